@@ -1,0 +1,1 @@
+"""What a test checks, through its helpers and fixtures."""

@@ -1,0 +1,84 @@
+"""The checks that ran and held in a test, reduced to facts about values."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Literal
+
+from specgate_analyzers.findings import Finding
+from specgate_analyzers.places import Place
+from specgate_analyzers.specs.outcomes.model import Scalar
+
+
+@dataclass(frozen=True)
+class Value:
+    """A copy of what a name or expression held at run time, taken without running user code.
+
+    An enum is an "object" whose `scalar` is its value and whose items hold `name`. A Decimal, a
+    timedelta (in seconds) and an `approx` are scalars with their type in `types`.
+    """
+
+    kind: Literal["scalar", "sequence", "mapping", "object", "class", "any", "unknown"] = "unknown"
+    scalar: Scalar = None
+    types: tuple[str, ...] = ()  # its class and bases, nearest first; for a class, its own
+    items: tuple[tuple[str, Value], ...] = ()  # by key, attribute name or position
+    tolerance: float = 0.0
+
+
+Relation = Literal[
+    "equals",  # ==, is, approx, a snapshot; a mock's arguments, as a mapping by keyword or position
+    "differs",  # !=, is not
+    "contains",  # the expected value is in the subject: a substring or an element
+    "lacks",  # not in
+    "has-key",  # a key or attribute is present, whatever it holds
+    "starts",
+    "ends",
+    "matches",  # a regular expression is found, as with `raises(match=...)`
+    "one-of",  # the subject is in the expected sequence
+    "at-least",
+    "at-most",
+    "above",
+    "below",
+    "truthy",
+    "falsy",
+    "type",  # isinstance; expected is a class, or a sequence of them
+    "raises",  # or warns; expected is a class, or a sequence of them
+    "called",
+    "call-count",  # expected is the exact count
+]
+
+
+@dataclass(frozen=True)
+class Fact:
+    """One thing that a check pins. `a and b`, and a comparison of tuples, give one fact a part."""
+
+    relation: Relation
+    subject: str  # source of the checked side, with locals and helper arguments written out
+    path: tuple[str, ...] = ()  # the names that lead to it: reply.body["fee"] gives body, fee
+    expected: Value = Value()
+    actual: Value = Value()  # what the subject held, where that is known
+
+
+@dataclass(frozen=True)
+class Check:
+    """An assertion that ran and held, and whose failure would have failed the test.
+
+    "sound" pins a value. "weak" can fail, but passes much wrong code, unless the spec asks for no
+    more. "void" cannot fail, or says nothing of the project, and is never evidence.
+    """
+
+    place: Place
+    facts: tuple[Fact, ...]
+    strength: Literal["sound", "weak", "void"]
+    rule: str = ""  # the shallow rule that makes it weak or void
+    phase: Literal["setup", "call", "teardown"] = "call"
+
+
+@dataclass(frozen=True)
+class TestChecks:
+    __test__ = False
+
+    checks: tuple[Check, ...] = ()  # in the order in which they first ran
+    actions: tuple[Place, ...] = ()  # its calls into the project whose errors would fail it
+    findings: tuple[Finding, ...] = ()  # why it is shallow, unless the spec asks for no more
+    problem: str = ""  # why it could not be analysed

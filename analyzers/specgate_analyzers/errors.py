@@ -1,0 +1,19 @@
+"""The one error that users see."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+
+class InputError(Exception):
+    """Bad input. Shown as one message with its place, without a traceback; the exit status is 4."""
+
+    def __init__(self, message: str, file: str | None = None, line: int | None = None) -> None:
+        place = ":".join(str(part) for part in (file, line) if part)
+        super().__init__(f"{place}: {message}" if place else message)
+
+
+def did_you_mean(word: str, known: Iterable[str]) -> str:
+    """A sentence, with its leading space, that names the nearest known word; or nothing."""
+    spellings = {name.lower(): name for name in known}
+    nearest = get_close_matches(word.lower(), spellings, n=1, cutoff=0.5)
+    return f" Did you mean {spellings[nearest[0]]!r}?" if nearest else ""

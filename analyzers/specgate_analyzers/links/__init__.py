@@ -1,0 +1,1 @@
+"""Which test claims which criterion."""

@@ -1,0 +1,112 @@
+"""A read-only view of a project's files, each read and parsed at most once."""
+
+import ast
+import io
+import os
+import tokenize
+import warnings
+from fnmatch import fnmatch
+from functools import cached_property
+from pathlib import Path
+
+DEFAULT_TEST_PATTERNS = ("test_*.py", "*_test.py")
+_TEST_FOLDERS = frozenset({"tests", "test"})
+_TOOL_FOLDERS = frozenset(
+    {".git", ".hg", ".svn", ".tox", ".nox", ".eggs", "__pycache__", "node_modules"}
+    | {".pytest_cache", ".mypy_cache", ".ruff_cache", ".import_linter_cache", "site-packages"}
+)
+_BUILD_FOLDERS = frozenset({"build", "dist"})
+
+
+class UnreadableSource(Exception):
+    """A Python file that cannot be decoded or parsed. The message names it."""
+
+
+def is_tool_folder(folder: Path) -> bool:
+    """Version control, caches and installed packages: never the project's own."""
+    marks = ("pyvenv.cfg", "conda-meta")
+    return folder.name in _TOOL_FOLDERS or any(os.path.exists(folder / mark) for mark in marks)
+
+
+class SourceTree:
+    def __init__(self, root: Path, test_patterns: tuple[str, ...] = DEFAULT_TEST_PATTERNS) -> None:
+        self.root = root.resolve()
+        self.test_patterns = test_patterns
+        self._texts: dict[str, tuple[str, str]] = {}
+        self._modules: dict[str, ast.Module] = {}
+
+    @cached_property
+    def files(self) -> tuple[str, ...]:
+        """Every file outside tool folders and build output, sorted."""
+        found: list[str] = []
+        for parent, folders, names in os.walk(self.root):
+            here = Path(parent)
+            folders[:] = [name for name in folders if not self._is_foreign(here / name)]
+            prefix = "" if here == self.root else f"{here.relative_to(self.root).as_posix()}/"
+            found.extend(prefix + name for name in names)
+        return tuple(sorted(found))
+
+    @cached_property
+    def test_code(self) -> tuple[str, ...]:
+        return tuple(f for f in self.files if f.endswith(".py") and self.is_test_code(f))
+
+    @cached_property
+    def project_code(self) -> tuple[str, ...]:
+        return tuple(f for f in self.files if f.endswith(".py") and not self.is_test_code(f))
+
+    def is_test_module(self, file: str) -> bool:
+        """Whether pytest's `python_files` takes this file."""
+        name = file.rpartition("/")[2]
+        return any(
+            fnmatch(f"/{file}", f"*/{pattern}") if "/" in pattern else fnmatch(name, pattern)
+            for pattern in self.test_patterns
+        )
+
+    def is_test_code(self, file: str) -> bool:
+        """Test modules, conftest files, and the helpers that live among them."""
+        *folders, name = file.split("/")
+        in_test_folder = not _TEST_FOLDERS.isdisjoint(folders)
+        return name == "conftest.py" or in_test_folder or self.is_test_module(file)
+
+    def relative(self, path: str | Path) -> str | None:
+        """The project's name for a path, or None for one outside the root."""
+        resolved = (self.root / path).resolve()
+        inside = resolved.is_relative_to(self.root)
+        return resolved.relative_to(self.root).as_posix() if inside else None
+
+    def text(self, file: str) -> str:
+        """A Python file's text, with its own line ends and without a BOM."""
+        return self._decode(file)[0]
+
+    def encoding(self, file: str) -> str:
+        """The codec that turns `text` back into the file's bytes."""
+        return self._decode(file)[1]
+
+    def module(self, file: str) -> ast.Module:
+        """A Python file's syntax tree. It is shared, so never change it."""
+        if file not in self._modules:
+            try:
+                with warnings.catch_warnings():
+                    warnings.simplefilter("ignore")
+                    self._modules[file] = ast.parse(self.text(file), file)
+            except SyntaxError as error:
+                raise UnreadableSource(f"{file}:{error.lineno or 1}: {error.msg}") from error
+            except (ValueError, RecursionError, MemoryError) as error:
+                raise UnreadableSource(f"{file}: {error}") from error
+        return self._modules[file]
+
+    def _decode(self, file: str) -> tuple[str, str]:
+        if file not in self._texts:
+            try:
+                content = (self.root / file).read_bytes()
+                encoding, _ = tokenize.detect_encoding(io.BytesIO(content).readline)
+                self._texts[file] = content.decode(encoding), encoding
+            except (OSError, SyntaxError, UnicodeError) as error:
+                cause = error.strerror if isinstance(error, OSError) else error
+                raise UnreadableSource(f"{file}: {cause}") from error
+        return self._texts[file]
+
+    def _is_foreign(self, folder: Path) -> bool:
+        at_top = folder.parent == self.root
+        built = at_top and folder.name in _BUILD_FOLDERS and not (folder / "__init__.py").exists()
+        return built or is_tool_folder(folder)

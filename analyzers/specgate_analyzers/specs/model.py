@@ -1,0 +1,83 @@
+"""What a spec says, whatever its dialect."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from specgate_analyzers.places import Place
+
+Kind = Literal["acceptance", "edge", "requirement", "task"]
+
+
+@dataclass(frozen=True)
+class Criterion:
+    feature: str
+    id: str
+    kind: Kind
+    file: str
+    line: int
+    text: str  # on one line, without its ID and emphasis; backticks and straight quotes stay
+    trigger: str = ""  # the GIVEN, WHEN, IF or WHILE part, without the keywords
+    result: str = ""  # what follows THEN, or the SHALL sentence; one step or sub-item a line
+    aliases: tuple[str, ...] = ()
+    title: str = ""  # of a scenario
+    story: str = ""
+    priority: str = ""  # "P0", "P1", ...
+    examples: tuple[tuple[tuple[str, str], ...], ...] = ()  # an outline's rows of (column, cell)
+    requirements: tuple[str, ...] = ()  # IDs of the requirements that it cites
+    named_tests: tuple[str, ...] = ()  # tests that the spec names for it
+    error_code: str = ""  # of a Reject rule
+    open_question: bool = False  # a question without an answer
+    deferred: bool = False
+    gates: bool = True
+    critical: bool = False
+    security: bool = False
+
+    @property
+    def key(self) -> str:
+        return f"{self.feature}:{self.id}"
+
+    @property
+    def place(self) -> Place:
+        return Place(self.file, self.line, self.text)
+
+
+@dataclass(frozen=True)
+class Group:
+    """An ID that names several criteria, such as a table ID that points at a story."""
+
+    id: str
+    members: tuple[str, ...]  # criterion IDs
+
+
+@dataclass(frozen=True)
+class Claim:
+    """A row of a traceability table, a task or a plan item, and whether it says it is done."""
+
+    id: str
+    kind: Literal["row", "task", "item"]
+    place: Place
+    stated: str  # as written: "Verified", "Pending", "[x]"
+    done: bool
+    criteria: tuple[str, ...]  # IDs of the criteria that it speaks for
+
+
+@dataclass(frozen=True)
+class Feature:
+    name: str
+    spec: str
+    dialect: str
+    criteria: tuple[Criterion, ...]
+    groups: tuple[Group, ...] = ()
+    claims: tuple[Claim, ...] = ()
+    companions: tuple[str, ...] = ()  # further files read with the spec, such as tasks.md
+    named_by_folder: bool = True  # else its report is <name>.validation.md
+
+    @property
+    def files(self) -> tuple[str, ...]:
+        return (self.spec, *self.companions)
+
+    @property
+    def report_path(self) -> str:
+        folder, slash, _ = self.spec.rpartition("/")
+        prefix = "" if self.named_by_folder else f"{self.name}."
+        return f"{folder}{slash}{prefix}validation.md"

@@ -1,0 +1,1 @@
+"""The observable result that a criterion names."""

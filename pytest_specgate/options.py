@@ -1,0 +1,107 @@
+"""Turns pytest's options into a request, settings and report destinations. Options win."""
+
+import re
+import shlex
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import pytest
+
+from pytest_specgate.reports.destinations import Destinations
+from specgate_analyzers.errors import InputError
+from specgate_analyzers.result import Request
+from specgate_analyzers.settings import Settings
+from specgate_analyzers.settings_file import BadValue, read_setting, read_settings
+from specgate_analyzers.sources import SourceTree
+
+
+def read_request(config: pytest.Config) -> Request:
+    option = config.option
+    if not option.spec_coverage and (option.spec_feature or option.spec_task):
+        raise InputError("--spec-feature and --spec-task need --spec-coverage")
+    if option.spec_base == "":
+        raise InputError("--spec-base is empty: give a branch or commit, such as origin/main")
+    return Request(
+        coverage=option.spec_coverage,
+        lint=option.spec_lint,
+        features=tuple(option.spec_feature or ()),
+        tasks=tuple(option.spec_task or ()),
+        base=option.spec_base,
+        shard=None if option.spec_shard is None else _shard(option.spec_shard),
+    )
+
+
+def settings_with_options(config: pytest.Config, tree: SourceTree) -> Settings:
+    option = config.option
+    given: dict[str, Any] = {}
+    for name in ("sensor", "operators", "workers", "budget"):
+        if (text := getattr(option, f"spec_{name}")) is not None:
+            given[name] = _checked(name, text)
+    for name, flag in (("paths", "path"), ("source", "source")):
+        if paths := getattr(option, f"spec_{flag}"):
+            given[name] = tuple(_project_path(config, tree, flag, path) for path in paths)
+    if option.spec_no_cache:
+        given["cache"] = False
+    if option.spec_strict:
+        given["strict"] = True
+    if not option.spec_coverage and given.get("sensor") != "full":
+        given["sensor"] = "off"
+    return replace(read_settings(tree.root), **given)
+
+
+def read_destinations(config: pytest.Config) -> Destinations:
+    def path(text: str | None) -> Path | None:
+        return config.invocation_params.dir / Path(text).expanduser() if text else None
+
+    option = config.option
+    return Destinations(
+        validation=not option.spec_no_write,
+        json=path(option.spec_json),
+        html=path(option.spec_html),
+        sarif=path(option.spec_sarif),
+    )
+
+
+def repeating_command(config: pytest.Config, request: Request, settings: Settings) -> str:
+    """The options that decide the verdict, without those that only change how it is reached."""
+    option = config.option
+    words = ["pytest"]
+    words += ["--spec-coverage"] * request.coverage + ["--spec-lint"] * request.lint
+    words += [f"--spec-path={path}" for path in settings.paths if option.spec_path]
+    words += [f"--spec-feature={name}" for name in request.features]
+    words += [f"--spec-task={task}" for task in request.tasks]
+    words += [f"--spec-source={path}" for path in settings.source if option.spec_source]
+    for name in ("sensor", "operators", "base"):
+        if value := getattr(option, f"spec_{name}"):
+            words.append(f"--spec-{name}={value}")
+    words += ["--spec-strict"] * option.spec_strict
+    for flag, expression in (("-k", option.keyword), ("-m", option.markexpr)):
+        words += [flag, expression] if expression else []
+    return shlex.join(words)
+
+
+def _checked(name: str, text: str) -> object:
+    value: object = text
+    if re.fullmatch(r"-?\d{1,15}(\.\d*)?|\.\d+", text):
+        value = float(text) if "." in text else int(text)
+    try:
+        return read_setting(name, value)
+    except BadValue as error:
+        raise InputError(f"--spec-{name} {error}") from error
+
+
+def _shard(text: str) -> tuple[int, int]:
+    parts = re.fullmatch(r"(\d{1,6})/(\d{1,6})", text)
+    if not parts or not 1 <= int(parts[1]) <= int(parts[2]):
+        raise InputError(f"--spec-shard must be I/N with I from 1 to N, such as 2/4; not {text!r}")
+    return int(parts[1]), int(parts[2])
+
+
+def _project_path(config: pytest.Config, tree: SourceTree, flag: str, text: str) -> str:
+    """A path is read from the working folder, as pytest's own are, and else from the rootdir."""
+    typed = config.invocation_params.dir / text
+    path = tree.relative(typed if typed.exists() else text)
+    if path is None:
+        raise InputError(f"--spec-{flag}={text} is outside the rootdir {tree.root}")
+    return path

@@ -1,0 +1,78 @@
+"""The pytest entry point. It loads into every run, so it imports the rest only when asked."""
+
+import argparse
+
+import pytest
+
+# The sensor's workers register a plugin of this name: `addopts` must not start a gate in them.
+WORKER_PLUGIN = "specgate-worker"
+
+# Each of these promises a verdict. To ignore one would let CI pass without any.
+_NEED_A_MODE = ("path", "feature", "task", "base", "shard", "strict", "json", "html", "sarif")
+
+
+def pytest_addoption(parser: pytest.Parser) -> None:
+    group = parser.getgroup("specgate", "proving a spec's criteria (pytest-specgate)")
+
+    def flag(name: str, meaning: str) -> None:
+        group.addoption(f"--spec-{name}", action="store_true", help=meaning)
+
+    def value(name: str, metavar: str, meaning: str, action: str = "store") -> None:
+        group.addoption(f"--spec-{name}", action=action, metavar=metavar, help=meaning)
+
+    flag("coverage", "Judge every spec, run the sensor and write each validation.md.")
+    flag("lint", "Apply the shallow-test rules to every test. Needs no spec.")
+    value("path", "PATH", "A spec file or a folder of specs. Repeatable.", "append")
+    value("feature", "NAME", "Judge only this feature. Repeatable.", "append")
+    value("task", "ID", "Judge only this task of tasks.md, such as T3. Repeatable.", "append")
+    value("sensor", "off|light|full", "How many faults to plant (light). full needs no spec.")
+    value("source", "PATH", "Code to mutate (the project's own). Repeatable.", "append")
+    value("operators", "all|specgate|mutmut", "The catalogue of the full sensor (all).")
+    value("workers", "N", "Sensor processes (one a core).")
+    value("budget", "SECONDS", "Stop the sensor after this long; what is left blocks.")
+    value("shard", "I/N", "Run the I-th of N shares of the mutants.")
+    flag("no-cache", "Neither read nor write the sensor's cache.")
+    value("base", "REF", "Compare tests and specs with the merge base of REF.")
+    flag("strict", "Warnings fail the gate too.")
+    value("json", "FILE", "Write the JSON report.")
+    value("html", "FILE", "Write the HTML report.")
+    value("sarif", "FILE", "Write the SARIF report.")
+    flag("no-write", "Leave each validation.md as it is.")
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_load_initial_conftests(early_config: pytest.Config) -> None:
+    # Helpers in conftest files hold assertions too, and those files load before pytest_configure.
+    inside_sensor = early_config.pluginmanager.has_plugin(WORKER_PLUGIN)
+    if _judges_tests(early_config.known_args_namespace) and not inside_sensor:
+        from pytest_specgate.recording.checks import CheckRecorder
+
+        CheckRecorder.install(early_config)
+
+
+def pytest_configure(config: pytest.Config) -> None:
+    config.addinivalue_line("markers", "spec(*ids): the acceptance criteria that this test proves")
+    option = config.option
+    if config.pluginmanager.has_plugin(WORKER_PLUGIN) or _only_informs(option):
+        return
+    if _judges_tests(option) or option.spec_sensor == "full":
+        from pytest_specgate.session import start_gate
+
+        start_gate(config)
+        return
+    idle = [f"--spec-{name}" for name in _NEED_A_MODE if getattr(option, f"spec_{name}")]
+    if option.spec_sensor not in (None, "off"):
+        idle.append(f"--spec-sensor={option.spec_sensor}")
+    if idle:
+        raise pytest.UsageError(
+            f"{idle[0]} does nothing alone: add --spec-coverage, --spec-lint or --spec-sensor=full"
+        )
+
+
+def _judges_tests(option: argparse.Namespace) -> bool:
+    return bool(option.spec_coverage or option.spec_lint)
+
+
+def _only_informs(option: argparse.Namespace) -> bool:
+    names = ("help", "markers", "showfixtures", "show_fixtures_per_test", "cacheshow")
+    return any(getattr(option, name, None) for name in names)

@@ -1,0 +1,1 @@
+"""What ran, test by test, in the user's own pytest process."""

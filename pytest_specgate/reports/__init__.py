@@ -1,0 +1,1 @@
+"""One file a format, all drawn from the one result."""

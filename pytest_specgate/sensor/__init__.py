@@ -1,0 +1,1 @@
+"""Plants faults in a temp copy and runs the tests on them."""

@@ -1,0 +1,99 @@
+"""Joins the gate to a pytest session: checks the input first, and gives the verdict last."""
+
+import sys
+from collections.abc import Generator, Iterator
+from contextlib import ExitStack
+
+import pytest
+
+from pytest_specgate.gate import Gate, TestRun
+from pytest_specgate.options import read_destinations, read_request, settings_with_options
+from pytest_specgate.recording.checks import CheckRecorder
+from pytest_specgate.recording.outcomes import OutcomeRecorder
+from specgate_analyzers.errors import InputError
+from specgate_analyzers.findings import Blocker
+from specgate_analyzers.sources import SourceTree
+from specgate_analyzers.verdict import exit_status
+
+
+def start_gate(config: pytest.Config) -> None:
+    tree = SourceTree(config.rootpath, tuple(config.getini("python_files")))
+    outcomes = OutcomeRecorder(config, tree)
+    config.pluginmanager.register(outcomes, "specgate-outcomes")
+    cleanup = ExitStack()
+    config.add_cleanup(cleanup.close)
+    try:
+        request = read_request(config)
+        settings = settings_with_options(config, tree)
+        checks = CheckRecorder.install(config) if request.coverage or request.lint else None
+        if checks:
+            checks.configure(tree, settings)
+        # An xdist worker only records; the controller judges.
+        if not hasattr(config, "workerinput"):
+            gate = Gate(config, tree, request, settings, cleanup)
+            config.pluginmanager.register(GateSession(gate, outcomes, checks), "specgate-session")
+    except InputError as error:
+        raise pytest.UsageError(str(error)) from None
+
+
+class GateSession:
+    def __init__(self, gate: Gate, outcomes: OutcomeRecorder, checks: CheckRecorder | None) -> None:
+        self._gate = gate
+        self._outcomes = outcomes
+        self._checks = checks
+        self._destinations = read_destinations(gate.config)
+
+    # The outermost wrapper: pytest has printed its summary, so the verdict is the last word.
+    @pytest.hookimpl(wrapper=True, tryfirst=True)
+    def pytest_sessionfinish(self, session: pytest.Session) -> Generator[None]:
+        yield
+        if session.exitstatus in (pytest.ExitCode.USAGE_ERROR, pytest.ExitCode.INTERNAL_ERROR):
+            return
+        try:
+            status = self._judge(session)
+        except InputError as error:
+            print(f"ERROR: {error}", file=sys.stderr)
+            session.exitstatus = pytest.ExitCode.USAGE_ERROR
+        except KeyboardInterrupt:
+            print("\nspecgate: interrupted, so there is no verdict", file=sys.stderr)
+            session.exitstatus = pytest.ExitCode.INTERRUPTED
+        else:
+            session.exitstatus = session.exitstatus or status
+
+    def _judge(self, session: pytest.Session) -> int:
+        from pytest_specgate.reports.publishing import publish
+        from pytest_specgate.reports.terminal import console_for
+
+        tests = self._outcomes.records()
+        errors = tuple(sorted(self._outcomes.collection_errors))
+        red = bool(errors) or any(test.outcome == "failed" for test in tests)
+        run = TestRun(
+            tests=tests,
+            checks=self._checks.examine(tests) if self._checks else {},
+            collection_errors=errors,
+            blockers=tuple(_blockers(session, red)),
+        )
+        console = console_for(session.config)
+        result = self._gate.judge(run, console)
+        verbose = session.config.option.verbose > 0
+        publish(result, self._gate.tree, self._destinations, console, verbose=verbose)
+        return exit_status(result.verdict)
+
+
+def _blockers(session: pytest.Session, red: bool) -> Iterator[Blocker]:
+    """Why this session as a whole proves nothing, whatever its tests say."""
+    option, status = session.config.option, session.exitstatus
+    if sys.flags.optimize:
+        yield Blocker("Python strips assertions under -O", "drop -O and unset PYTHONOPTIMIZE")
+    if option.collectonly or option.setuponly or option.setupplan:
+        flag = "--collect-only" if option.collectonly else "--setup-only or --setup-plan"
+        yield Blocker("the tests were collected but not run", f"run without {flag}")
+    elif status == pytest.ExitCode.NO_TESTS_COLLECTED:
+        yield Blocker("pytest ran no test", "check the paths, -k and -m, and `testpaths`")
+    elif status and not red:
+        yield Blocker(
+            f"pytest itself ends with status {int(status)}, though no test failed",
+            "see pytest's output above, for an interruption or another plugin's check",
+        )
+    elif not red and not option.continue_on_collection_errors and session.shouldstop:
+        yield Blocker("pytest stopped before its last test", "run the whole suite")
