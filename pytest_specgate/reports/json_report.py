@@ -1,0 +1,184 @@
+"""The JSON report. `report.schema.json` describes it; keys may be added, and never removed."""
+
+import json
+from collections.abc import Iterable
+from dataclasses import asdict
+from typing import Any
+
+from specgate_analyzers.findings import Finding
+from specgate_analyzers.integrity.model import ClaimResult
+from specgate_analyzers.judgement.model import Judgement
+from specgate_analyzers.links.model import Link
+from specgate_analyzers.mutants.model import MutantResult
+from specgate_analyzers.result import FeatureResult, Result
+from specgate_analyzers.specs.model import Criterion, Feature
+from specgate_analyzers.specs.outcomes.model import Outcome
+
+SCHEMA = 1
+
+Json = dict[str, Any]
+
+
+def render(result: Result) -> str:
+    return json.dumps(describe_result(result), indent=2) + "\n"
+
+
+def describe_result(result: Result) -> Json:
+    measured = result.measured
+    comparison = measured.comparison
+    report = {
+        "schema": SCHEMA,
+        "verdict": result.verdict,
+        "gaps_discovered": result.gaps_discovered,
+        "hard_stop": result.hard_stop,
+        "version": measured.version,
+        "command": measured.command,
+        "sensor": measured.sensing.tier,
+        "checksums": asdict(measured.checksums),
+        "base": comparison
+        and {
+            "merge_base": comparison.merge_base,
+            "tests_before": comparison.tests_before,
+            "tests_after": comparison.tests_after,
+        },
+        "features": [_judged_feature(feature) for feature in result.features],
+        "findings": [_finding(finding) for finding in result.findings],
+        "blockers": [asdict(blocker) for blocker in result.blockers],
+        "mutants": [_mutant(mutant) for mutant in measured.sensing.results],
+        "tests": [
+            {"id": t.id, "file": t.file, "line": t.line, "outcome": t.outcome, "reason": t.reason}
+            for t in measured.tests
+        ],
+        "collection_errors": list(measured.collection_errors),
+    }
+    if measured.request.shard:
+        from pytest_specgate.sensor.shards import serialise
+
+        report["measurements"] = serialise(measured)
+    return report
+
+
+def describe_feature(feature: Feature, criteria: Iterable[Json]) -> Json:
+    """A feature as its spec gives it, around what `describe_criterion` made of its criteria."""
+    return {
+        "name": feature.name,
+        "spec": feature.spec,
+        "companions": list(feature.companions),
+        "dialect": feature.dialect,
+        "groups": [{"id": group.id, "members": list(group.members)} for group in feature.groups],
+        "criteria": list(criteria),
+    }
+
+
+def describe_criterion(criterion: Criterion, outcome: Outcome, links: Iterable[Link]) -> Json:
+    """What is known of a criterion without a run."""
+    ordered = sorted(links, key=lambda link: (link.test, link.source, link.place))
+    return {
+        "id": criterion.id,
+        "aliases": list(criterion.aliases),
+        "kind": criterion.kind,
+        "file": criterion.file,
+        "line": criterion.line,
+        "text": criterion.text,
+        "story": criterion.story,
+        "priority": criterion.priority,
+        "gates": criterion.gates,
+        "critical": criterion.critical,
+        "security": criterion.security,
+        "deferred": criterion.deferred,
+        "basis": outcome.basis,
+        "outcome": {
+            "values": [
+                {"kind": value.kind, "wording": value.wording, "certain": value.certain}
+                for value in outcome.values
+            ],
+            "unchanged": outcome.unchanged,
+            "no_raise": outcome.no_raise,
+            "vague": outcome.vague,
+        },
+        "tests": sorted({link.test for link in ordered}),
+        "links": [
+            {"test": k.test, "source": k.source, "file": k.place.file, "line": k.place.line}
+            for k in ordered
+        ],
+    }
+
+
+def _judged_feature(judged: FeatureResult) -> Json:
+    described = describe_feature(judged.feature, map(_judged_criterion, judged.judgements))
+    return {
+        "name": judged.feature.name,
+        "verdict": judged.verdict,
+        **described,
+        "claims": [_claim(claim) for claim in judged.claims],
+    }
+
+
+def _judged_criterion(judgement: Judgement) -> Json:
+    return {
+        "id": judgement.criterion.id,
+        "status": judgement.status,
+        **describe_criterion(judgement.criterion, judgement.outcome, judgement.links),
+        "evidence": [
+            {"test": e.test, "file": e.place.file, "line": e.place.line, "expression": e.place.text}
+            for e in judgement.evidence
+        ],
+        "note": judgement.note,
+    }
+
+
+def _claim(checked: ClaimResult) -> Json:
+    claim = checked.claim
+    return {
+        "id": claim.id,
+        "kind": claim.kind,
+        "file": claim.place.file,
+        "line": claim.place.line,
+        "stated": claim.stated,
+        "criteria": list(claim.criteria),
+        "verdict": checked.verdict,
+        "why": checked.why,
+        "should_state": checked.should_state,
+    }
+
+
+def _finding(finding: Finding) -> Json:
+    return {
+        "rule": finding.rule,
+        "category": finding.category,
+        "severity": finding.severity,
+        "waived": finding.waived,
+        "waived_by": finding.waived_by,
+        "hard_stop": finding.hard_stop,
+        "feature": finding.feature,
+        "criterion": finding.criterion,
+        "test": finding.test,
+        "mutant": finding.mutant,
+        "file": finding.place.file,
+        "line": finding.place.line,
+        "text": finding.place.text,
+        "message": finding.message,
+        "fix": finding.fix,
+        "related": [asdict(place) for place in finding.related],
+        "fingerprint": finding.fingerprint,
+    }
+
+
+def _mutant(fate: MutantResult) -> Json:
+    mutant = fate.mutant
+    return {
+        "id": mutant.id,
+        "file": mutant.file,
+        "line": mutant.line,
+        "operator": mutant.operator,
+        "description": mutant.description,
+        "criteria": list(dict.fromkeys(aim.criterion for aim in mutant.aims)),
+        "aims": [asdict(aim) for aim in mutant.aims],
+        "status": fate.status,
+        "killed_by": fate.killed_by,
+        "how": fate.how,
+        "reason": fate.reason,
+        "tests": list(fate.tests),
+        "survived_for": list(fate.survived_for),
+        "patch": fate.patch,
+    }
