@@ -18,6 +18,9 @@ lint: $(VENV)/.dev
 tests: $(VENV)/.dev
 	$(BIN)/pytest -q -n auto
 
+matrix: $(VENV)/.dev
+	$(BIN)/python scripts/matrix.py
+
 $(BIN)/python:
 	$(PYTHON) -m venv $(VENV)
 

@@ -1,0 +1,40 @@
+"""The demo shows what the README says it shows."""
+
+import pytest
+
+from harness import FIXTURES
+
+REPORT = ".specs/features/room-booking/validation.md"
+
+
+@pytest.fixture
+def demo(project):
+    return project.copy_fixture("demo")
+
+
+def test_the_hollow_suite_covers_every_line_and_fails_the_gate(demo):
+    run = demo.gate("--spec-coverage", "--cov=rooms", plugins=["pytest_cov"])
+    assert "11 passed" in run.output
+    assert ["rooms.py", "45", "0", "100%"] in [line.split() for line in run.output.splitlines()]
+    assert (run.exit, run.verdict) == (1, "FAIL")
+    assert run.statuses == {
+        "ROOM-01": "unmatched",
+        "ROOM-02": "uncovered",
+        "ROOM-03": "unmatched",
+        "ROOM-04": "shallow",
+        "ROOM-05": "weak",
+        "ROOM-06": "unmatched",
+        "ROOM-07": "shallow",
+        "ROOM-08": "weak",
+        "ROOM-09": "imprecise",
+        "E1": "shallow",
+        "E2": "covered",
+    }
+    committed = (FIXTURES / "demo" / REPORT).read_text("utf-8")
+    assert demo.read(REPORT) == committed, "run `pytest --spec-coverage` in fixtures/demo"
+
+
+def test_the_repaired_suite_passes(demo):
+    run = demo.gate("--spec-coverage", "-o", "testpaths=tests/repaired")
+    assert (run.exit, run.verdict) == (0, "PASS")
+    assert [name for name, status in run.statuses.items() if status != "covered"] == ["ROOM-09"]
