@@ -5,6 +5,7 @@ from hashlib import sha256
 from typing import Literal
 
 from specgate_analyzers.places import Place
+from specgate_analyzers.records import function_id
 from specgate_analyzers.specs.model import Criterion
 
 Severity = Literal["error", "warning"]
@@ -27,6 +28,7 @@ class Finding:
     detail: str = ""  # tells apart findings of one rule on one subject, wherever their lines move
     waived_by: str | None = None  # "baseline", or the ticket of a waiver
     hard_stop: bool = False  # no waiver, baseline or severity lifts it
+    criterion_text: str = ""
 
     @property
     def waived(self) -> bool:
@@ -39,7 +41,12 @@ class Finding:
     @property
     def fingerprint(self) -> str:
         """Names this gap across runs. Baselines store it, so its recipe must never change."""
-        subject = self.criterion_key or self.test or self.place.file
+        if self.criterion:
+            # By its words: an ID passes to another criterion when one is inserted or rewritten.
+            words = " ".join((self.criterion_text or self.criterion).lower().split())
+            subject = f"{self.feature}:{words}"
+        else:
+            subject = function_id(self.test) if self.test else self.place.file
         parts = (self.rule, subject, self.mutant or "", self.detail)
         return sha256("\0".join(parts).encode("utf-8", "replace")).hexdigest()[:16]
 
@@ -81,6 +88,7 @@ class Rule:
             test=test,
             mutant=mutant,
             detail=detail,
+            criterion_text=criterion.text if criterion else "",
         )
 
 
