@@ -1,0 +1,142 @@
+"""Accepted risks: which findings a waiver or the baseline lifts, and which of those are idle."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from datetime import date
+from fnmatch import fnmatchcase
+
+from specgate_analyzers.findings import Finding
+from specgate_analyzers.integrity.baseline import Baseline, Entry
+from specgate_analyzers.judgement.model import Judgement
+from specgate_analyzers.places import Place
+from specgate_analyzers.records import function_id
+from specgate_analyzers.result import Measurements
+from specgate_analyzers.rules import rule_named
+from specgate_analyzers.rules.baseline_stale import baseline_stale
+from specgate_analyzers.rules.waiver_expired import waiver_expired
+from specgate_analyzers.rules.waiver_unmatched import waiver_unmatched
+from specgate_analyzers.settings import Waiver
+from specgate_analyzers.settings_file import SETTINGS_FILE
+from specgate_analyzers.specs.model import Criterion
+
+# If this could be waived, a change could add a waiver and a second one to hide the first.
+_NEVER_LIFTED = "gate-relaxed"
+
+
+def accept_risks(
+    findings: Sequence[Finding],
+    judgements: Sequence[Judgement],
+    measured: Measurements,
+    baseline: Baseline,
+    today: date,
+) -> tuple[tuple[Finding, ...], tuple[Finding, ...]]:
+    """The findings with `waived_by` set, and notices about waivers and the baseline."""
+    if not measured.settings.waivers and not baseline.entries:
+        return tuple(findings), ()
+    criteria = {each.criterion.key: each.criterion for each in judgements}
+    sight = _sight(measured)
+    lifted: dict[Finding, str] = {}
+    notices = []
+    for waiver in measured.settings.waivers:
+        target, place = waiver_target(waiver), Place(SETTINGS_FILE, 0)
+        matched = [each for each in findings if _matches(waiver, each, criteria)]
+        liftable = list(filter(_can_be_lifted, matched))
+        if waiver.expires < today:
+            notices.append(waiver_expired(waiver, target, place))
+        elif liftable:
+            lifted = dict.fromkeys(liftable, waiver.ticket) | lifted
+        elif matched or _needs(waiver) <= sight:
+            hard_stop = any(each.hard_stop for each in matched)
+            notices.append(waiver_unmatched(waiver, target, place, hard_stop))
+
+    places = defaultdict(set)
+    for finding in findings:
+        places[finding.fingerprint].add(finding.place)
+    lifted = dict.fromkeys(_recorded(findings, places, baseline), "baseline") | lifted
+    if gone := [
+        entry
+        for entry in sorted(baseline.entries.values())
+        if len(places.get(entry.fingerprint, ())) < entry.count
+        and _could_see(entry, sight, measured)
+    ]:
+        notices.append(baseline_stale(gone))
+    accepted = (replace(f, waived_by=lifted[f]) if f in lifted else f for f in findings)
+    return tuple(accepted), tuple(notices)
+
+
+def waiver_target(waiver: Waiver) -> str:
+    parts = (waiver.rule, waiver.criterion, waiver.test, waiver.mutant)
+    return " of ".join(part for part in parts if part)
+
+
+def _can_be_lifted(finding: Finding) -> bool:
+    return not finding.hard_stop and finding.rule != _NEVER_LIFTED
+
+
+def _matches(waiver: Waiver, finding: Finding, criteria: Mapping[str, Criterion]) -> bool:
+    if waiver.rule not in (None, finding.rule) or waiver.mutant not in (None, finding.mutant):
+        return False
+    if waiver.test and not (finding.test and _names_test(waiver.test, finding.test)):
+        return False
+    if not waiver.criterion:
+        return True
+    criterion = criteria.get(finding.criterion_key or "")
+    return criterion is not None and fnmatchcase(criterion.key, waiver.criterion)
+
+
+def _names_test(pattern: str, test: str) -> bool:
+    """A node ID, its function, class or file, a bare name, or any of these with `*`."""
+    parts = function_id(test).split("::")
+    starts = ("::".join(parts[: end + 1]) for end in range(len(parts)))
+    # Square brackets hold a parametrize row here, not a set of characters.
+    literal = pattern.replace("[", "[[]")
+    return any(fnmatchcase(name, literal) for name in (test, parts[-1], *starts))
+
+
+def _recorded(
+    findings: Sequence[Finding], places: Mapping[str, set[Place]], baseline: Baseline
+) -> Iterator[Finding]:
+    for finding in filter(_can_be_lifted, findings):
+        entry = baseline.entries.get(finding.fingerprint)
+        if entry and finding.place in sorted(places[entry.fingerprint])[: entry.count]:
+            yield finding
+
+
+def _sight(measured: Measurements) -> set[str]:
+    """The kinds of check that this run made in full."""
+    request, tier = measured.request, measured.sensing.tier
+    cut_short = measured.assessment.blockers or measured.collection_errors or request.tasks
+    if cut_short or any(test.outcome in ("not-run", "failed") for test in measured.tests):
+        return set()
+    # With a base the sensor aims at changed lines, so it plants other faults.
+    sensed = tier != "off" and not (request.shard or request.base or measured.sensing.blockers)
+    made = {
+        "coverage": request.coverage,
+        "every feature": request.coverage and not request.features,
+        "lint": request.lint,
+        "base": request.base,
+        "sensor": sensed,
+        tier: sensed,
+    }
+    return {kind for kind, done in made.items() if done}
+
+
+def _needs(waiver: Waiver) -> set[str]:
+    """What a run must check before it may call this waiver idle."""
+    category = rule_named(waiver.rule).category if waiver.rule else None
+    needs = {"every feature"} if waiver.criterion else set()
+    if waiver.mutant or category == "sensor":
+        return needs | {"sensor"}
+    if category == "integrity":
+        return needs | {"base"}
+    return needs or ({"lint"} if category == "shallow" else {"every feature"})
+
+
+def _could_see(entry: Entry, sight: set[str], measured: Measurements) -> bool:
+    if entry.found_by not in sight or measured.settings.severity.get(entry.rule) == "off":
+        return False
+    if entry.feature:
+        judged = any(feature.name == entry.feature for feature in measured.features)
+        return judged or "every feature" in sight
+    return entry.found_by != "coverage" or "every feature" in sight
