@@ -5,8 +5,20 @@ from typing import Literal
 
 Scalar = None | bool | int | float | str
 ExpectedKind = Literal[
-    "status", "exit", "exception", "text", "number", "boolean", "none", "empty", "field", "count"
+    "status",
+    "exit",
+    "exception",
+    "text",
+    "number",
+    "boolean",
+    "none",
+    "empty",
+    "field",
+    "count",
+    "list",
+    "type",
 ]
+Bound = Literal["", "at-least", "at-most"]
 
 
 @dataclass(frozen=True)
@@ -15,18 +27,27 @@ class Expected:
 
     kind: ExpectedKind
     wording: str  # for people: `status 401`, `days = 21`, `not "passcode"`
-    options: tuple[Scalar, ...] = ()  # any one will do; none, for a field, means any exact value
+    # Any one will do: alternatives, and a figure in other units (2 minutes, 120 seconds).
+    # A field has none: any exact value will do.
+    options: tuple[Scalar, ...] = ()
     field: str = ""  # the name that holds it, where the spec gives one
     negated: bool = False
-    certain: bool = True  # False where a quoted word may not be the result
+    certain: bool = True  # False where a right test may well assert something else
+    partial: bool = False  # a text that may stand inside a longer one
+    bound: Bound = ""  # a number that is a limit
+    unit: str = ""  # "time", "money", "length" (of a text), "items", "other", or none
+    about: str = ""  # the nouns that it describes: "late count" for "a late count of 0"
+    items: tuple[Scalar, ...] = ()  # of a list, in order
 
 
 @dataclass(frozen=True)
 class Outcome:
     values: tuple[Expected, ...] = ()
     unchanged: bool = False  # some state must stay as it was
-    no_raise: bool = False  # not raising is the behaviour
+    no_raise: bool = False  # not raising is part of the behaviour
     vague: bool = False  # no observable result
+    bare_success: bool = False  # it says no more than that the action succeeds
+    foreign: bool = False  # in a language that we cannot read, so a negation may be missed
 
     @property
     def basis(self) -> Literal["values", "prose"]:
