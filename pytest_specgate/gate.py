@@ -109,7 +109,7 @@ class Gate:
     def _sense(self, run: TestRun, judged: Assessment, console: "Console") -> Sensing:
         tier = self.settings.sensor
         if tier == "off" or run.blockers:
-            return Sensing(tier)
+            return Sensing(tier, skipped=True)
         if run.is_red:
             why = "the sensor did not run: on a red suite every fault would look noticed"
             return Sensing(tier, blockers=(Blocker(why, "mend the failures, then run again"),))

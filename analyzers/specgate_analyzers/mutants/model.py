@@ -5,9 +5,11 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from specgate_analyzers.findings import Blocker
+from specgate_analyzers.judgement.model import Judgement
 
 Lines = Mapping[str, frozenset[int]]  # by file
 How = Literal["assertion", "crash"]
+Role = Literal["outcome", "trigger", "general"]
 MutantStatus = Literal["killed", "survived", "timeout", "unreached", "unmeasured"]
 
 
@@ -17,6 +19,7 @@ class Survey:
 
     by_test: Mapping[str, Lines] = field(default_factory=dict)
     at_import: Lines = field(default_factory=dict)  # outside any test
+    in_call: Mapping[str, Lines] = field(default_factory=dict)  # `by_test` less set-up, teardown
 
 
 @dataclass(frozen=True)
@@ -24,7 +27,9 @@ class Aim:
     """Why a mutant was chosen for a criterion."""
 
     criterion: str  # "feature:ID"
-    role: Literal["outcome", "trigger", "general"]
+    role: Role
+    target: str = ""  # what it attacks, for people: `status 401`, "`label`", "more than 20"
+    rivals: int = 1  # mutants with this aim: the code may say a thing twice, and one kill will do
 
 
 @dataclass(frozen=True)
@@ -64,3 +69,9 @@ class Sensing:
     tier: Literal["off", "light", "full"] = "off"
     results: tuple[MutantResult, ...] = ()
     blockers: tuple[Blocker, ...] = ()
+    skipped: bool = False  # the tests did not run, so no mutant was even chosen
+
+
+def awaits_sensor(judgement: Judgement) -> bool:
+    """Whether a criterion has evidence that the sensor can still refute."""
+    return judgement.status in ("covered", "imprecise") and bool(judgement.evidence)

@@ -1,0 +1,66 @@
+"""Rewrites one node with libcst, which keeps its formatting.
+
+Only that node's code is parsed and printed again, so a mutant costs the same in any size of file.
+"""
+
+import ast
+from collections.abc import Callable, Iterable, Iterator
+from functools import lru_cache
+from typing import Any
+
+import libcst as cst
+
+from specgate_analyzers.mutants.source_file import Edit, SourceFile
+from specgate_analyzers.mutants.syntax import Located
+
+# Takes any libcst node, and yields (operator's name, changed node) for those that it knows.
+Rewrite = Callable[[Any], Iterable[tuple[str, cst.CSTNode]]]
+
+
+def rewritten(source: SourceFile, node: Located, rewrite: Rewrite) -> Iterator[Edit]:
+    if not source.is_placed(node):
+        return
+    is_expression = isinstance(node, ast.expr)
+    code = source.code(node)
+    try:
+        module = _parse(f"({code})" if is_expression else code)
+    except (cst.ParserSyntaxError, cst.CSTValidationError) as error:
+        raise source.unreadable(node, f"libcst cannot read {source.quote(node)}") from error
+    root: Any = module.body[0]
+    if isinstance(root, cst.SimpleStatementLine):
+        root = root.body[0]
+    if is_expression:
+        root = root.value.with_changes(lpar=root.value.lpar[1:], rpar=root.value.rpar[:-1])
+    for operator, changed in _variants(root, rewrite):
+        yield Edit(node, operator, module.code_for_node(changed).rstrip("\r\n"))
+
+
+@lru_cache(maxsize=256)
+def _parse(code: str) -> cst.Module:
+    return cst.parse_module(code)
+
+
+def _variants(node: Any, rewrite: Rewrite) -> Iterator[tuple[str, cst.CSTNode]]:
+    """The rewrites of a node, and of those parts of it that `ast` has no node for."""
+    yield from rewrite(node)
+    if isinstance(node, cst.Comparison):
+        for at, part in enumerate(node.comparisons):
+            for operator, changed in _variants(part, rewrite):
+                parts = (*node.comparisons[:at], changed, *node.comparisons[at + 1 :])
+                yield operator, node.with_changes(comparisons=parts)
+    for field in _inner_fields(node):
+        for operator, changed in _variants(getattr(node, field), rewrite):
+            yield operator, node.with_changes(**{field: changed})
+
+
+def _inner_fields(node: cst.CSTNode) -> tuple[str, ...]:
+    if isinstance(node, cst.ComparisonTarget):
+        return ("operator",)
+    if isinstance(node, cst.ConcatenatedString):
+        return ("left", "right")
+    if isinstance(node, cst.Attribute):
+        return ("attr",)
+    if isinstance(node, cst.BooleanOperation) and isinstance(node.left, cst.BooleanOperation):
+        chained = type(node.left.operator) is type(node.operator) and not node.left.lpar
+        return ("left",) if chained else ()
+    return ()

@@ -1,0 +1,268 @@
+"""One file of the project, as a place to plant faults."""
+
+import ast
+import re
+import warnings
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from hashlib import sha256
+from itertools import accumulate
+
+from specgate_analyzers.mutants.exclusions import is_inert, is_logging, pragma_lines
+from specgate_analyzers.mutants.model import Mutant
+from specgate_analyzers.mutants.syntax import Function, Located, Scope, parameters
+from specgate_analyzers.sources import SourceTree, UnreadableSource
+
+# Python's line ends. `str.splitlines` would also split at a form feed.
+_LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")
+_WORD_PAIR = re.compile(r"\w[\w\"']")
+_QUOTE_WIDTH = 60
+
+
+@dataclass(frozen=True)
+class Edit:
+    """New text for one node."""
+
+    node: Located
+    operator: str
+    replacement: str
+    description: str = ""  # by default, the old and the new text
+
+
+class SourceFile:
+    def __init__(self, tree: SourceTree, name: str) -> None:
+        self.name = name
+        self.text = tree.text(name)
+        self.module = tree.module(name)
+        self.lines: list[str] = _LINE.findall(self.text)
+        self._starts = [0, *accumulate(map(len, self.lines))]
+        self._pragma_lines = pragma_lines(self.text, self.module)
+        self.parents: dict[ast.AST, ast.AST] = {}
+        self.inert: set[ast.AST] = set()
+        self.logging: set[ast.AST] = set()
+        self.nodes = list(self._walk())  # in source order
+
+    def _walk(self) -> Iterator[Located]:
+        pending: list[ast.AST] = [self.module]
+        while pending:
+            parent = pending.pop()
+            if isinstance(parent, Located):
+                yield parent
+            children = []
+            for field, value in ast.iter_fields(parent):
+                for node in value if isinstance(value, list) else [value]:
+                    # Operators and contexts have no fields, and all files share them.
+                    if isinstance(node, ast.stmt) or getattr(node, "_fields", None):
+                        self._classify(node, parent, field)
+                        children.append(node)
+            pending.extend(reversed(children))
+
+    def _classify(self, node: ast.AST, parent: ast.AST, field: str) -> None:
+        self.parents[node] = parent
+        if parent in self.inert or is_inert(node, parent, field):
+            self.inert.add(node)
+        elif parent in self.logging or is_logging(node):
+            self.logging.add(node)
+
+    def is_mutable(self, node: ast.AST) -> bool:
+        return node not in self.inert and node not in self.logging
+
+    def ancestors(self, node: ast.AST) -> Iterator[ast.AST]:
+        while node in self.parents:
+            node = self.parents[node]
+            yield node
+
+    def statement_of(self, node: ast.AST) -> ast.stmt:
+        while not isinstance(node, ast.stmt):
+            node = self.parents[node]
+        return node
+
+    def function_of(self, node: ast.AST) -> Function | None:
+        return next((each for each in self.ancestors(node) if isinstance(each, Function)), None)
+
+    @cached_property
+    def rebindings(self) -> set[ast.AST]:
+        """The names that are assigned where their function has bound them already."""
+        bound: set[tuple[ast.AST | None, str]] = set()
+        found: set[ast.AST] = set()
+        for node in self.nodes:
+            if isinstance(node, Function):
+                bound.update((node, arg.arg) for arg, _ in parameters(node))
+            elif isinstance(node, ast.Global | ast.Nonlocal):
+                bound.update((self.function_of(node), name) for name in node.names)
+            elif isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store):
+                function = self.function_of(node)
+                if function and (function, node.id) in bound:
+                    found.add(node)
+                bound.add((function, node.id))
+        return found
+
+    def span(self, node: Located) -> tuple[int, int]:
+        end = self._offset(node.end_lineno or node.lineno, node.end_col_offset or 0)
+        return self._offset(node.lineno, node.col_offset), end
+
+    def _offset(self, line: int, utf8_column: int) -> int:
+        text = self.lines[line - 1]
+        before = (
+            utf8_column
+            if text.isascii()
+            else len(text.encode()[:utf8_column].decode(errors="ignore"))
+        )
+        return self._starts[line - 1] + before
+
+    def code(self, node: Located) -> str:
+        start, end = self.span(node)
+        return self.text[start:end]
+
+    def quote(self, node: Located) -> str:
+        """A node's code for a message: short, on one line, in backticks."""
+        return _quoted(self.code(node))
+
+    def unreadable(self, node: Located, why: str) -> UnreadableSource:
+        return UnreadableSource(f"{self.name}:{node.lineno}: {why}")
+
+    def extent(self, node: ast.AST) -> tuple[int, int]:
+        """The first and last line of the statement, or block header, that holds a node."""
+        statement = self.statement_of(node)
+        first, last = statement.lineno, statement.end_lineno or statement.lineno
+        if isinstance(statement, Scope) and statement.decorator_list:
+            first = statement.decorator_list[0].lineno
+        if isinstance(statement, ast.Match):
+            last = statement.cases[0].pattern.lineno - 1
+        elif body := getattr(statement, "body", None):
+            last = max(statement.lineno, self.extent(body[0])[0] - 1)
+        if isinstance(node, ast.expr) and node.lineno > last:  # after `case` or `except`
+            return node.lineno, node.end_lineno or node.lineno
+        return first, last
+
+    def touches(self, node: Located, lines: frozenset[int]) -> bool:
+        first, last = (
+            self.extent(node) if isinstance(node, ast.stmt) else (node.lineno, node.end_lineno or 0)
+        )
+        return not lines.isdisjoint(range(first, last + 1))
+
+    def is_placed(self, node: Located) -> bool:
+        """Whether a node's span is its code, which inside an f-string it need not be."""
+        if not any(isinstance(each, ast.JoinedStr) for each in self.ancestors(node)):
+            return True
+        if isinstance(self.parents[node], ast.JoinedStr) or isinstance(node, ast.JoinedStr):
+            return False
+        try:
+            with warnings.catch_warnings():
+                warnings.simplefilter("ignore")
+                return ast.dump(ast.parse(self.code(node), mode="eval").body) == ast.dump(node)
+        except (SyntaxError, IndexError):
+            return False
+
+    def mutant(self, edit: Edit) -> Mutant | None:
+        """None for an edit that changes nothing, touches a pragma line or would not compile."""
+        if not self.is_placed(edit.node):
+            return None
+        start, end = self.span(edit.node)
+        old, new = self.text[start:end], self._spaced(start, end, edit.replacement)
+        if old == new:
+            return None
+        # Trimmed to what differs, so that two operators that make one change make one mutant.
+        head = _shared_length(old, new)
+        tail = _shared_length(old[head:][::-1], new[head:][::-1])
+        start, end, replacement = start + head, end - tail, new[head : len(new) - tail]
+        line = edit.node.lineno + len(re.findall(r"\r\n?|\n", old[:head]))
+        touched = range(line, line + self.text.count("\n", start, end) + 1)
+        if not self._pragma_lines.isdisjoint(touched):
+            return None
+        mutant = Mutant(
+            id=self._identify(line, start, end, replacement),
+            file=self.name,
+            line=line,
+            operator=edit.operator,
+            description=edit.description or _describe(old, new, head),
+            start=start,
+            end=end,
+            replacement=replacement,
+            statement=self.extent(edit.node),
+        )
+        return None if self._is_delicate(edit) and not self._compiles(mutant) else mutant
+
+    def _spaced(self, start: int, end: int, new: str) -> str:
+        """`return[]` must not become `returnNone`."""
+        if _WORD_PAIR.fullmatch(self.text[start - 1 : start] + new[:1]):
+            new = f" {new}"
+        return f"{new} " if _WORD_PAIR.fullmatch(new[-1:] + self.text[end : end + 1]) else new
+
+    def _is_delicate(self, edit: Edit) -> bool:
+        """Compiling each mutant would cost more than testing it; only these can go wrong."""
+        if isinstance(edit.node, ast.Break | ast.Match) or edit.node in self._binders:
+            return True
+        if isinstance(edit.node, ast.Constant) and isinstance(
+            self.parents[edit.node], ast.Attribute
+        ):
+            return not isinstance(edit.node.value, str)
+        return any(
+            isinstance(each, ast.JoinedStr | ast.pattern) for each in self.ancestors(edit.node)
+        )
+
+    @cached_property
+    def _binders(self) -> set[ast.AST]:
+        """Nodes without which a `nonlocal` may lose its name."""
+        shared = {name for n in self.nodes if isinstance(n, ast.Nonlocal) for name in n.names}
+        binders: set[ast.AST] = set()
+        for node in self.nodes:
+            if (
+                isinstance(node, ast.Name)
+                and node.id in shared
+                and not isinstance(node.ctx, ast.Load)
+            ):
+                binders.update(self.ancestors(node))
+        return binders
+
+    def _compiles(self, mutant: Mutant) -> bool:
+        try:
+            with warnings.catch_warnings():
+                warnings.simplefilter("ignore")
+                compile(mutant.apply(self.text), self.name, "exec", dont_inherit=True)
+        except SyntaxError:
+            return False
+        return True
+
+    def _identify(self, line: int, start: int, end: int, replacement: str) -> str:
+        text = self.lines[line - 1]
+        column = start - self._starts[line - 1] - (len(text) - len(text.lstrip()))
+        change = (
+            re.sub(r"\s*[\r\n]\s*", "\n", part) for part in (self.text[start:end], replacement)
+        )
+        parts = (self.name, self._line_names[line - 1], str(column), *change)
+        return sha256("\0".join(parts).encode("utf-8", "replace")).hexdigest()[:12]
+
+    @cached_property
+    def _line_names(self) -> list[str]:
+        """Each line's name without its number: scope, text, and which repeat of these it is."""
+        scopes = [""] * len(self.lines)
+        for node in self.nodes:
+            if isinstance(node, Scope):
+                for index in range(self.extent(node)[0] - 1, node.end_lineno or 0):
+                    scopes[index] += f".{node.name}"
+        seen: Counter[str] = Counter()
+        names = []
+        for scope, text in zip(scopes, self.lines, strict=True):
+            name = f"{scope}:{text.strip()}"
+            seen[name] += 1
+            names.append(f"{name}:{seen[name]}")
+        return names
+
+
+def _shared_length(old: str, new: str) -> int:
+    differences = (at for at, (a, b) in enumerate(zip(old, new, strict=False)) if a != b)
+    return next(differences, min(len(old), len(new)))
+
+
+def _describe(old: str, new: str, first_change: int) -> str:
+    too_long = max(len(old), len(new)) > _QUOTE_WIDTH and first_change > _QUOTE_WIDTH // 2
+    skip, lead = (first_change - _QUOTE_WIDTH // 3, "…") if too_long else (0, "")
+    return f"{_quoted(lead + old[skip:])} becomes {_quoted(lead + new[skip:])}"
+
+
+def _quoted(code: str) -> str:
+    flat = " ".join(code.replace("`", "'").split())
+    return f"`{flat}`" if len(flat) <= _QUOTE_WIDTH else f"`{flat[: _QUOTE_WIDTH - 1]}…`"
