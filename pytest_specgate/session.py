@@ -76,6 +76,10 @@ class GateSession:
         console = console_for(session.config)
         result = self._gate.judge(run, console)
         verbose = session.config.option.verbose > 0
+        if getattr(session.config.option, "xmlpath", None):
+            from pytest_specgate.reports.junit import add_criteria
+
+            add_criteria(session.config, result)
         publish(result, self._gate.tree, self._destinations, console, verbose=verbose)
         return exit_status(result.verdict)
 

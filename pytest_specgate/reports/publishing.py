@@ -1,23 +1,94 @@
-"""Hands one result to the terminal and to every report that was asked for."""
+"""Hands one result to every report that was asked for. A format is imported only when used."""
+
+import os
+from collections.abc import Callable, Iterator
+from functools import partial
+from itertools import count
+from pathlib import Path
 
 from rich.console import Console
 
 from pytest_specgate.files import write_atomically
-from pytest_specgate.reports import terminal, validation
+from pytest_specgate.reports import terminal
 from pytest_specgate.reports.destinations import Destinations
-from specgate_analyzers.result import Result
+from pytest_specgate.reports.overview import Overview
+from specgate_analyzers.errors import InputError
+from specgate_analyzers.result import FeatureResult, Result
 from specgate_analyzers.sources import SourceTree
 
 
 def publish(
     result: Result, tree: SourceTree, destinations: Destinations, console: Console, *, verbose: bool
 ) -> None:
-    terminal.show(result, console, verbose=verbose)
+    """A file that cannot be written costs no other report: its error comes after them all."""
+    overview = Overview(result)
+    written: list[str] = []
+    errors: list[str] = []
+    for write in _writers(overview, tree, destinations):
+        try:
+            written.append(write())
+        except InputError as error:
+            errors.append(str(error))
+    terminal.show(overview, console, written, verbose=verbose)
+    if os.environ.get("GITHUB_ACTIONS") == "true":
+        from pytest_specgate.reports import github
+
+        github.publish(overview, tree, console)
+    if errors:
+        raise InputError("; ".join(errors))
+
+
+def _writers(
+    overview: Overview, tree: SourceTree, destinations: Destinations
+) -> Iterator[Callable[[], str]]:
+    for feature in overview.result.features:
+        if destinations.validation and feature.complete:
+            yield partial(_write_page, feature, overview, tree)
     if destinations.json:
         from pytest_specgate.reports import json_report
 
-        write_atomically(destinations.json, json_report.render(result).encode())
-    for feature in result.features:
-        if destinations.validation and feature.complete:
-            page = validation.render(feature, result)
-            write_atomically(tree.root / feature.feature.report_path, page.encode())
+        yield partial(_write, destinations.json, json_report.render(overview.result))
+    if destinations.sarif:
+        from pytest_specgate.reports import sarif
+
+        yield partial(_write, destinations.sarif, sarif.render(overview, tree))
+    if destinations.html:
+        from pytest_specgate.reports.html import page
+
+        yield partial(_write, destinations.html, page.render(overview, tree))
+
+
+def _write(path: Path, text: str) -> str:
+    write_atomically(path, text.encode("utf-8", "backslashreplace"))
+    return _as_typed(path)
+
+
+def _write_page(feature: FeatureResult, overview: Overview, tree: SourceTree) -> str:
+    from pytest_specgate.reports.validation.page import render
+
+    path = tree.root / feature.feature.report_path
+    kept = _keep_foreign_page(path)
+    name = _write(path, render(feature, overview))
+    return f"{name} (the page that was there is now {kept.name})" if kept else name
+
+
+def _keep_foreign_page(path: Path) -> Path | None:
+    """Copies aside a page that somebody else wrote or edited. No earlier copy is overwritten."""
+    from pytest_specgate.reports.validation.stamp import is_untouched
+
+    try:
+        content = path.read_bytes() if path.is_file() else None
+        if content is None or is_untouched(content.decode("utf-8-sig", "replace")):
+            return None
+        suffixes = (f".previous{f'.{n}' if n > 1 else ''}.md" for n in count(1))
+        copies = map(path.with_suffix, suffixes)
+        copy = next(each for each in copies if not each.is_file() or each.read_bytes() == content)
+    except OSError as error:
+        raise InputError(f"cannot be read to keep it: {error.strerror}", str(path)) from error
+    write_atomically(copy, content)
+    return copy
+
+
+def _as_typed(path: Path) -> str:
+    here = Path.cwd()
+    return str(path.relative_to(here) if path.is_relative_to(here) else path)

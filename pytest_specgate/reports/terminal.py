@@ -1,30 +1,215 @@
-"""The report at the end of a run."""
+"""The report at the end of a run. The verdict comes last, where the eye lands."""
 
-import pytest
+import io
+import os
+import sys
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
 from rich.console import Console
+from rich.text import Text
 
-from specgate_analyzers.result import Result
+from pytest_specgate.reports import wording
+from pytest_specgate.reports.overview import (
+    Gap,
+    Overview,
+    gaps_sentence,
+    rules_sentence,
+    small_diff,
+    top_gaps,
+)
+from pytest_specgate.reports.screen import Screen, prose
+from pytest_specgate.reports.wording import one_line, shorten
+from specgate_analyzers.places import Place
+from specgate_analyzers.result import FeatureResult
+
+if TYPE_CHECKING:
+    import pytest
+
+_MARKS = {
+    "error": ("✗", "red"),
+    "blocker": ("?", "magenta"),
+    "warning": ("!", "yellow"),
+    "accepted": ("~", "blue"),
+}
+_VERDICT_COLOURS = {
+    "FAIL": "red",
+    "BLOCKED": "magenta",
+    "PARTIAL": "blue",
+    "RISK-ACCEPTED": "yellow",
+    "PASS": "green",
+}
+_PLACES_SHOWN = 4
 
 
-def console_for(config: pytest.Config | None = None) -> Console:
+def console_for(config: "pytest.Config | None" = None) -> Console:
     """The console of a pytest run or, without a config, of a command. It reads no markup."""
-    colour = getattr(config.option, "color", "auto") if config else "auto"
-    forced = {"yes": True, "no": False}.get(colour)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    terminal = sys.stdout.isatty()
+    if config and config.pluginmanager.has_plugin("terminalreporter"):
+        coloured = config.get_terminal_writer().hasmarkup
+    else:
+        coloured = terminal and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
     return Console(
-        force_terminal=forced, markup=False, emoji=False, highlight=False, soft_wrap=True
+        force_terminal=terminal,
+        color_system="standard" if coloured else None,
+        no_color=not coloured,
+        markup=False,
+        emoji=False,
+        highlight=False,
+        soft_wrap=True,
     )
 
 
-def show(result: Result, console: Console, *, verbose: bool) -> None:
-    for feature in result.features:
-        console.print(f"{feature.verdict} {feature.feature.name}")
-    for finding in result.findings if verbose else result.findings[:10]:
-        console.print(
-            f"{finding.severity} {finding.criterion_key or ''} {finding.message} [{finding.rule}]"
-        )
-        for place in (*finding.related, finding.place):
-            console.print(f"    {place}  {place.text}")
-        console.print(f"    fix: {finding.fix}")
-    for blocker in result.blockers:
-        console.print(f"blocked: {blocker.message}\n    fix: {blocker.fix}")
-    console.print(f"specgate: {result.verdict}")
+def show(overview: Overview, console: Console, written: Sequence[str], *, verbose: bool) -> None:
+    screen = Screen(console)
+    screen.line()
+    screen.line(("── ", "dim"), ("specgate", "bold"), (" " + "─" * (screen.width - 12), "dim"))
+    _gaps(screen, overview, verbose)
+    screen.line()
+    _features(screen, overview.result.features)
+    _facts(screen, overview, written)
+    _verdict(screen, overview)
+
+
+def _gaps(screen: Screen, overview: Overview, verbose: bool) -> None:
+    relaxed = [gap for gap in overview.gaps if gap.relaxes_the_gate]
+    gaps = [g for g in overview.gaps if g.level != "blocker" and not g.relaxes_the_gate]
+    rest: list[Gap] = []
+    if not verbose:
+        unlinked = {each.feature.name for each in overview.result.features if _is_unlinked(each)}
+        open_gaps = (gap for gap in gaps if gap.level != "accepted")
+        gaps, rest = top_gaps([gap for gap in open_gaps if not _only_lacks_links(gap, unlinked)])
+    if relaxed:
+        screen.line()
+        screen.line(("▲ This change relaxes the gate", "bold yellow"))
+    for gap in relaxed + gaps:
+        _gap(screen, gap, verbose)
+    if rest:
+        screen.line()
+        more = f"and {len(rest)} more, which -v shows: {rules_sentence(rest)}"
+        screen.paragraph(Text("… "), Text(more))
+    _blockers(screen, [gap for gap in overview.gaps if gap.level == "blocker"])
+
+
+def _gap(screen: Screen, gap: Gap, verbose: bool) -> None:
+    mark, colour = _MARKS[gap.level]
+    lead = Text.assemble((f"{mark} ", f"bold {colour}"))
+    if gap.subject:
+        lead.append(one_line(gap.subject), "bold").append("  ")
+    screen.line()
+    screen.paragraph(lead, prose(gap.message), indent=2, tag=gap.rule)
+    places = gap.places
+    if not verbose and len(places) > _PLACES_SHOWN:
+        places = places[: _PLACES_SHOWN - 1] + places[-1:]
+    column = max((len(one_line(str(place))) for place in places), default=0)
+    for place in places:
+        where = (f"    {one_line(str(place))}", "dim")
+        diff = small_diff(gap.mutant) if gap.mutant and _is_mutated(place, gap) else []
+        texts = diff or [_excerpt(place, screen.width - column - 7 if screen.wraps else 160)]
+        for text in texts:
+            style = {"-": "red", "+": "green"}.get(text[:1], "") if diff else ""
+            padding = " " * (column + 7 - len(where[0])) if text else ""
+            screen.line(where, padding, (text, style))
+            where = ("", "")
+    if gap.waived_by:
+        screen.paragraph(Text.assemble("    ", ("accepted:", "blue"), " "), prose(gap.waived_by))
+    else:
+        _fix(screen, gap.fix)
+
+
+def _blockers(screen: Screen, blockers: Sequence[Gap]) -> None:
+    """All of them, always. Those with one remedy stand together."""
+    by_fix = defaultdict(list)
+    for blocker in blockers:
+        by_fix[blocker.fix].append(blocker)
+    for fix, group in by_fix.items():
+        screen.line()
+        for blocker in group:
+            label = one_line(" ".join(filter(None, ("blocked", blocker.feature))))
+            lead = Text.assemble(("? ", "bold magenta"), (label, "bold"), "  ")
+            screen.paragraph(lead, prose(blocker.message), indent=2)
+        _fix(screen, fix)
+
+
+def _fix(screen: Screen, fix: str) -> None:
+    screen.paragraph(Text.assemble("    ", ("fix:", "bold"), " "), prose(fix))
+
+
+def _features(screen: Screen, features: Sequence[FeatureResult]) -> None:
+    names = [one_line(each.feature.name) for each in features]
+    name_width = min(32, max(map(len, names), default=0))
+    verdict_width = max((len(each.verdict) for each in features), default=0)
+    for name, each in zip(names, features, strict=True):
+        sentence = wording.criteria_sentence(each.judgements)
+        if _is_unlinked(each):
+            criteria = wording.count(len(each.judgements), "criterion", "criteria")
+            sentence = f"{criteria}, and no test is linked: run `pytest-specgate link`"
+        verdict = (each.verdict.ljust(verdict_width), _VERDICT_COLOURS[each.verdict])
+        lead = Text.assemble(verdict, "  ", (name.ljust(name_width), "bold"), "  ")
+        screen.paragraph(lead, prose(sentence))
+    if features:
+        screen.line()
+
+
+def _facts(screen: Screen, overview: Overview, written: Sequence[str]) -> None:
+    measured = overview.measured
+    facts = [("tests", overview.tests_sentence)]
+    if base := measured.comparison:
+        change = f"{base.tests_before} tests before, {base.tests_after} after"
+        facts.append(("base", f"{base.merge_base[:12]}; {change}"))
+    if measured.request.coverage or measured.sensing.tier != "off":
+        sentence = wording.sensor_sentence(measured.sensing.tier, overview.mutants)
+        if timeouts := sum(fate.status == "timeout" for fate in overview.mutants):
+            sentence += f"; {timeouts} caught by a timeout"
+        facts.append(("sensor", sentence))
+    if len(overview.result.features) > 1:
+        judgements = [each for feature in overview.result.features for each in feature.judgements]
+        facts.insert(0, ("in all", wording.criteria_sentence(judgements)))
+    for label, sentence in facts:
+        screen.paragraph(Text.assemble((label.ljust(8), "dim")), prose(sentence))
+    for position, note in enumerate(written):
+        screen.line((("" if position else "wrote").ljust(8), "dim"), one_line(note))
+
+
+def _verdict(screen: Screen, overview: Overview) -> None:
+    result = overview.result
+    words = [wording.VERDICT_MEANINGS[result.verdict]]
+    if counts := gaps_sentence(overview.gaps):
+        words.append(f"{counts}.")
+    if result.hard_stop:
+        words.append(wording.HARD_STOP)
+    badge = (f"specgate: {result.verdict}", f"bold {_VERDICT_COLOURS[result.verdict]}")
+    screen.line()
+    screen.paragraph(Text.assemble(badge, "  "), prose(" ".join(words)))
+
+
+def _is_unlinked(feature: FeatureResult) -> bool:
+    judgements = feature.judgements
+    uncovered = any(each.status == "uncovered" for each in judgements)
+    return uncovered and not any(each.links for each in judgements)
+
+
+def _only_lacks_links(gap: Gap, unlinked_features: set[str]) -> bool:
+    minor = gap.rule == "criterion-uncovered" or gap.level == "warning"
+    return minor and gap.criterion is not None and gap.feature in unlinked_features
+
+
+def _is_mutated(place: Place, gap: Gap) -> bool:
+    mutant = gap.mutant and gap.mutant.mutant
+    return mutant is not None and (place.file, place.line) == (mutant.file, mutant.line)
+
+
+def _excerpt(place: Place, width: int) -> str:
+    """Of a criterion that is too long, the outcome matters more than the trigger."""
+    text, width = one_line(place.text), max(width, 30)
+    if len(text) > width and not place.file.endswith(".py"):
+        for keyword in (" THEN ", " Then ", " SHALL ", " MUST "):
+            if keyword in text:
+                rest = f"…{text[text.index(keyword) :]}"
+                if len(rest) <= width:
+                    return rest
+                text = rest
+    return shorten(text, width)

@@ -1,0 +1,72 @@
+"""Pieces of GitHub-flavoured Markdown in which users' text stays text."""
+
+import re
+from collections.abc import Iterable, Sequence
+from urllib.parse import quote
+
+from pytest_specgate.reports.wording import code_parts, is_in_tree, one_line, shorten
+from specgate_analyzers.places import Place
+
+# An underscore inside a word, and an ampersand that starts no entity, mean nothing.
+_MARKUP = re.compile(r"[\\`*\[\]~$]|(?<![^\W_])_|_(?![^\W_])|&(?=#?\w+;)|^[#>+=-]|(?<=^\d)[.)]")
+_WIDEST_CODE = 240
+
+
+def literal(text: str) -> str:
+    return _MARKUP.sub(r"\\\g<0>", text).replace("<", "&lt;")
+
+
+def prose(text: str) -> str:
+    """A sentence in which only `code` is markup."""
+    return "".join(code(part) if is_code else literal(part) for part, is_code in code_parts(text))
+
+
+def code(text: str, width: int | None = _WIDEST_CODE) -> str:
+    text = shorten(one_line(text), width) if width else one_line(text)
+    ticks = "`" * (max(map(len, re.findall("`+", text)), default=0) + 1)
+    pad = " " if "`" in text else ""
+    return f"{ticks}{pad}{text}{pad}{ticks}" if text else ""
+
+
+def table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
+    lines = [header, ["---"] * len(header), *rows]
+    return "\n".join(
+        "| " + " | ".join(cell.replace("|", r"\|") for cell in line) + " |" for line in lines
+    )
+
+
+def bullets(items: Iterable[str]) -> str:
+    return "\n".join(f"- {item}" for item in items)
+
+
+def diff(lines: Iterable[str]) -> str:
+    """Each line starts with its sign, so none can close the fence."""
+    return "\n".join(["```diff", *lines, "```"])
+
+
+def fold(label: str, block: str, *, when: bool = True) -> str:
+    """The label is HTML, so it must be ours."""
+    return f"<details>\n<summary>{label}</summary>\n\n{block}\n\n</details>" if when else block
+
+
+def blocks(*parts: str) -> str:
+    return "\n\n".join(filter(None, parts))
+
+
+class Citer:
+    """Links places to their lines. `root` leads from the page to the rootdir, if anything does."""
+
+    def __init__(self, root: str | None) -> None:
+        self._root = root
+
+    def __call__(self, place: Place, label: str = "") -> str:
+        words = literal(one_line(label or str(place)))
+        if self._root is None or not is_in_tree(place):
+            return words
+        anchor = f"#L{place.line}" if place.line else ""
+        return f"[{words}]({self._root}{quote(place.file, errors='surrogateescape')}{anchor})"
+
+    def quoting(self, place: Place) -> str:
+        """The link, and what stands there."""
+        show = code if place.file.endswith(".py") else prose
+        return f"{self(place)} {show(place.text)}".rstrip()

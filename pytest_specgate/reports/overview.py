@@ -1,0 +1,195 @@
+"""A result, indexed once for all formats: its gaps in order, and whose mutants are whose."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from textwrap import dedent
+from typing import Literal
+
+from pytest_specgate.reports.wording import count, shorten, tally, visible
+from specgate_analyzers.findings import Blocker, Finding
+from specgate_analyzers.mutants.model import MutantResult
+from specgate_analyzers.places import Place
+from specgate_analyzers.result import FeatureResult, Result
+
+Level = Literal["error", "blocker", "warning", "accepted"]
+TOP_GAPS = 10
+_DIFF_LINES = 6  # of each side
+_DIFF_WIDTH = 200
+
+
+@dataclass(frozen=True)
+class Gap:
+    """Whatever asks for attention: a finding, a blocker, or a failure that no criterion owns."""
+
+    level: Level
+    message: str
+    fix: str
+    rule: str
+    place: Place | None = None
+    related: tuple[Place, ...] = ()
+    feature: str | None = None
+    criterion: str | None = None
+    test: str | None = None
+    mutant: MutantResult | None = None
+    category: str = ""
+    waived_by: str | None = None
+    hard_stop: bool = False
+
+    @property
+    def subject(self) -> str:
+        if self.criterion:
+            return f"{self.feature}:{self.criterion}"
+        return self.test_name or self.feature or ""
+
+    @property
+    def test_name(self) -> str:
+        return (self.test or "").partition("::")[2]
+
+    @property
+    def places(self) -> tuple[Place, ...]:
+        own = (self.place,) if self.place else ()
+        return tuple(place for place in dict.fromkeys(self.related + own) if place.file)
+
+    @property
+    def relaxes_the_gate(self) -> bool:
+        return self.rule == "gate-relaxed"
+
+
+class Overview:
+    def __init__(self, result: Result) -> None:
+        self.result = result
+        self.measured = measured = result.measured
+        self.tests = {test.id: test for test in measured.tests}
+        self.skipped = [t for t in measured.tests if t.outcome in ("skipped", "xfailed")]
+        self.failed = [test for test in measured.tests if test.outcome == "failed"]
+        self.tests_sentence = self._count_tests()
+        self.mutants = sorted(measured.sensing.results, key=_source_order)
+        self._mutant_named = {fate.mutant.id: fate for fate in self.mutants}
+        self._aimed_at: dict[str, list[MutantResult]] = defaultdict(list)
+        for fate in self.mutants:
+            for criterion in {aim.criterion for aim in fate.mutant.aims} or {""}:
+                self._aimed_at[criterion].append(fate)
+        self._failures = list(self._unowned_failures())
+        self.gaps = self._gaps(result.findings, result.blockers)
+
+    def gaps_of(self, feature: FeatureResult) -> list[Gap]:
+        return self._gaps(feature.findings, feature.blockers)
+
+    def mutants_for(self, criterion: str) -> Sequence[MutantResult]:
+        return self._aimed_at.get(criterion, ())
+
+    def mutants_of(self, feature: FeatureResult) -> list[MutantResult]:
+        """Those aimed at its criteria, and those aimed at none."""
+        keys = ["", *(judgement.criterion.key for judgement in feature.judgements)]
+        named = {fate.mutant.id: fate for key in keys for fate in self.mutants_for(key)}
+        return sorted(named.values(), key=_source_order)
+
+    def fate_of_test(self, test: str) -> str:
+        outcome = self.tests[test].outcome if test in self.tests else "not-run"
+        return {"not-run": "did not run", "flaky": "passed only on a rerun"}.get(outcome, outcome)
+
+    def _count_tests(self) -> str:
+        outcomes = Counter(test.outcome for test in self.measured.tests)
+        counts = {
+            "xfailed": outcomes["xfailed"],
+            "xpassed": outcomes["xpassed"],
+            "passed only on a rerun": outcomes["flaky"],
+            "not run": outcomes["not-run"],
+            "not collected": len(self.measured.collection_errors),
+        }
+        usual = ", ".join(f"{outcomes[name]} {name}" for name in ("passed", "failed", "skipped"))
+        return ", ".join(filter(None, (usual, tally(counts))))
+
+    def _gaps(self, findings: Sequence[Finding], blockers: Sequence[Blocker]) -> list[Gap]:
+        found = [self._from_finding(finding) for finding in findings]
+        return [
+            *self._failures,
+            *(gap for gap in found if gap.level == "error"),
+            *(
+                Gap("blocker", b.message, b.fix, "not-measured", feature=b.feature)
+                for b in blockers
+            ),
+            *(gap for gap in found if gap.level != "error"),
+        ]
+
+    def _from_finding(self, finding: Finding) -> Gap:
+        return Gap(
+            level="accepted" if finding.waived else finding.severity,
+            message=finding.message,
+            fix=finding.fix,
+            rule=finding.rule,
+            place=finding.place,
+            related=finding.related,
+            feature=finding.feature,
+            criterion=finding.criterion,
+            test=finding.test,
+            mutant=self._mutant_named.get(finding.mutant or ""),
+            category=finding.category,
+            waived_by=finding.waived_by,
+            hard_stop=finding.hard_stop,
+        )
+
+    def _unowned_failures(self) -> Iterable[Gap]:
+        def failure(message: str, rule: str, test: str, place: Place) -> Gap:
+            fix = "pytest's output has the cause; mend it, then run again"
+            return Gap("error", message, fix, rule, place, test=test, hard_stop=True)
+
+        for node in self.measured.collection_errors:
+            file = Place(node.partition("::")[0], 0)
+            yield failure("pytest could not collect these tests", "collection-error", node, file)
+        judgements = (each for feature in self.result.features for each in feature.judgements)
+        owned = {test for each in judgements if each.status == "failing" for test in each.tests}
+        for test in self.failed:
+            if test.id not in owned:
+                yield failure(
+                    "the test failed", "test-failed", test.id, Place(test.file, test.line)
+                )
+
+
+def top_gaps(gaps: Sequence[Gap]) -> tuple[list[Gap], list[Gap]]:
+    """Those that matter most, and the rest. No kind of error is crowded out by another."""
+    first_of_rule: dict[str, int] = {}
+    for position, gap in enumerate(gaps):
+        if gap.level in ("error", "blocker"):
+            first_of_rule.setdefault(gap.rule, position)
+    preferred = dict.fromkeys([*first_of_rule.values(), *range(len(gaps))])
+    chosen = set(list(preferred)[:TOP_GAPS])
+    rest = [gap for position, gap in enumerate(gaps) if position not in chosen]
+    return [gaps[position] for position in sorted(chosen)], rest
+
+
+def gaps_sentence(gaps: Iterable[Gap]) -> str:
+    levels = Counter(gap.level for gap in gaps)
+    nouns: dict[Level, str] = {
+        "error": "error",
+        "blocker": "blocker",
+        "warning": "warning",
+        "accepted": "accepted gap",
+    }
+    return ", ".join(count(levels[level], noun) for level, noun in nouns.items() if levels[level])
+
+
+def rules_sentence(gaps: Iterable[Gap]) -> str:
+    return tally(Counter(gap.rule for gap in gaps))
+
+
+def small_diff(fate: MutantResult) -> list[str]:
+    """The lines that a mutant changes, each after its - or +, without their common indent."""
+    hunks = re.split(r"(?m)^@@.*\n", fate.patch, maxsplit=1)[-1]
+    lines = [line.rstrip("\r") for line in hunks.split("\n")]
+    sides = [[line for line in lines if line.startswith(sign)] for sign in "-+"]
+    kept = [line for side in sides for line in side[:_DIFF_LINES]]
+    code = dedent("\n".join(visible(line[1:].expandtabs(4)) for line in kept)).split("\n")
+    diff = [
+        shorten(f"{line[0]} {text}".rstrip(), _DIFF_WIDTH)
+        for line, text in zip(kept, code, strict=False)
+    ]
+    left_out = sum(map(len, sides)) - len(kept)
+    return [*diff, f"  … and {count(left_out, 'more line')}"] if left_out else diff
+
+
+def _source_order(fate: MutantResult) -> tuple[str, int, int, str]:
+    mutant = fate.mutant
+    return mutant.file, mutant.line, mutant.start, mutant.id

@@ -1,0 +1,1 @@
+"""validation.md: one page a feature, beside its spec."""

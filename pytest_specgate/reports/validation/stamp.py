@@ -1,0 +1,62 @@
+"""The comment that opens each validation.md of ours, and all that `check` needs to know of it."""
+
+import json
+import re
+from dataclasses import asdict, dataclass
+from hashlib import sha256
+
+from specgate_analyzers.errors import InputError
+from specgate_analyzers.provenance import Checksums
+
+FORMAT = 1
+_OPENING = "<!-- pytest-specgate report "
+_STAMP = re.compile(rf"\s*{_OPENING}(.*) -->")
+
+
+@dataclass(frozen=True)
+class Stamp:
+    verdict: str
+    sensor: str
+    specs: tuple[str, ...]  # the files behind the spec's checksum
+    checksums: Checksums
+
+
+def stamped(stamp: Stamp, body: str) -> str:
+    fields = {"format": FORMAT, **asdict(stamp), "seal": _seal(stamp, body)}
+    data = json.dumps(fields).replace(">", r"\u003e")
+    return f"{_OPENING}{data} -->\n{body}"
+
+
+def read_stamp(page: str, file: str) -> tuple[Stamp, bool] | None:
+    """Our stamp, and whether the page still says what we wrote. None for somebody else's page."""
+    if not (found := _STAMP.match(page)):
+        return None
+    try:
+        fields = json.loads(found[1])
+        if fields["format"] > FORMAT:
+            raise InputError("was written by a newer pytest-specgate: upgrade it", file, 1)
+        stamp = Stamp(
+            verdict=str(fields["verdict"]),
+            sensor=str(fields["sensor"]),
+            specs=tuple(map(str, fields["specs"])),
+            checksums=Checksums(**fields["checksums"]),
+        )
+        return stamp, fields["seal"] == _seal(stamp, page[found.end() :])
+    except (ValueError, KeyError, TypeError, RecursionError) as error:
+        message = "its first line is damaged: write it again with `pytest --spec-coverage`"
+        raise InputError(message, file, 1) from error
+
+
+def is_untouched(page: str) -> bool:
+    """Whether we wrote this page, and nobody has edited it since."""
+    try:
+        found = read_stamp(page, "")
+    except InputError:
+        return False
+    return found is not None and found[1]
+
+
+def _seal(stamp: Stamp, body: str) -> str:
+    """Only words and comparisons count, so a formatter or other line ends do not break it."""
+    words = re.sub(r"[^\w=!]+|_", "", f"{stamp.verdict}{stamp.sensor}{body}")
+    return sha256(words.encode()).hexdigest()[:16]

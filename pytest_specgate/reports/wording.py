@@ -1,0 +1,153 @@
+"""The words that all formats share, and the one way to make users' text fit on a line."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from typing import get_args
+
+from specgate_analyzers.integrity.model import ClaimResult
+from specgate_analyzers.judgement.model import Judgement, Status
+from specgate_analyzers.mutants.model import MutantResult
+from specgate_analyzers.places import Place
+from specgate_analyzers.result import Verdict
+from specgate_analyzers.specs.model import Criterion
+from specgate_analyzers.specs.outcomes.model import Outcome
+
+STATUS_MEANINGS: Mapping[Status, str] = {
+    "failing": "a linked test failed",
+    "not-run": "a linked test was left out of the run",
+    "uncovered": "no linked test passed",
+    "shallow": "its tests pass, but pin no value",
+    "unmatched": "what the spec names is not what is asserted",
+    "weak": "its tests still pass when the code is wrong",
+    "imprecise": "the spec names no observable outcome",
+    "deferred": "set aside for later",
+    "covered": "proven by an assertion that ran and held",
+}
+VERDICT_MEANINGS: Mapping[Verdict, str] = {
+    "FAIL": "Not ready to merge.",
+    "BLOCKED": "Not ready to merge: something required was not measured.",
+    "PARTIAL": "One shard only: `pytest-specgate merge` gives the verdict.",
+    "RISK-ACCEPTED": "Ready to merge, with known gaps that were accepted.",
+    "PASS": "Ready to merge.",
+}
+HARD_STOP = "Hard stop: no waiver lifts a failed test or a security gap."
+SENSOR_OFF = "off, so nothing shows that these tests would fail on wrong code"
+
+# Control characters, line separators, overrides of the text's direction, and lone surrogates.
+_UNPRINTABLE = re.compile(
+    "[\x00-\x08\x0a-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]"
+)
+_LINE_BREAK = re.compile(r"[\r\n]+")
+_CODE = re.compile(r"(?<!`)`([^`]+)`(?!`)")
+
+
+def visible(text: str) -> str:
+    """Text that can move no cursor and break no line: such characters become their escapes."""
+    return _UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1], text)
+
+
+def one_line(text: str) -> str:
+    lines = (line.strip(" \t") for line in _LINE_BREAK.split(text))
+    return visible(" ".join(filter(None, lines)).replace("\t", " "))
+
+
+def shorten(text: str, width: int) -> str:
+    return text if len(text) <= width else text[: width - 1].rstrip() + "…"
+
+
+def code_parts(text: str) -> list[tuple[str, bool]]:
+    """A line in pieces, each with whether it stood between backticks."""
+    return [(part, bool(n % 2)) for n, part in enumerate(_CODE.split(one_line(text))) if part]
+
+
+def count(number: int, noun: str, plural: str = "") -> str:
+    return f"{number} {noun if number == 1 else plural or noun + 's'}"
+
+
+def tally(counts: Mapping[str, int]) -> str:
+    return ", ".join(f"{number} {name}" for name, number in counts.items() if number)
+
+
+def status_counts(judgements: Iterable[Judgement]) -> dict[str, int]:
+    counts = Counter(judgement.status for judgement in judgements)
+    return {status: counts[status] for status in get_args(Status) if counts[status]}
+
+
+def proven(judgements: Sequence[Judgement]) -> tuple[int, int]:
+    """How many criteria are covered, and of how many that gate."""
+    due = [each for each in judgements if each.criterion.gates and each.status != "deferred"]
+    return sum(each.status == "covered" for each in due), len(due)
+
+
+def criteria_sentence(judgements: Sequence[Judgement]) -> str:
+    covered, due = proven(judgements)
+    others = status_counts(e for e in judgements if e.criterion.gates and e.status != "covered")
+    parts = [f"{covered} of {count(due, 'criterion', 'criteria')} proven", tally(others)]
+    unproven = Counter(
+        each.criterion.kind
+        for each in judgements
+        if not each.criterion.gates and each.status not in ("covered", "deferred")
+    )
+    for kind, number in sorted(unproven.items()):
+        noun = {"requirement": "requirement", "edge": "edge case"}.get(kind, f"{kind} item")
+        parts.append(f"{count(number, noun)} that nothing proves, outside the gate")
+    return "; ".join(filter(None, parts))
+
+
+def is_caught(fate: MutantResult) -> bool:
+    return fate.status in ("killed", "timeout")
+
+
+def sensor_sentence(tier: str, fates: Sequence[MutantResult]) -> str:
+    """Timeouts count as caught: which of the two a mutant meets first can vary by machine."""
+    if tier == "off":
+        return SENSOR_OFF
+    if not fates:
+        return f"{tier}, but no fault was planted"
+    caught = sum(map(is_caught, fates))
+    rest = Counter(fate.status for fate in fates if not is_caught(fate))
+    counts = {status: rest[status] for status in ("survived", "unreached", "unmeasured")}
+    counts["caught only by other criteria's tests"] = sum(
+        is_caught(fate) and misses_its_target(fate) for fate in fates
+    )
+    head = f"{tier}; {caught} of {count(len(fates), 'planted fault')} caught"
+    return "; ".join(filter(None, (head, tally(counts))))
+
+
+def misses_its_target(fate: MutantResult) -> bool:
+    """Whether a criterion's own tests had to kill this mutant, and did not."""
+    aims = fate.mutant.aims
+    return any(aim.role != "general" and aim.criterion in fate.survived_for for aim in aims)
+
+
+def is_survivor(fate: MutantResult) -> bool:
+    return fate.status in ("survived", "unreached") or misses_its_target(fate)
+
+
+def fate_of(fate: MutantResult) -> str:
+    if not is_caught(fate):
+        return fate.status
+    return "survived its own tests" if misses_its_target(fate) else "killed"
+
+
+def is_in_tree(place: Place) -> bool:
+    """A place in the merge base has no file to link to."""
+    return bool(place.file) and not place.file.startswith("base:")
+
+
+def claim_verdict(checked: ClaimResult) -> str:
+    return checked.verdict if checked.claim.done else "not claimed"
+
+
+def traits(criterion: Criterion) -> list[str]:
+    """What sets a criterion apart from the usual one."""
+    if not criterion.gates:
+        return ["outside the gate"]
+    return ["security"] if criterion.security else ["critical"] * criterion.critical
+
+
+def outcome_parts(outcome: Outcome) -> list[str]:
+    parts = [value.wording for value in outcome.values if value.certain]
+    parts += ["state unchanged"] * outcome.unchanged + ["does not raise"] * outcome.no_raise
+    return parts or ["nothing observable" if outcome.vague else "as worded"]
