@@ -86,7 +86,9 @@ class Gate:
         claims = inspect_code(
             tree, judged.judgements, lambda: self.sensor.survey(run.tests), changed
         )
-        comparison = base and base.compare(self.settings, specs, linking, run.tests, self.sensor)
+        comparison = None
+        if base:
+            comparison = base.compare(self.settings, specs, linking, run.tests, self.sensor)
         found = specs.findings + linking.findings + judged.findings + claims
         measurements = Measurements(
             request=self.request,

@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Generator, Iterator
 from contextlib import ExitStack
+from dataclasses import fields
 
 import pytest
 
@@ -12,12 +13,13 @@ from pytest_specgate.recording.checks import CheckRecorder
 from pytest_specgate.recording.outcomes import OutcomeRecorder
 from specgate_analyzers.errors import InputError
 from specgate_analyzers.findings import Blocker
-from specgate_analyzers.sources import SourceTree
+from specgate_analyzers.sources import Collection, SourceTree
 from specgate_analyzers.verdict import exit_status
 
 
 def start_gate(config: pytest.Config) -> None:
-    tree = SourceTree(config.rootpath, tuple(config.getini("python_files")))
+    ini = {field.name: tuple(config.getini(field.name)) for field in fields(Collection)}
+    tree = SourceTree(config.rootpath, Collection(**ini))
     outcomes = OutcomeRecorder(config, tree)
     config.pluginmanager.register(outcomes, "specgate-outcomes")
     cleanup = ExitStack()
@@ -99,5 +101,3 @@ def _blockers(session: pytest.Session, red: bool) -> Iterator[Blocker]:
             f"pytest itself ends with status {int(status)}, though no test failed",
             "see pytest's output above, for an interruption or another plugin's check",
         )
-    elif not red and not option.continue_on_collection_errors and session.shouldstop:
-        yield Blocker("pytest stopped before its last test", "run the whole suite")

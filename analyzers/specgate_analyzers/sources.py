@@ -5,17 +5,28 @@ import io
 import os
 import tokenize
 import warnings
+from dataclasses import dataclass
 from fnmatch import fnmatch
 from functools import cached_property
 from pathlib import Path
 
-DEFAULT_TEST_PATTERNS = ("test_*.py", "*_test.py")
 _TEST_FOLDERS = frozenset({"tests", "test"})
 _TOOL_FOLDERS = frozenset(
     {".git", ".hg", ".svn", ".tox", ".nox", ".eggs", "__pycache__", "node_modules"}
     | {".pytest_cache", ".mypy_cache", ".ruff_cache", ".import_linter_cache", "site-packages"}
 )
 _BUILD_FOLDERS = frozenset({"build", "dist"})
+
+
+@dataclass(frozen=True)
+class Collection:
+    """pytest's settings of these names, with its defaults: where it looks for tests."""
+
+    python_files: tuple[str, ...] = ("test_*.py", "*_test.py")
+    python_classes: tuple[str, ...] = ("Test",)
+    python_functions: tuple[str, ...] = ("test",)
+    testpaths: tuple[str, ...] = ()
+    norecursedirs: tuple[str, ...] = ("*.egg", ".*", "_darcs", "build", "CVS", "dist", "venv")
 
 
 class UnreadableSource(Exception):
@@ -29,9 +40,9 @@ def is_tool_folder(folder: Path) -> bool:
 
 
 class SourceTree:
-    def __init__(self, root: Path, test_patterns: tuple[str, ...] = DEFAULT_TEST_PATTERNS) -> None:
+    def __init__(self, root: Path, collection: Collection | None = None) -> None:
         self.root = root.resolve()
-        self.test_patterns = test_patterns
+        self.collection = collection or Collection()
         self._texts: dict[str, tuple[str, str]] = {}
         self._modules: dict[str, ast.Module] = {}
 
@@ -59,7 +70,7 @@ class SourceTree:
         name = file.rpartition("/")[2]
         return any(
             fnmatch(f"/{file}", f"*/{pattern}") if "/" in pattern else fnmatch(name, pattern)
-            for pattern in self.test_patterns
+            for pattern in self.collection.python_files
         )
 
     def is_test_code(self, file: str) -> bool:

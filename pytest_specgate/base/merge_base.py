@@ -24,7 +24,7 @@ class MergeBase:
         self._commit = repository.merge_base(ref)
         for file, content in repository.files_at(self._commit, is_compared):
             _export(folder, file, content)
-        before = SourceTree(folder, tree.test_patterns)
+        before = SourceTree(folder, tree.collection)
         self._change = Change(before, tree, repository.working_files())
         self.changed_lines = self._change.lines
 

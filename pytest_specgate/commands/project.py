@@ -2,12 +2,13 @@
 
 import configparser
 import sys
+from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
 from specgate_analyzers.settings import Settings
 from specgate_analyzers.settings_file import read_settings
-from specgate_analyzers.sources import DEFAULT_TEST_PATTERNS, SourceTree
+from specgate_analyzers.sources import Collection, SourceTree
 
 if sys.version_info >= (3, 11):
     import tomllib
@@ -32,15 +33,16 @@ def open_project() -> tuple[SourceTree, Settings]:
     folders = (here, *here.parents)
     root = next((f for f in folders if any((f / mark).exists() for mark in _ROOT_MARKS)), here)
     settings = read_settings(root)
-    return SourceTree(root, _test_patterns(root)), settings
+    return SourceTree(root, _collection(root)), settings
 
 
-def _test_patterns(root: Path) -> tuple[str, ...]:
-    for name, sections in _CONFIG_FILES.items():
-        for section in sections:
-            if patterns := _section(root / name, section).get("python_files"):
-                return tuple(patterns.split() if isinstance(patterns, str) else patterns)
-    return DEFAULT_TEST_PATTERNS
+def _collection(root: Path) -> Collection:
+    tables = (_section(root / name, each) for name, at in _CONFIG_FILES.items() for each in at)
+    table: Any = next(filter(None, tables), {})
+    given = {field.name: table[field.name] for field in fields(Collection) if field.name in table}
+    return Collection(
+        **{name: tuple(v.split() if isinstance(v, str) else v) for name, v in given.items()}
+    )
 
 
 def _section(path: Path, section: str) -> Any:

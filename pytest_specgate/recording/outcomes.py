@@ -13,7 +13,14 @@ from specgate_analyzers.records import TestOutcome, TestRecord
 from specgate_analyzers.sources import SourceTree
 
 _WORKER_KEY = "specgate_collected"
-_WORST_FIRST: tuple[TestOutcome, ...] = ("failed", "xfailed", "skipped", "xpassed", "passed")
+_WORST_FIRST: tuple[TestOutcome, ...] = (
+    "failed",
+    "xfailed",
+    "skipped",
+    "xpassed",
+    "passed",
+    "not-run",
+)
 
 
 class OutcomeRecorder:
@@ -72,7 +79,7 @@ class OutcomeRecorder:
         unknown = TestRecord(test_id, test_id.partition("::")[0], 1, "")
         record = self._collected.get(test_id, unknown)
         endings = self._endings.get(test_id, {})
-        outcome = next((each for each in _WORST_FIRST if each in endings), "not-run")
+        outcome = next(each for each in _WORST_FIRST if each in endings or each == "not-run")
         if outcome == "passed" and "flaky" in endings:
             outcome = "flaky"
         seconds = self._seconds.get(test_id, 0.0)
