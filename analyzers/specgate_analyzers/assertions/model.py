@@ -15,7 +15,8 @@ class Value:
     """A copy of what a name or expression held at run time, taken without running user code.
 
     An enum is an "object" whose `scalar` is its value and whose items hold `name`. A Decimal, a
-    timedelta (in seconds) and an `approx` are scalars with their type in `types`.
+    timedelta (in seconds), bytes, a date, a path and a UUID are scalars with their class in
+    `types`. An `approx` is what it stands for, with a tolerance on each number.
     """
 
     kind: Literal["scalar", "sequence", "mapping", "object", "class", "any", "unknown"] = "unknown"
@@ -23,6 +24,30 @@ class Value:
     types: tuple[str, ...] = ()  # its class and bases, nearest first; for a class, its own
     items: tuple[tuple[str, Value], ...] = ()  # by key, attribute name or position
     tolerance: float = 0.0
+    partial: bool = False  # too large to copy whole, so some items are left out
+    own_truth: bool = False  # an object whose class defines `__bool__`
+
+    def item(self, name: str) -> Value:
+        return next((value for key, value in self.items if key == name), Value())
+
+    @property
+    def number(self) -> float | None:
+        numeric = self.kind == "scalar" and not isinstance(self.scalar, bool)
+        return self.scalar if numeric and isinstance(self.scalar, int | float) else None
+
+    @property
+    def is_none(self) -> bool:
+        return self.kind == "scalar" and self.scalar is None
+
+    @property
+    def is_bool(self) -> bool:
+        return self.kind == "scalar" and isinstance(self.scalar, bool)
+
+    @property
+    def is_empty(self) -> bool:
+        if self.kind in ("sequence", "mapping"):
+            return not self.items and not self.partial
+        return self.kind == "scalar" and self.scalar == ""
 
 
 Relation = Literal[
@@ -57,6 +82,10 @@ class Fact:
     path: tuple[str, ...] = ()  # the names that lead to it: reply.body["fee"] gives body, fee
     expected: Value = Value()
     actual: Value = Value()  # what the subject held, where that is known
+    aliases: tuple[str, ...] = ()  # the variables that held the subject: `exit_code = main()`
+    of_error: bool = False  # about a caught exception or warning: its class, text or fields
+    of_mock: bool = False  # about the calls that a mock received
+    computed: bool = False  # the expected side was itself read from the project, such as `before`
 
 
 @dataclass(frozen=True)
@@ -72,6 +101,7 @@ class Check:
     strength: Literal["sound", "weak", "void"]
     rule: str = ""  # the shallow rule that makes it weak or void
     phase: Literal["setup", "call", "teardown"] = "call"
+    via: tuple[Place, ...] = ()  # the statements that led to a helper's check, outermost first
 
 
 @dataclass(frozen=True)
