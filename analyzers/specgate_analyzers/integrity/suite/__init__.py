@@ -1,0 +1,1 @@
+"""Reads what each test checks without running it, in a form that refactoring leaves alone."""

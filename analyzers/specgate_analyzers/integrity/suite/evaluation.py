@@ -1,0 +1,270 @@
+"""Turns expressions into terms, following the names and the helpers of the test code."""
+
+import ast
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+
+from specgate_analyzers.integrity.suite import folding
+from specgate_analyzers.integrity.suite.scopes import Class, Function, Instance, Module, Scope
+from specgate_analyzers.integrity.suite.terms import (
+    CONTAINERS,
+    NONE,
+    Term,
+    attribute,
+    call,
+    compare,
+    const,
+    elements,
+    entries,
+    is_literal,
+    mapping,
+    negation,
+    ref,
+    sequence,
+    truth,
+    unordered,
+)
+
+MOST_STEPS = 30_000  # for one test; past it, loops and helpers are no longer written out
+
+
+class Evaluator(ABC):
+    def __init__(self) -> None:
+        self.steps = 0
+        self.history = NONE  # the actions so far
+        # Attributes and items that the test itself set, each with the history at that moment.
+        self.stored: dict[Term, tuple[Term, Term]] = {}
+        # Lists and dicts that may hold something else by now, by identity.
+        self._passed: dict[int, Term] = {}
+        self._mutated: dict[int, Term] = {}
+
+    @abstractmethod
+    def invoke(self, function: Function, args: Sequence[Term], keywords: dict[str, Term]) -> Term:
+        """Follows a call into a function of the test code."""
+
+    @abstractmethod
+    def as_callback(self, function: Function) -> Term:
+        """Follows a function that is handed to other code, which may call it with anything."""
+
+    @abstractmethod
+    def yielded(self, value: Term) -> None: ...
+
+    def evaluate(self, node: ast.expr | None, scope: Scope) -> Term:
+        self.steps += 1
+        match node:
+            case None:
+                return NONE
+            case ast.Constant(value):
+                return const(value)
+            case ast.Name(name):
+                return self._current(scope.look_up(name))
+            case ast.Attribute(owner, name):
+                return self.member(self.evaluate(owner, scope), name)
+            case ast.Subscript(owner, index):
+                return self._item(self.evaluate(owner, scope), self.evaluate(index, scope))
+            case ast.Call():
+                return self._call(node, scope)
+            case ast.Compare():
+                return self._compare(node, scope)
+            case ast.UnaryOp() | ast.BinOp() | ast.BoolOp() | ast.IfExp():
+                return self._operation(node, scope)
+            case ast.Await(value):
+                return self.evaluate(value, scope)
+        return self._display(node, scope) or self._other(node, scope)
+
+    def assign(self, target: ast.expr, value: Term, scope: Scope) -> None:
+        match target:
+            case ast.Name(name):
+                scope.names[name] = value
+            case ast.Tuple(parts) | ast.List(parts):
+                for position, part in enumerate(parts):
+                    self.assign(part, folding.item(value, const(position)), scope)
+            case ast.Starred(inner):
+                self.assign(inner, Term("rest", [value]), scope)
+
+    def member(self, owner: Term, name: str) -> Term:
+        if isinstance(owner, Module) and name in owner.scope.names:
+            return owner.scope.names[name]
+        if owner.op == "request" and name == "param":
+            return owner.args[0]
+        if isinstance(owner, Instance) and name in owner.fields:
+            return self._current(owner.fields[name])
+        if isinstance(owner, Instance | Class):
+            found = (owner.of if isinstance(owner, Instance) else owner).members().get(name)
+            if isinstance(found, Function) and not found.decorator("property"):
+                binds = isinstance(owner, Instance) or found.decorator("classmethod")
+                return found.bound_to(owner) if binds else found
+            if found and not isinstance(found, Function) and owner.op == "self":
+                return found
+        if owner.op in CONTAINERS and name not in ("items", "keys", "values", "copy", "get"):
+            self.mutate(owner)
+        return self._as_stored(attribute(owner, name))
+
+    def mutate(self, container: Term) -> None:
+        self._mutated[id(container)] = container
+
+    def arguments(self, node: ast.Call, scope: Scope) -> tuple[list[Term], dict[str, Term]]:
+        keywords = {}
+        for each in node.keywords:
+            value = self.evaluate(each.value, scope)
+            if each.arg is None and value.op == "dict":
+                keywords |= {str(key.value): part for key, part in entries(value).items()}
+            else:
+                keywords[each.arg or "**"] = value
+        return list(self._spread(node.args, scope)), keywords
+
+    def apply(self, function: Term, args: Sequence[Term], keywords: dict[str, Term]) -> Term:
+        if isinstance(function, Function):
+            return self.invoke(function, args, keywords)
+        if function.origin == "getattr" and len(args) == 2 and args[1].op == "const":
+            return self.member(args[0], str(args[1].value))
+        if known := folding.known_call(function, args, keywords):
+            return known
+        if function.origin != "pytest.param" and ".mark." not in function.origin:
+            args = [self._handed_over(each) for each in args]
+            keywords = {name: self._handed_over(each) for name, each in keywords.items()}
+        result = call(function, args, keywords)
+        if isinstance(function, Class):
+            return Instance(function, result, _record_fields(function, args, keywords))
+        return result
+
+    def _current(self, term: Term) -> Term:
+        changed = id(term) in self._mutated or (id(term) in self._passed and not term.args)
+        return Term("held", [term]) if changed else term
+
+    def _as_stored(self, term: Term) -> Term:
+        value, moment = self.stored.get(term, (NONE, None))
+        return Term("stored", [term, value]) if moment == self.history else term
+
+    def _handed_over(self, term: Term) -> Term:
+        if term.op in CONTAINERS:
+            self._passed[id(term)] = term
+        return self.as_callback(term) if isinstance(term, Function) else term
+
+    def _item(self, owner: Term, index: Term) -> Term:
+        if owner.op == "attr" and owner.value == "args" and index == const(0):
+            # An exception's first argument is its message.
+            return call(ref("str"), owner.args)
+        return self._as_stored(folding.item(owner, index))
+
+    def _call(self, node: ast.Call, scope: Scope) -> Term:
+        return self.apply(self.evaluate(node.func, scope), *self.arguments(node, scope))
+
+    def _compare(self, node: ast.Compare, scope: Scope) -> Term:
+        sides = [self.evaluate(each, scope) for each in (node.left, *node.comparators)]
+        if all(map(is_literal, sides)):
+            sides = [Term("held", [each]) if id(each) in self._passed else each for each in sides]
+        parts = [
+            compare(left, type(how).__name__, right)
+            for how, (left, right) in zip(node.ops, pairwise(sides), strict=True)
+        ]
+        return parts[0] if len(parts) == 1 else Term("and", parts)
+
+    def _operation(
+        self, node: ast.UnaryOp | ast.BinOp | ast.BoolOp | ast.IfExp, scope: Scope
+    ) -> Term:
+        nodes = (each for each in ast.iter_child_nodes(node) if isinstance(each, ast.expr))
+        parts = [self.evaluate(each, scope) for each in nodes]
+        if isinstance(node, ast.IfExp):
+            decided = truth(parts[0])
+            return Term("either", parts) if decided is None else parts[1 if decided else 2]
+        name = type(node.op).__name__
+        if isinstance(node, ast.BinOp):
+            return folding.operation(name, *parts)
+        if isinstance(node, ast.BoolOp):
+            return Term(name.lower(), parts)
+        if name == "USub":
+            return folding.operation("Sub", const(0), parts[0])
+        return negation(parts[0]) if name == "Not" else Term(name, parts)
+
+    def _display(self, node: ast.expr, scope: Scope) -> Term | None:
+        match node:
+            case ast.List(parts) | ast.Tuple(parts):
+                return sequence(self._spread(parts, scope))
+            case ast.Set(parts):
+                return unordered(self._spread(parts, scope))
+            case ast.Dict():
+                return mapping(self._pairs(node, scope))
+            case ast.JoinedStr(parts):
+                return folding.text([self.evaluate(each, scope) for each in parts])
+            case ast.FormattedValue(value, conversion, None) if conversion in (-1, ord("s")):
+                return self.evaluate(value, scope)
+            case ast.ListComp() | ast.SetComp() | ast.GeneratorExp():
+                made = self._comprehension(node.elt, node.generators, Scope(scope.file, scope))
+                listed = isinstance(node, ast.SetComp) and made.op == "seq"
+                return unordered(made.args) if listed else made
+            case ast.DictComp(key, value, loops):
+                made = self._comprehension(ast.Tuple([key, value]), loops, Scope(scope.file, scope))
+                pairs = ((pair.args[0], pair.args[1]) for pair in made.args)
+                return mapping(pairs) if made.op == "seq" else made
+        return None
+
+    def _other(self, node: ast.expr, scope: Scope) -> Term:
+        match node:
+            case ast.Lambda():
+                return Function(node, scope)
+            case ast.NamedExpr(target, value):
+                self.assign(target, result := self.evaluate(value, scope), scope)
+                return result
+            case ast.Yield(value):
+                self.yielded(self.evaluate(value, scope))
+                return NONE
+            case ast.Slice(lower, upper, step):
+                return Term("Slice", (self.evaluate(each, scope) for each in (lower, upper, step)))
+        parts = (each for each in ast.iter_child_nodes(node) if isinstance(each, ast.expr))
+        return Term(type(node).__name__, [self.evaluate(each, scope) for each in parts])
+
+    def _spread(self, nodes: Sequence[ast.expr], scope: Scope) -> Iterator[Term]:
+        for node in nodes:
+            term = self.evaluate(node, scope)
+            listed = elements(term.args[0]) if term.op == "Starred" else None
+            yield from (term,) if listed is None else listed[: folding.MOST_ELEMENTS]
+
+    def _pairs(self, node: ast.Dict, scope: Scope) -> Iterator[tuple[Term, Term]]:
+        for key, value in zip(node.keys, node.values, strict=True):
+            term = self.evaluate(value, scope)
+            if key is None and term.op == "dict":
+                yield from entries(term).items()
+            else:
+                yield self.evaluate(key, scope) if key else Term("Starred", [term]), term
+
+    def _comprehension(
+        self, element: ast.expr, loops: Sequence[ast.comprehension], scope: Scope
+    ) -> Term:
+        if not loops:
+            return sequence([self.evaluate(element, scope)])
+        source = self.evaluate(loops[0].iter, scope)
+        if (listed := self._unrolled(element, loops, source, scope)) is not None:
+            return sequence(listed)
+        self.assign(loops[0].target, Term("each", [source]), scope)
+        filters = [self.evaluate(each, scope) for each in loops[0].ifs]
+        inner = self._comprehension(element, loops[1:], scope) if loops[1:] else None
+        made = inner or self.evaluate(element, scope)
+        return Term("comprehension", [made, source, *filters])
+
+    def _unrolled(
+        self, element: ast.expr, loops: Sequence[ast.comprehension], source: Term, scope: Scope
+    ) -> list[Term] | None:
+        if (items := elements(source)) is None:
+            return None
+        listed: list[Term] = []
+        for each in items:
+            self.assign(loops[0].target, each, scope)
+            kept = truth(Term("and", [self.evaluate(test, scope) for test in loops[0].ifs]))
+            if kept is None or self.steps > MOST_STEPS:
+                return None
+            inner = self._comprehension(element, loops[1:], scope) if kept else sequence([])
+            if inner.op != "seq":
+                return None
+            listed += inner.args
+        return listed
+
+
+def _record_fields(of: Class, args: Sequence[Term], keywords: dict[str, Term]) -> dict[str, Term]:
+    """The fields of a dataclass or named tuple that only carries a row of test data."""
+    if any(isinstance(each, Function) for each in of.members().values()):
+        return {}
+    declared = (each.target for each in of.node.body if isinstance(each, ast.AnnAssign))
+    names = [each.id for each in declared if isinstance(each, ast.Name)]
+    return of.members() | dict(zip(names, args, strict=False)) | keywords if names else {}

@@ -1,0 +1,83 @@
+"""The modules of a project's test code, each read once, with their imports of one another."""
+
+import ast
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from os.path import commonprefix
+
+from specgate_analyzers.integrity.suite.scopes import Module, Scope
+from specgate_analyzers.integrity.suite.statements import Walk
+from specgate_analyzers.integrity.suite.terms import Term, elements, ref
+from specgate_analyzers.sources import SourceTree, UnreadableSource
+
+
+class Modules:
+    def __init__(self, tree: SourceTree, helpers: Sequence[str] = ()) -> None:
+        self.tree, self.helpers = tree, helpers
+        self.unreadable: set[str] = set()
+        self._scopes: dict[str, Scope] = {}
+        self._files = frozenset(tree.test_code).union(_support_code(tree))
+        self._by_name: dict[str, list[str]] = defaultdict(list)
+        for file in sorted(self._files):
+            parts = file.removesuffix(".py").removesuffix("/__init__").split("/")
+            for start in range(len(parts)):
+                self._by_name[".".join(parts[start:])].append(file)
+
+    def scope(self, file: str) -> Scope:
+        if file not in self._scopes:
+            # It is entered first, so that an import circle ends here.
+            scope = self._scopes[file] = Scope(file)
+            walk = Walk(self)
+            try:
+                for node in self.tree.module(file).body:
+                    walk.steps = 0
+                    walk.run([node], scope)
+            except (UnreadableSource, RecursionError):
+                self.unreadable.add(file)
+            scope.skips = walk.skips
+        return self._scopes[file]
+
+    def conftests(self, file: str) -> Iterator[Scope]:
+        """The conftest files above a module and the plugins that they name, nearest first."""
+        folders = file.split("/")[:-1]
+        for depth in range(len(folders), -1, -1):
+            if (conftest := "/".join([*folders[:depth], "conftest.py"])) in self._files:
+                yield (scope := self.scope(conftest))
+                plugins = scope.look_up("pytest_plugins")
+                for name in elements(plugins) or (plugins,):
+                    if name.op == "const" and (plugin := self._find(str(name.value), conftest)):
+                        yield self.scope(plugin)
+
+    def bind(self, node: ast.Import | ast.ImportFrom, scope: Scope) -> None:
+        if isinstance(node, ast.Import):
+            for each in node.names:
+                dotted = each.name if each.asname else each.name.partition(".")[0]
+                scope.names[each.asname or dotted] = self._module(dotted, scope.file)
+            return
+        package = scope.file.split("/")[: -node.level] if node.level else []
+        source = self._module(".".join([*package, *filter(None, [node.module])]), scope.file)
+        offered = source.scope.names if isinstance(source, Module) else {}
+        for each in node.names:
+            if each.name == "*":
+                scope.names |= {k: v for k, v in offered.items() if not k.startswith("_")}
+            else:
+                found = offered.get(each.name)
+                dotted = f"{source.origin}.{each.name}".removeprefix(".")
+                scope.names[each.asname or each.name] = found or self._module(dotted, scope.file)
+
+    def _module(self, dotted: str, importer: str) -> Term:
+        file = self._find(dotted, importer)
+        return Module(self.scope(file), dotted) if file else ref(dotted)
+
+    def _find(self, dotted: str, importer: str) -> str | None:
+        files = (file for file in self._by_name.get(dotted, ()) if file != importer)
+        return max(files, key=lambda file: len(commonprefix([file, importer])), default=None)
+
+
+def _support_code(tree: SourceTree) -> Iterator[str]:
+    """Helpers beside the tests, in a folder whose name does not say that it holds tests."""
+    folders = {file.rpartition("/")[0] for file in tree.test_code}
+    for file in tree.project_code:
+        folder, _, name = file.rpartition("/")
+        if folder in folders and (folder == "testing" or "helper" in name or "assert" in name):
+            yield file
