@@ -1,69 +1,138 @@
 """Finds and reads the specs of a run."""
 
-import re
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
-from fnmatch import fnmatchcase
 
-from specgate_analyzers.errors import InputError
+from specgate_analyzers.errors import InputError, did_you_mean
+from specgate_analyzers.findings import Blocker
 from specgate_analyzers.settings import Settings
+from specgate_analyzers.settings_file import read_settings
 from specgate_analyzers.sources import SourceTree
-from specgate_analyzers.specs.decoding import read_spec_text
-from specgate_analyzers.specs.model import Criterion, Feature
-from specgate_analyzers.specs.patterns import names_criterion
+from specgate_analyzers.specs.discovery import (
+    USUAL_PLACES,
+    SpecFile,
+    name_features,
+    specs_at,
+    usual_specs,
+)
+from specgate_analyzers.specs.gating import grade, narrow, unmatched_patterns
+from specgate_analyzers.specs.ids import key_of
+from specgate_analyzers.specs.model import Feature
+from specgate_analyzers.specs.reading import SpecReading, read_spec
 from specgate_analyzers.specs.selection import Specs
+
+_WHAT_COUNTS = (
+    'list them under a heading such as "Acceptance Criteria", or as WHEN ... THEN ... sentences'
+)
 
 
 def load_specs(
     tree: SourceTree, settings: Settings, features: Sequence[str] = (), tasks: Sequence[str] = ()
 ) -> Specs:
-    files = settings.paths or [f for f in tree.files if fnmatchcase(f, ".specs/features/*/spec.md")]
-    found = []
-    for file in files:
-        name = ["", *file.split("/")][-2]
-        criteria = tuple(_graded(each, settings) for each in _criteria(tree, name, file))
-        found.append(Feature(name, file, "specs", criteria))
-    if not any(feature.criteria for feature in found):
-        raise InputError("no spec with criteria was found", ", ".join(files))
-    chosen = tuple(each for each in found if not features or each.name in features)
-    return Specs(chosen, tuple(each for each in found if each not in chosen))
+    """`features` and `tasks` narrow the run. What they leave out is still in `others`."""
+    usual = dict.fromkeys(usual_specs(tree), True)
+    asked = specs_at(tree, settings.paths) if settings.paths else usual
+    if not asked:
+        places = ", ".join(sorted(USUAL_PLACES))
+        raise InputError(
+            f"no spec found in {tree.root}. Name one with --spec-path or the setting `paths`, "
+            f"or put it in a usual place: {places}"
+        )
+    files = name_features(sorted({*asked, *usual, *_configured(tree, settings)}))
+    chosen = _choose([files[path] for path in sorted(asked)], features)
+    readings = [_graded(read_spec(tree, spec), settings) for spec in chosen]
+    if not any(each.feature.criteria for each in readings):
+        raise _no_criteria(readings)
+    readings = [each for each in readings if each.feature.criteria or asked[each.feature.spec]]
+    left_out = set(files.values()).difference(chosen)
+    others = tuple(_read_others(tree, [f for f in files.values() if f in left_out], settings))
+    whole = tuple(each.feature for each in readings if not each.is_template)
+    notices = tuple(unmatched_patterns((*whole, *others), settings))
+    if tasks:
+        narrowed = tuple(_of_tasks(readings, tasks))
+        errors = (f for each in readings for f in each.findings if f.severity == "error")
+        names = {feature.name for feature in narrowed}
+        return Specs(narrowed, whole + others, tuple(f for f in errors if f.feature in names))
+    return Specs(
+        features=whole,
+        others=others,
+        findings=(*(finding for each in readings for finding in each.findings), *notices),
+        blockers=tuple(_blockers(readings)),
+    )
 
 
-def _graded(criterion: Criterion, settings: Settings) -> Criterion:
-    security = any(names_criterion(pattern, criterion) for pattern in settings.security)
-    critical = any(names_criterion(pattern, criterion) for pattern in settings.critical)
-    deferred = any(names_criterion(pattern, criterion) for pattern in settings.deferred)
-    return replace(criterion, security=security, critical=critical or security, deferred=deferred)
+def _configured(tree: SourceTree, settings: Settings) -> dict[str, bool]:
+    """The specs of the setting `paths`, which --spec-path narrows: markers may name them."""
+    with suppress(InputError):
+        return specs_at(tree, read_settings(tree.root).paths if settings.paths else ())
+    return {}
 
 
-def _criteria(tree: SourceTree, feature: str, file: str) -> Iterator[Criterion]:
-    from markdown_it import MarkdownIt
+def _choose(files: list[SpecFile], features: Sequence[str]) -> list[SpecFile]:
+    known = {key_of(spec.feature) for spec in files}
+    for name in features:
+        if key_of(name) not in known:
+            hint = did_you_mean(name, (spec.feature for spec in files))
+            listed = hint or " `pytest-specgate list` shows them all."
+            raise InputError(f"--spec-feature={name} names no feature.{listed}")
+    wanted = set(map(key_of, features)) or known
+    return [spec for spec in files if key_of(spec.feature) in wanted]
 
-    story = count = 0
-    section = ""
-    for token in MarkdownIt().parse(read_spec_text(tree, file)):
-        if token.type != "inline" or not token.map:
-            continue
-        text = " ".join(token.content.replace("**", "").split())
-        if text.lower().startswith(("acceptance criteria", "edge cases")):
-            section, count = text[0].lower(), 0
-            story += section == "a"
-        elif token.level < 2:
-            section = ""
-        elif section:
-            count += 1
-            position = f"{story}.{count}" if section == "a" else f"E{count}"
-            written = re.match(r"([A-Z]+-\d+):? ", text)
-            text = text[written.end() :] if written else text
-            trigger, _, result = text.rpartition("THEN ")
-            yield Criterion(
-                feature=feature,
-                id=written[1] if written else position,
-                kind="acceptance" if section == "a" else "edge",
-                file=file,
-                line=token.map[0] + 1,
-                text=text,
-                trigger=trigger.removeprefix("WHEN").strip(),
-                result=result,
-                aliases=(position,) if written else (),
+
+def _graded(reading: SpecReading, settings: Settings) -> SpecReading:
+    return replace(reading, feature=grade(reading.feature, settings))
+
+
+def _read_others(tree: SourceTree, files: list[SpecFile], settings: Settings) -> Iterator[Feature]:
+    for spec in files:
+        # A fault in a spec that was not asked for is not this run's to report.
+        with suppress(InputError):
+            yield grade(read_spec(tree, spec).feature, settings)
+
+
+def _no_criteria(readings: Sequence[SpecReading]) -> InputError:
+    first, more = readings[0], len(readings) - 1
+    line = min((finding.place.line for finding in first.findings), default=None)
+    others = f" (nor do the other {more} files hold any)" if more > 1 else ""
+    others = f" (nor does {readings[1].feature.spec} hold any)" if more == 1 else others
+    return InputError(f"{first.emptiness}{others}. {_advice()}", first.feature.spec, line)
+
+
+def _advice() -> str:
+    return f"A spec needs criteria: {_WHAT_COUNTS}"
+
+
+def _blockers(readings: Sequence[SpecReading]) -> Iterator[Blocker]:
+    for each in readings:
+        if each.emptiness and not each.is_template:
+            feature = each.feature
+            yield Blocker(f"{feature.spec} {each.emptiness}", _advice(), feature.name)
+
+
+def _of_tasks(readings: Sequence[SpecReading], tasks: Sequence[str]) -> Iterator[Feature]:
+    gated: dict[str, list[str]] = {}
+    for task in tasks:
+        prefix, _, name = task.rpartition(":")
+        wanted = key_of(name if name[:1].isalpha() else f"T{name}")
+        hits = [
+            (each.feature.name, ids)
+            for each in readings
+            if not prefix or key_of(prefix) == key_of(each.feature.name)
+            for known, ids in each.tasks.items()
+            if key_of(known) == wanted
+        ]
+        if not hits:
+            known_tasks = [known for each in readings for known in each.tasks]
+            hint = did_you_mean(name, known_tasks) if known_tasks else " No spec has a tasks.md."
+            raise InputError(f"--spec-task={task} names no task.{hint}")
+        if not any(ids for _, ids in hits):
+            raise InputError(
+                f"--spec-task={task}: the task has nothing to prove. Give it a `Requirement:` "
+                "line that names a criterion, or a Done-when item that states behaviour"
             )
+        for feature, ids in hits:
+            gated.setdefault(feature, []).extend(ids)
+    for each in readings:
+        if gated.get(each.feature.name):
+            yield narrow(each.feature, gated[each.feature.name])

@@ -1,0 +1,14 @@
+"""`.specs`: stories by priority, WHEN/THEN/SHALL lists, edge cases and a traceability table."""
+
+import re
+
+from specgate_analyzers.specs.dialects.dialect import Dialect
+from specgate_analyzers.specs.markdown.structure import extract_stories
+
+DIALECT = Dialect(
+    name="specs",
+    places=(".specs/features/*/spec.md",),
+    signature=re.compile(r"(?m)^### P\d: |^## Requirement Traceability"),
+    read=extract_stories,
+    has_tasks=True,
+)

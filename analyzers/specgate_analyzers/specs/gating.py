@@ -1,0 +1,66 @@
+"""Which criteria gate the run, and which are deferred, critical or about security."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+
+from specgate_analyzers.findings import Finding
+from specgate_analyzers.rules.pattern_unmatched import pattern_unmatched
+from specgate_analyzers.settings import Settings
+from specgate_analyzers.specs.model import Criterion, Feature, Kind
+from specgate_analyzers.specs.patterns import names_criterion
+
+_SECURITY = re.compile(r"(?i)\[security\]")
+
+
+def grade(feature: Feature, settings: Settings) -> Feature:
+    kinds = settings.require or _usual_kinds(feature)
+    deferred = _named(feature, settings.deferred)
+    critical, security = _named(feature, settings.critical), _named(feature, settings.security)
+
+    def graded(each: Criterion) -> Criterion:
+        guarded = each.id in security or bool(_SECURITY.search(f"{each.text} {each.story}"))
+        vital = guarded or each.id in critical or each.priority == "P0"
+        return replace(
+            each,
+            gates=vital or each.kind in kinds,
+            deferred=each.deferred or each.id in deferred,
+            critical=vital,
+            security=guarded,
+        )
+
+    return replace(feature, criteria=tuple(map(graded, feature.criteria)))
+
+
+def narrow(feature: Feature, ids: Iterable[str]) -> Feature:
+    """Only the criteria of some tasks, all of which gate."""
+    kept = set(ids)
+    criteria = tuple(replace(each, gates=True) for each in feature.criteria if each.id in kept)
+    claims = tuple(c for c in feature.claims if c.criteria and kept.issuperset(c.criteria))
+    return replace(feature, criteria=criteria, claims=claims)
+
+
+def unmatched_patterns(features: Sequence[Feature], settings: Settings) -> Iterator[Finding]:
+    known = [each.key for feature in features for each in feature.criteria]
+    for setting in ("security", "critical", "deferred"):
+        for pattern in getattr(settings, setting):
+            if not any(_named(feature, [pattern]) for feature in features):
+                yield pattern_unmatched(setting, pattern, known)
+
+
+def _usual_kinds(feature: Feature) -> tuple[Kind, ...]:
+    has_acceptance = any(c.kind == "acceptance" and not c.deferred for c in feature.criteria)
+    return ("acceptance", "edge") if has_acceptance else ("acceptance", "edge", "requirement")
+
+
+def _named(feature: Feature, patterns: Sequence[str]) -> set[str]:
+    """The IDs that patterns name, also through a group's ID or the feature's name alone."""
+    if not patterns:
+        return set()
+    wanted = [f"{each}:*" if each == feature.name else each for each in patterns]
+    ids = {c.id for c in feature.criteria if any(names_criterion(p, c) for p in wanted)}
+    for group in feature.groups:
+        stand_in = Criterion(feature.name, group.id, "requirement", feature.spec, 0, "")
+        if any(names_criterion(pattern, stand_in) for pattern in wanted):
+            ids.update(group.members)
+    return ids

@@ -1,0 +1,115 @@
+"""How IDs are spelt, compared, and found in running text."""
+
+import re
+import unicodedata
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from specgate_analyzers.errors import InputError
+
+MAX_RANGE = 1000
+
+# An ID as its letters and numbers: AC-01, ac_1 and AC1 are all ("ac", 1).
+Key = tuple[str | int, ...]
+
+# Every repeat is bounded, so no pattern built on these takes more than linear time.
+_PREFIX = r"[A-Z][A-Z0-9]{0,19}?(?:[-_][A-Z0-9]{1,19}?){0,4}?"
+_NUMBER = r"\d{1,6}(?:\.\d{1,4}){0,3}"
+ID = rf"(?:{_PREFIX}[-_.]?|(?:AC|CA|FR|US|AS) ?\#?){_NUMBER}[a-z]?(?![^\W_]|[-_.]\d)"
+_REJECT = r"R:[A-Za-z_]\w{0,79}"
+_MENTION = re.compile(
+    r"(?<![A-Za-z0-9_.])(?:(?P<feature>[\w-]{1,80}):(?=\w))??"
+    rf"(?P<id>{_REJECT}"
+    r"|(?:(?:AC|CA|FR|US|AS|REQ|NFR) ?\#?(?=\d)|[A-Za-z][A-Za-z0-9]{0,19}?"
+    r"(?:[-_][A-Za-z0-9]{1,19}?){0,4}?[-_.]?)?"
+    rf"{_NUMBER}[a-z]?)(?![A-Za-z0-9]|\.\d|[-_](?:AC|AS|ac|as)-?\d)"
+    r"(?!(?<=\d)-\d{1,6}-\d)"
+)
+_RANGE = re.compile(
+    r"(?P<dash> ?(?:\.\.\.?|…|–|~) ?| (?:to|through|thru|a|al|até|à|bis) |-| - )"
+    rf"(?P<end>(?:[A-Za-z][\w-]{{0,40}}?)?{_NUMBER})(?![A-Za-z0-9]|\.\d)"
+)
+_MORE = re.compile(rf"(?P<mark>/|, ?| ?[+&] ?)(?P<number>{_NUMBER})(?![\w%-]|\.\d)")
+_PARTS = re.compile(r"\d{1,9}|[^\W\d_]+")
+_LAST_NUMBER = re.compile(r"\d{1,6}$")
+_STORY_ITEM = frozenset({"ac", "as", "ca", "s", "sc", "scenario"})
+
+
+@dataclass(frozen=True)
+class Mention:
+    """Something in a text that is spelt like an ID."""
+
+    id: str
+    start: int
+    feature: str = ""  # the word before a colon, which may or may not name a feature
+
+
+def key_of(name: str) -> Key:
+    """Case, separators and leading zeros do not matter, and `US2-AC1` is `2.1`."""
+    parts = tuple(int(p) if p.isdecimal() else p for p in _PARTS.findall(fold(name)))
+    if len(parts) == 4 and parts[0] == "us" and parts[2] in _STORY_ITEM:
+        return parts[1], parts[3]
+    return parts
+
+
+def fold(text: str) -> str:
+    """In lower case and without accents."""
+    if text.isascii():
+        return text.lower()
+    letters = unicodedata.normalize("NFKD", text.casefold())
+    bare = "".join(each for each in letters if not "\u0300" <= each <= "\u036f")
+    return unicodedata.normalize("NFC", bare)
+
+
+def words_of(text: str) -> list[str]:
+    return re.findall(r"[^\W_]+", fold(text).replace("'", ""))
+
+
+def slug(title: str) -> str:
+    return "-".join(words_of(title))
+
+
+def find_mentions(text: str, file: str | None = None, line: int | None = None) -> Iterator[Mention]:
+    """Each ID-like token, with ranges (`AC-01..05`) and short lists (`FR-001/002`) spelt out."""
+    position = 0
+    while found := _MENTION.search(text, position):
+        first, position = found["id"], found.end()
+        names = [first]
+        if (span := _RANGE.match(text, position)) and (
+            further := _spell_out(first, span["end"], span["dash"], file, line)
+        ):
+            names, position = further, span.end()
+        while (more := _MORE.match(text, position)) and (name := _abbreviated(first, more)):
+            names.append(name)
+            position = more.end()
+        yield from (Mention(name, found.start(), found["feature"] or "") for name in names)
+
+
+def _spell_out(first: str, last: str, dash: str, file: str | None, line: int | None) -> list[str]:
+    low, high = _LAST_NUMBER.search(first), _LAST_NUMBER.search(last)
+    if not low or not high:
+        return []
+    stem, other_stem = first[: low.start()], last[: high.start()]
+    same_stem = key_of(other_stem) == key_of(stem) or (other_stem and stem.endswith(other_stem))
+    # "AC-1 to 5 users" and "AC-1 - 3 retries" are prose; a range in words repeats its prefix.
+    short = not other_stem and (dash == "-" or not (dash.strip().isalpha() or dash == " - "))
+    count = int(high[0]) - int(low[0]) + 1
+    if not stem or count < 2 or not (same_stem or short):
+        return []
+    if count > MAX_RANGE:
+        if dash == "-" and not other_stem:
+            return []  # such as CVE-2021-44228
+        message = f"the range {first}{dash}{last} holds more than {MAX_RANGE:,} IDs"
+        raise InputError(f"{message}: name fewer", file, line)
+    return [f"{stem}{int(low[0]) + step:0{len(low[0])}d}" for step in range(count)]
+
+
+def _abbreviated(first: str, more: re.Match[str]) -> str:
+    """`002` after `FR-001/`. After a comma, only where it cannot be a plain figure."""
+    tail = re.search(rf"{_NUMBER}$", first)
+    if not tail or not tail.start():
+        return ""
+    number = more["number"]
+    alike = number.count(".") == tail[0].count(".")
+    plain_figure = "," in more["mark"] and "." not in number and not number.startswith("0")
+    return first[: tail.start()] + number if alike and not plain_figure else ""

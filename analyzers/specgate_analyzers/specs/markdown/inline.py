@@ -1,0 +1,37 @@
+"""One line of Markdown as its reader sees it."""
+
+import html
+import re
+
+_TAGS = "u|b|i|em|strong|span|sup|sub|mark|kbd|font|ins|small|p|summary|details"
+# Code spans and quoted values match first, so that the marks inside them stay.
+_MARKUP = re.compile(
+    r"(?P<code>``(?:[^`]|`(?!`)){1,500}``|`[^`]{1,2000}`|\"[^\"\w]{0,40}\*[^\"]{0,80}\")"
+    r"|<!--.{0,2000}?-->"
+    r"|\\(?P<escaped>[!-/:-@\[-`{-~])"
+    r"|!?\[(?P<link>[^\[\]]{1,300})\]\([^()\s]{0,500}\)"
+    rf"|</?(?:{_TAGS})(?: [^<>]{{0,200}})?>"
+    r"|(?P<break><br ?/?>)|(?P<tick></?code>)|(?P<strike></?(?:del|s|strike)>)"
+    r"|(?P<entity>&\#?\w{2,8};)"
+    r"|(?P<power>(?<=\d)\*\*(?=\d))|\*{2,3}"
+    r"|(?<![\w*])\*(?P<starred>[^\s*](?:[^*]{0,500}[^\s*])?)\*(?![\w*])"
+    r"|(?<![\w])_(?P<slanted>[^\s_][^_]{0,500})(?<!\s)_(?!\w)"
+    r"|(?<![\w])__(?P<strong>[A-Z][^_]{0,200})__(?!\w)"
+)
+_REPLACEMENTS = {"break": " ", "tick": "`", "strike": "~~"}
+
+
+def plain_text(markdown: str) -> str:
+    """Without emphasis, links and comments. Backticks stay, and `~~` around struck-out words."""
+    return " ".join(_MARKUP.sub(_shown, markdown).split())
+
+
+def _shown(found: re.Match[str]) -> str:
+    kind = found.lastgroup
+    if kind is None:
+        return ""
+    if kind == "entity":
+        return html.unescape(found[0])
+    if kind == "link":
+        return found[kind].replace("**", "")
+    return _REPLACEMENTS.get(kind, found[kind])

@@ -1,0 +1,34 @@
+"""Resolves any name of a criterion or group within one feature."""
+
+import re
+from collections.abc import Iterable
+
+from specgate_analyzers.specs.ids import Key, key_of
+from specgate_analyzers.specs.model import Criterion, Group
+
+# "US2", "User Story 2", "us_2"
+STORY_NUMBER = re.compile(r"(?i)(?<![a-z])(?:us|(?:user[ _]?)?story)[ _-]?(\d{1,3})(?![\d.]\d)")
+_ITEM_PREFIXES = frozenset({"ac", "as", "ca"})
+
+
+class Names:
+    def __init__(self, criteria: Iterable[Criterion], groups: Iterable[Group] = ()) -> None:
+        self.members: dict[Key, tuple[str, ...]] = {key_of(g.id): g.members for g in groups}
+        for criterion in criteria:
+            for name in (criterion.id, *criterion.aliases):
+                self.members[key_of(name)] = (criterion.id,)
+        positions = [key for key in self.members if len(key) == 2 and isinstance(key[0], int)]
+        stories = {int(key[0]) for key in positions}
+        # Where AC-1 is written on a criterion, AC-9 is a mistake and not the ninth.
+        self._has_item_ids = any((prefix, 1) in self.members for prefix in _ITEM_PREFIXES)
+        counts_on = any(len(key) == 2 and key[0] == "ac" for key in self.members)
+        self._only_story = min(stories) if stories and (len(stories) == 1 or counts_on) else None
+
+    def resolve(self, key: Key, story: int | None = None) -> tuple[str, ...] | None:
+        """The IDs behind a name. `AC3` is the third of `story`, or of the only story."""
+        if key in self.members or not key or key[0] not in _ITEM_PREFIXES or len(key) < 2:
+            return self.members.get(key)
+        if len(key) > 2:
+            return self.members.get(key[1:])  # AC-2.1 for 2.1, and AC-PAY-03 for PAY-03
+        number = story or self._only_story
+        return None if self._has_item_ids or not number else self.members.get((number, key[1]))
