@@ -1,11 +1,15 @@
 """The pytest entry point. It loads into every run, so it imports the rest only when asked."""
 
 import argparse
+import os
+import sys
 
 import pytest
 
 # The sensor's workers register a plugin of this name: `addopts` must not start a gate in them.
 WORKER_PLUGIN = "specgate-worker"
+# The environment and import path before any conftest changed them: workers start from these.
+STARTING_POINT: "pytest.StashKey[tuple[dict[str, str], list[str]]]" = pytest.StashKey()
 
 # Each of these promises a verdict. To ignore one would let CI pass without any.
 _NEED_A_MODE = ("path", "feature", "task", "base", "shard", "strict", "json", "html", "sarif")
@@ -42,6 +46,7 @@ def pytest_addoption(parser: pytest.Parser) -> None:
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_load_initial_conftests(early_config: pytest.Config) -> None:
+    early_config.stash[STARTING_POINT] = dict(os.environ), list(sys.path)
     # Helpers in conftest files hold assertions too, and those files load before pytest_configure.
     inside_sensor = early_config.pluginmanager.has_plugin(WORKER_PLUGIN)
     if _judges_tests(early_config.known_args_namespace) and not inside_sensor:
