@@ -5,12 +5,13 @@ from collections.abc import Iterable
 from dataclasses import asdict
 from typing import Any
 
+from pytest_specgate.reports.overview import Overview
 from specgate_analyzers.findings import Finding
 from specgate_analyzers.integrity.model import ClaimResult
 from specgate_analyzers.judgement.model import Judgement
 from specgate_analyzers.links.model import Link
 from specgate_analyzers.mutants.model import MutantResult
-from specgate_analyzers.result import FeatureResult, Result
+from specgate_analyzers.result import FeatureResult
 from specgate_analyzers.specs.model import Criterion, Feature
 from specgate_analyzers.specs.outcomes.model import Outcome
 
@@ -19,12 +20,8 @@ SCHEMA = 1
 Json = dict[str, Any]
 
 
-def render(result: Result) -> str:
-    return json.dumps(describe_result(result), indent=2) + "\n"
-
-
-def describe_result(result: Result) -> Json:
-    measured = result.measured
+def render(overview: Overview) -> str:
+    result, measured = overview.result, overview.measured
     comparison = measured.comparison
     report = {
         "schema": SCHEMA,
@@ -35,6 +32,7 @@ def describe_result(result: Result) -> Json:
         "command": measured.command,
         "sensor": measured.sensing.tier,
         "checksums": asdict(measured.checksums),
+        "holds_until": overview.holds_until(overview.gaps),
         "base": comparison
         and {
             "merge_base": comparison.merge_base,
@@ -55,7 +53,7 @@ def describe_result(result: Result) -> Json:
         from pytest_specgate.sensor.shards import serialise
 
         report["measurements"] = serialise(measured)
-    return report
+    return json.dumps(report, indent=2) + "\n"
 
 
 def describe_feature(feature: Feature, criteria: Iterable[Json]) -> Json:
@@ -135,6 +133,7 @@ def _claim(checked: ClaimResult) -> Json:
         "file": claim.place.file,
         "line": claim.place.line,
         "stated": claim.stated,
+        "done": claim.done,
         "criteria": list(claim.criteria),
         "verdict": checked.verdict,
         "why": checked.why,

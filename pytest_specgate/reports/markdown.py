@@ -69,4 +69,4 @@ class Citer:
     def quoting(self, place: Place) -> str:
         """The link, and what stands there."""
         show = code if place.file.endswith(".py") else prose
-        return f"{self(place)} {show(place.text)}".rstrip()
+        return " ".join(filter(None, (self(place), show(place.text))))

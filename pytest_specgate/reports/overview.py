@@ -12,6 +12,7 @@ from specgate_analyzers.findings import Blocker, Finding
 from specgate_analyzers.mutants.model import MutantResult
 from specgate_analyzers.places import Place
 from specgate_analyzers.result import FeatureResult, Result
+from specgate_analyzers.settings import Waiver
 
 Level = Literal["error", "blocker", "warning", "accepted"]
 TOP_GAPS = 10
@@ -85,6 +86,16 @@ class Overview:
         keys = ["", *(judgement.criterion.key for judgement in feature.judgements)]
         named = {fate.mutant.id: fate for key in keys for fate in self.mutants_for(key)}
         return sorted(named.values(), key=_source_order)
+
+    def waivers_behind(self, gaps: Iterable[Gap]) -> list[Waiver]:
+        tickets = {gap.waived_by for gap in gaps}
+        return [waiver for waiver in self.measured.settings.waivers if waiver.ticket in tickets]
+
+    def holds_until(self, gaps: Iterable[Gap]) -> str | None:
+        """The last day on which all these gaps are still waived. A ticket may have been renewed."""
+        by_date = sorted(self.waivers_behind(gaps), key=lambda waiver: waiver.expires)
+        last_days = {waiver.ticket: waiver.expires.isoformat() for waiver in by_date}
+        return min(last_days.values(), default=None)
 
     def fate_of_test(self, test: str) -> str:
         outcome = self.tests[test].outcome if test in self.tests else "not-run"

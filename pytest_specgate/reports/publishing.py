@@ -47,7 +47,7 @@ def _writers(
     if destinations.json:
         from pytest_specgate.reports import json_report
 
-        yield partial(_write, destinations.json, json_report.render(overview.result))
+        yield partial(_write, destinations.json, json_report.render(overview))
     if destinations.sarif:
         from pytest_specgate.reports import sarif
 

@@ -12,6 +12,7 @@ from rich.text import Text
 
 from pytest_specgate.reports import wording
 from pytest_specgate.reports.overview import (
+    TOP_GAPS,
     Gap,
     Overview,
     gaps_sentence,
@@ -85,6 +86,8 @@ def _gaps(screen: Screen, overview: Overview, verbose: bool) -> None:
     if relaxed:
         screen.line()
         screen.line(("▲ This change relaxes the gate", "bold yellow"))
+    if not verbose:
+        relaxed, rest = relaxed[:TOP_GAPS], relaxed[TOP_GAPS:] + rest
     for gap in relaxed + gaps:
         _gap(screen, gap, verbose)
     if rest:

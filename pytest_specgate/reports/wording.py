@@ -18,7 +18,7 @@ STATUS_MEANINGS: Mapping[Status, str] = {
     "not-run": "a linked test was left out of the run",
     "uncovered": "no linked test passed",
     "shallow": "its tests pass, but pin no value",
-    "unmatched": "what the spec names is not what is asserted",
+    "unmatched": "the spec's outcome is not asserted",
     "weak": "its tests still pass when the code is wrong",
     "imprecise": "the spec names no observable outcome",
     "deferred": "set aside for later",
@@ -28,8 +28,8 @@ VERDICT_MEANINGS: Mapping[Verdict, str] = {
     "FAIL": "Not ready to merge.",
     "BLOCKED": "Not ready to merge: something required was not measured.",
     "PARTIAL": "One shard only: `pytest-specgate merge` gives the verdict.",
-    "RISK-ACCEPTED": "Ready to merge, with known gaps that were accepted.",
-    "PASS": "Ready to merge.",
+    "RISK-ACCEPTED": "The gaps that remain were accepted.",
+    "PASS": "Nothing here stands in the way of a merge.",
 }
 HARD_STOP = "Hard stop: no waiver lifts a failed test or a security gap."
 SENSOR_OFF = "off, so nothing shows that these tests would fail on wrong code"
@@ -134,6 +134,11 @@ def fate_of(fate: MutantResult) -> str:
 def is_in_tree(place: Place) -> bool:
     """A place in the merge base has no file to link to."""
     return bool(place.file) and not place.file.startswith("base:")
+
+
+def cited_places(judgement: Judgement) -> list[Place]:
+    """Each assertion once, however many rows of a test ran it."""
+    return sorted({evidence.place for evidence in judgement.evidence})
 
 
 def claim_verdict(checked: ClaimResult) -> str:

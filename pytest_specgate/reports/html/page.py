@@ -14,7 +14,6 @@ from pytest_specgate.reports import wording
 from pytest_specgate.reports.overview import Gap, Overview
 from specgate_analyzers.judgement.model import Judgement, Status
 from specgate_analyzers.mutants.model import MutantResult
-from specgate_analyzers.places import Place
 from specgate_analyzers.sources import SourceTree, UnreadableSource
 
 _PACKAGE = "pytest_specgate.reports.html"
@@ -61,7 +60,7 @@ def render(overview: Overview, tree: SourceTree) -> str:
         keep_trailing_newline=True,
         finalize=_printable,
     )
-    environment.filters |= {"prose": _prose, "code": _code, "places": _places}
+    environment.filters |= {"prose": _prose, "code": _code}
     environment.tests |= {"survivor": wording.is_survivor, "caught": wording.is_caught}
     environment.globals |= {
         "wording": wording,
@@ -99,10 +98,6 @@ def _sources(overview: Overview, tree: SourceTree) -> Iterable[_Source]:
 def _tone(judgement: Judgement) -> str:
     calm = {"covered": "good", "deferred": "idle", "imprecise": "warning", "not-run": "blocker"}
     return calm.get(judgement.status, "error" if judgement.criterion.gates else "warning")
-
-
-def _places(judgement: Judgement) -> list[Place]:
-    return sorted({each.place for each in judgement.evidence})
 
 
 def _printable(value: object) -> object:

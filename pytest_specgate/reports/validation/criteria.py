@@ -94,7 +94,7 @@ def _row(judgement: Judgement, overview: Overview, cite: md.Citer) -> tuple[str,
 
 
 def _evidence(judgement: Judgement, cite: md.Citer) -> str:
-    lines = [cite.quoting(place) for place in sorted({each.place for each in judgement.evidence})]
+    lines = [cite.quoting(place) for place in wording.cited_places(judgement)]
     if len(lines) <= _EVIDENCE_SHOWN + 1:
         return "<br>".join(lines)
     shown, rest = lines[:_EVIDENCE_SHOWN], lines[_EVIDENCE_SHOWN:]
@@ -110,7 +110,7 @@ def _no_evidence(judgement: Judgement, overview: Overview) -> str:
             f"{md.code(function_id(test).partition('::')[2] or test)} {overview.fate_of_test(test)}"
             for test in judgement.tests
         )
-        return f"None counts: {_some(list(tests))}."
+        return f"No assertion counts; {_some(list(tests))}."
     searched = [md.code(file) for file in overview.measured.searched[: _FILES_NAMED + 1]]
     if len(searched) > _FILES_NAMED:
         files = count(len(overview.measured.searched), "test file")

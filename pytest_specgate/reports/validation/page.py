@@ -42,7 +42,8 @@ def render(feature: FeatureResult, overview: Overview) -> str:
         f"**Result**: {'PASS' if feature.verdict in ('PASS', 'RISK-ACCEPTED') else 'FAIL'}",
         _without_results(rest),
     )
-    stamp = Stamp(feature.verdict, overview.measured.sensing.tier, spec.files, feature.checksums)
+    tier, until = overview.measured.sensing.tier, overview.holds_until(gaps)
+    stamp = Stamp(feature.verdict, tier, (spec.spec,), feature.checksums, until)
     return stamped(stamp, f"\n{body}\n")
 
 
@@ -150,11 +151,9 @@ def _fix_tasks(gaps: Sequence[Gap], cite: md.Citer) -> str:
 
 def _waivers(gaps: Sequence[Gap], overview: Overview, cite: md.Citer) -> str:
     accepted = [gap for gap in gaps if gap.waived_by]
-    tickets = {gap.waived_by for gap in accepted}
     waivers = [
         (*map(md.prose, (w.ticket, w.reason, w.owner)), w.expires.isoformat())
-        for w in overview.measured.settings.waivers
-        if w.ticket in tickets
+        for w in overview.waivers_behind(accepted)
     ]
     rows = [
         (gap_line(gap, cite), f"`{gap.rule}`", md.prose(gap.waived_by or "")) for gap in accepted

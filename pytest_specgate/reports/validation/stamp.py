@@ -1,9 +1,11 @@
-"""The comment that opens each validation.md of ours, and all that `check` needs to know of it."""
+"""The comment that opens each validation.md of ours: all that `check` needs to know of it."""
 
 import json
 import re
+from collections.abc import Mapping
 from dataclasses import asdict, dataclass
 from hashlib import sha256
+from typing import Any
 
 from specgate_analyzers.errors import InputError
 from specgate_analyzers.provenance import Checksums
@@ -11,14 +13,27 @@ from specgate_analyzers.provenance import Checksums
 FORMAT = 1
 _OPENING = "<!-- pytest-specgate report "
 _STAMP = re.compile(rf"\s*{_OPENING}(.*) -->")
+DAMAGE = (ValueError, KeyError, TypeError, RecursionError)
 
 
 @dataclass(frozen=True)
 class Stamp:
     verdict: str
     sensor: str
-    specs: tuple[str, ...]  # the files behind the spec's checksum
+    specs: tuple[str, ...]
     checksums: Checksums
+    holds_until: str | None  # the last day of the waivers that the verdict rests on
+
+    @classmethod
+    def from_json(cls, fields: Mapping[str, Any]) -> "Stamp":
+        """Raises one of DAMAGE."""
+        return cls(
+            verdict=str(fields["verdict"]),
+            sensor=str(fields["sensor"]),
+            specs=tuple(map(str, fields["specs"])),
+            checksums=Checksums(*(fields["checksums"][part] for part in ("spec", "tests", "code"))),
+            holds_until=fields["holds_until"] and str(fields["holds_until"]),
+        )
 
 
 def stamped(stamp: Stamp, body: str) -> str:
@@ -35,14 +50,9 @@ def read_stamp(page: str, file: str) -> tuple[Stamp, bool] | None:
         fields = json.loads(found[1])
         if fields["format"] > FORMAT:
             raise InputError("was written by a newer pytest-specgate: upgrade it", file, 1)
-        stamp = Stamp(
-            verdict=str(fields["verdict"]),
-            sensor=str(fields["sensor"]),
-            specs=tuple(map(str, fields["specs"])),
-            checksums=Checksums(**fields["checksums"]),
-        )
+        stamp = Stamp.from_json(fields)
         return stamp, fields["seal"] == _seal(stamp, page[found.end() :])
-    except (ValueError, KeyError, TypeError, RecursionError) as error:
+    except DAMAGE as error:
         message = "its first line is damaged: write it again with `pytest --spec-coverage`"
         raise InputError(message, file, 1) from error
 
@@ -58,5 +68,7 @@ def is_untouched(page: str) -> bool:
 
 def _seal(stamp: Stamp, body: str) -> str:
     """Only words and comparisons count, so a formatter or other line ends do not break it."""
-    words = re.sub(r"[^\w=!]+|_", "", f"{stamp.verdict}{stamp.sensor}{body}")
+    # Formatters also renumber lists and spell "<" in other ways.
+    text = re.sub(r"(?m)^\d+\. |&lt;", "", body)
+    words = re.sub(r"[^\w=!]+|_", "", f"{stamp.verdict}{stamp.sensor}{stamp.holds_until}{text}")
     return sha256(words.encode()).hexdigest()[:16]

@@ -5,7 +5,14 @@ from collections.abc import Sequence
 
 from pytest_specgate.reports import markdown as md
 from pytest_specgate.reports import wording
-from pytest_specgate.reports.overview import Gap, Overview, gaps_sentence, rules_sentence, top_gaps
+from pytest_specgate.reports.overview import (
+    TOP_GAPS,
+    Gap,
+    Overview,
+    gaps_sentence,
+    rules_sentence,
+    top_gaps,
+)
 from specgate_analyzers.judgement.model import Judgement
 from specgate_analyzers.result import FeatureResult, Verdict
 
@@ -31,6 +38,8 @@ def summary(feature: FeatureResult, overview: Overview, gaps: Sequence[Gap], cit
 
 def relaxations(gaps: Sequence[Gap], cite: md.Citer) -> str:
     items = [f"> - {gap_line(gap, cite)}" for gap in gaps if gap.relaxes_the_gate]
+    if len(items) > TOP_GAPS + 1:
+        items[TOP_GAPS:] = [f"> - and {len(items) - TOP_GAPS} more"]
     heading = "> ⚠️ **This change relaxes the gate.** Read these first:"
     return "\n".join([heading, ">", *items]) if items else ""
 
@@ -59,8 +68,9 @@ def ranked_gaps(gaps: Sequence[Gap], cite: md.Citer, further: str, qualified: bo
 
 
 def gap_line(gap: Gap, cite: md.Citer, qualified: bool = False) -> str:
-    where = f" ({cite(gap.place)})" if gap.place and gap.place.file else ""
-    return headline(gap, qualified) + where
+    if not (gap.place and gap.place.file):
+        return headline(gap, qualified)
+    return f"{headline(gap, qualified)} ({cite(gap.place, str(gap.place).rpartition('/')[2])})"
 
 
 def headline(gap: Gap, qualified: bool = False) -> str:

@@ -1,0 +1,147 @@
+"""A result with one of everything, made without a run, so that gold files test only the formats."""
+
+from dataclasses import replace
+from datetime import date
+
+from specgate_analyzers.findings import Blocker, Finding
+from specgate_analyzers.integrity.model import ClaimResult, Comparison
+from specgate_analyzers.judgement.model import Assessment, Evidence, Judgement
+from specgate_analyzers.links.model import Link
+from specgate_analyzers.mutants.model import Aim, Mutant, MutantResult, Sensing
+from specgate_analyzers.places import Place
+from specgate_analyzers.provenance import Checksums
+from specgate_analyzers.records import TestRecord
+from specgate_analyzers.result import FeatureResult, Measurements, Request, Result
+from specgate_analyzers.settings import Settings, Waiver
+from specgate_analyzers.specs.model import Claim, Criterion, Feature
+from specgate_analyzers.specs.outcomes.model import Expected, Outcome
+
+SOURCE = """\
+LATE_FEE = 25
+
+
+def fine(days):
+    if days > 0:
+        return days * LATE_FEE
+    return 0
+"""
+TESTS = "tests/test_loans.py"
+SUMS = Checksums("5" * 16, "7" * 16, "c" * 16)
+# Status, what the criterion says, the value that it names, and the assertion found.
+ROWS = (
+    ("covered", "a book is lent THEN it SHALL respond 201", "status 201", "assert code == 201"),
+    ("unmatched", "it is out THEN it SHALL respond 409", "status 409", "assert code == 400"),
+    ("weak", "it is late THEN the `fine` SHALL be 25", "fine = 25", "assert fine(1) == LATE_FEE"),
+    ("covered", "it comes back THEN it SHALL be shelved", "", 'assert shelf == ["Emma"]'),
+    ("shallow", "it is due THEN the reader SHALL be told", "", ""),
+    ("uncovered", "it is lost THEN it SHALL raise `Lost`", "raises Lost", ""),
+    ("imprecise", "it is shown THEN it SHALL look nice", "", ""),
+)
+
+
+def sample(tail="", feature="loans", rows=ROWS):
+    """`tail` is added to every text that comes from a user."""
+    spec = f".specs/features/{feature}/spec.md"
+    judgements = tuple(_judgement(n, row, feature, spec, tail) for n, row in enumerate(rows, 1))
+    findings = _findings(judgements, tail)
+    claim = Claim(f"T1{tail}", "task", Place(spec, 40), f"[x]{tail}", True, ("LOAN-02",))
+    claims = (ClaimResult(feature, claim, "CONTRADICTED", f"LOAN-02 is unmatched{tail}", "[ ]"),)
+    blockers = (Blocker(f"the budget was spent{tail}", f"raise `--spec-budget`{tail}"),)
+    described = Feature(feature, spec, "specs", tuple(each.criterion for each in judgements))
+    tests = [TestRecord(j.tests[0], TESTS, j.links[0].place.line, "", "passed") for j in judgements if j.links]
+    tests.append(TestRecord(f"{TESTS}::test_mail", TESTS, 90, "", "skipped", f"no server{tail}"))
+    waiver = Waiver(f"Needs the depot{tail}", f"stock{tail}", "LIB-7", date(2031, 3, 1), "loans:*")
+    measured = Measurements(
+        request=Request(coverage=True, base="main"),
+        settings=Settings(waivers=(waiver,)),
+        features=(described,),
+        tests=tuple(tests),
+        collection_errors=(),
+        searched=(TESTS,),
+        assessment=Assessment(judgements),
+        sensing=Sensing("light", _mutants(feature, tail)),
+        comparison=Comparison("ba5e" * 10, 8, 7),
+        checksums=SUMS,
+        command=f"pytest --spec-coverage --spec-base=main{tail}",
+        version="1.0",
+    )
+    judged = FeatureResult(described, "FAIL", judgements, claims, findings, blockers, SUMS, True)
+    return Result("FAIL", 5, False, (judged,), findings, blockers, measured)
+
+
+def large(features=2, criteria=100):
+    parts = [sample(feature=f"branch-{n}", rows=_many_rows(criteria)) for n in range(features)]
+    findings = [finding for part in parts for finding in part.findings]
+    return replace(
+        parts[0],
+        features=tuple(part.features[0] for part in parts),
+        findings=tuple(sorted(findings, key=lambda each: (each.waived, each.severity))),
+    )
+
+
+def _many_rows(count):
+    return [ROWS[n % 7 if n < 7 or n % 4 == 0 else n % 2 * 3] for n in range(count)]
+
+
+def _judgement(number, row, feature, spec, tail):
+    status, text, value, assertion = row
+    criterion = Criterion(feature, f"LOAN-{number:02}", "acceptance", spec, 10 + number, f"WHEN {text}{tail}")
+    outcome = Outcome((Expected("status", value + tail),) if value else (), vague=status == "imprecise")
+    test, line = f"{TESTS}::test_case_{number}{tail}", number * 10
+    link = Link(test, criterion.key, "marker", Place(TESTS, line))
+    evidence = Evidence(test, Place(TESTS, line + 3, assertion + tail))
+    linked = status not in ("uncovered", "imprecise")
+    return Judgement(criterion, outcome, status, (link,) * linked, (evidence,) * bool(assertion))
+
+
+def _findings(judgements, tail):
+    def finding(rule, category, message, fix, place, severity="error", **more):
+        return Finding(rule, category, severity, message + tail, fix + tail, place, **more)
+
+    def about(judgement):
+        criterion = judgement.criterion
+        return {"feature": criterion.feature, "criterion": criterion.id, "related": (criterion.place,)}
+
+    found = [
+        finding(
+            "assertion-weakened", "integrity", "it accepts more than before", "restore it",
+            Place(TESTS, 80, f"assert due{tail}"), test=f"{TESTS}::test_due",
+            related=(Place(f"base:{TESTS}", 78, f"assert due == 14{tail}"),),
+        )
+    ]  # fmt: skip
+    kinds = {
+        "unmatched": ("outcome-mismatch", "outcome", "the spec says 409, the test asserts 400", "assert 409"),
+        "weak": ("surviving-mutant", "sensor", "the tests pass with a fee of 26", "assert `25`"),
+        "shallow": ("criterion-shallow", "shallow", "no assertion pins a value", "assert the mail"),
+        "imprecise": ("spec-imprecise", "spec", "it names no outcome", "say what can be seen"),
+        "uncovered": ("criterion-uncovered", "coverage", "no test is linked", "link a test"),
+    }
+    for status, words in kinds.items():
+        for each in (each for each in judgements if each.status == status):
+            place = each.evidence[0].place if each.evidence else each.criterion.place
+            more = {
+                "weak": {"mutant": "m1", "place": Place("loans.py", 1, "LATE_FEE = 25")},
+                "shallow": {"test": each.tests and each.tests[0], "place": Place(TESTS, 53, f"assert mail{tail}")},
+                "imprecise": {"severity": "warning"},
+                "uncovered": {"waived_by": "LIB-7"},
+            }.get(status, {})
+            found.append(finding(*words, **{"place": place, **about(each), **more}))
+    relaxed = ("gate-relaxed", "integrity", "a waiver is new: LIB-7", "make sure that it is meant")
+    found.insert(-1, finding(*relaxed, Place("pyproject.toml", 9), "warning"))
+    return tuple(found)
+
+
+def _mutants(feature, tail):
+    def mutant(name, line, old, new, aim, status, **more):
+        before = SOURCE.splitlines()[line - 1]
+        patch = f"--- a/loans.py\n+++ b/loans.py\n@@ -{line} +{line} @@\n-{before}\n+{before.replace(old, new)}{tail}\n"
+        aims = (Aim(f"{feature}:LOAN-03", aim),)
+        words = f"`{old}` becomes `{new}`{tail}"
+        edit = Mutant(name, "loans.py", line, "constant", words, 0, 0, new, (line, line), aims)
+        return MutantResult(edit, status, patch, **more)
+
+    return (
+        mutant("m1", 1, "25", "26", "outcome", "survived", survived_for=(f"{feature}:LOAN-03",)),
+        mutant("m2", 5, ">", "<=", "trigger", "killed", killed_by=f"{TESTS}::test_case_3", how="assertion"),
+        mutant("m3", 6, "*", "**", "general", "timeout"),
+    )
