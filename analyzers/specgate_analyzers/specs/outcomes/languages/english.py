@@ -1,0 +1,150 @@
+"""English, whose words also stand in for those that another language's table lacks."""
+
+WORDS = {
+    # Grammar
+    "modal": "shall must should will may can cannot can't won't mustn't shouldn't has_to have_to",
+    "be": """is are be been being was were become+ remain+ stay+ equal+ equal_to equals_to isn't
+        aren't gets reads come+_to amount+_to evaluate+_to resolve+_to round+_to""",
+    "not": """not never cannot can't won't mustn't shouldn't isn't aren't doesn't don't neither nor
+        no_longer""",
+    "no": "no nothing none_of nobody",
+    "without": "without",
+    "and": "and but then plus as_well_as",
+    "or": "or nor",
+    "article": "a an the its their his her this these those my our your",
+    "filler": """it them i we they you does do also just simply only still now both either again
+        always immediately there itself following value values text string word words literal
+        exact boolean integer number single system""",
+    "every": "each every all any per",
+    "of": "of",
+    "to": "to",
+    "as": "as",
+    "with": "with",
+    "by": "by",
+    "for": "for",
+    "place": """in into from on onto under inside via through using at within between beside near
+        below above behind over against alongside next_to across""",
+    "that": "that which who whose where whether why how",
+    # What leads away from the result
+    "condition": """when whenever if unless while until before after because since so_that so
+        in_order_to given provided_that as_long_as as_soon_as even_if even_when except
+        in_case regardless according_to based_on as_in as_per as_defined as_described upon""",
+    "contrast": "instead_of rather_than as_opposed_to",
+    "example": """e.g eg for_example for_instance such_as like something_like similar_to example
+        examples ex say see cf typically usually""",
+    "reference": """section step page chapter story requirement criterion scenario rule phase version
+        rfc iso python item line row column table figure appendix issue task sprint wcag tls oauth
+        layer level tier base utf sha aes day week round""",
+    # Verbs
+    "give": "return+ respond+ answer+ reply+ yield+ give+ given_back produce+ result+_in receive+",
+    "reply": "respond+ answer+ reply+ accept+ acknowledge+",  # its object is not the result
+    "show": """display+ print+ show+ shown say+ said output+ log+ emit+ render+ report+ warn+ tell+
+        announce+ write+ written see+ appear+ read+ expose+ reveal+ leak+ echo+ prompt+ indicate+
+        inform+ explain+ stating""",
+    "contain": """contain+ include+ mention+ have has having carry+ hold+ start+_with begin+_with
+        beginning_with end+_with prefix+ suffix+ append+ prepend+ consist+_of match+""",
+    "set": """set+ mark+ label+ title+ name+ change+ default+ update+ move+ flag+ reset+ switch+
+        assign+ classify+ grade+ rate+ tag+ leave+ left fall+_back go+ transition+ group+""",
+    "raise": "raise+ throw+ thrown reraise+ re-raise+ propagate+",
+    "fail": "fail+ reject+ refuse+ deny+ crash+ abort+ error+_out blow+_up",
+    "exit": "exit+ terminate+ quit+ returncode exitcode exit_code exit_status return_code",
+    "call": """call+ invoke+ retry+ try+ attempt+ ring+ poll+ send+ sent notify+ publish+ run+
+        execute+ trigger+ query+ fetch+ contact+ mail+ email+ dispatch+ fire+ ping+ charge+""",
+    "change": """change+ modify+ alter+ save+ store+ persist+ write+ written create+ delete+
+        remove+ update+ add+ insert+ record+ touch+ overwrite+ overwritten mutate+ affect+ commit+
+        debit+ credit+ deduct+ book+ reserve+ import+ move+ enqueue+ queue+ register+ replace+
+        modification+ side_effect side_effects effect issue+ transfer+ cancel+ consume+ apply+
+        increase+ decrease+ reduce+ place+ lose+ lost""",
+    "keep": "keep+ kept retain+ preserve+ leave+ left maintain+",
+    "omit": "omit+ exclude+ absent missing leave+_out left_out",
+    "consume": """strip+ remove+ replace+ ignore+ skip+ drop+ trim+ split+ catch+ caught parse+ hide+
+        mask+ redact+ escape+ treat+ accept+ allow+ support+ sort+ filter+ search+ click+ press+
+        open+ load+ convert+ map+ recognise+ recognize+ disable+ enable+""",  # takes an input
+    "adjust": """add+ subtract+ deduct+ increase+ decrease+ reduce+ extend+ increment+ decrement+
+        multiply+ divide+ take+_off take+_away remove+ delete+ drop+ skip+ wait+ credit+ debit+
+        advance+ discount+ lower+ apply+""",  # its number is a difference, not the result
+    "pass": """ignore+ continue+ proceed+ complete+ finish+ pass+ succeed+ success successful
+        successfully accept+ allow+ tolerate+ silently quietly normally cleanly ok no-op noop
+        do_nothing does_nothing carry+_on swallow+ suppress+""",
+    "verb": """make+ use+ list+ put+ stop+ close+ clear+ lock+ block+ redirect+ ask+ offer+ award+
+        calculate+ compute+ generate+ count+ cut+ quote+ start+ restore+ refund+ export+""",
+    # Nouns
+    "status": "status statuses http status_code status_codes statuscode",
+    "code": "code codes",
+    "response": "response responses request requests reply",
+    "error": "error errors exception exceptions failure traceback",
+    "message": """message messages text error warning notice notification alert hint detail reason
+        banner toast subject line substring phrase prefix suffix saying stating words""",
+    "state": "status state code type kind label title name role category level priority result",
+    "field": """field fields key keys property properties attribute attributes header headers claim
+        claims""",
+    "column": "column columns",
+    "record": """body json object payload record dict dictionary response event entry result
+        mapping document summary""",
+    "output": """output stdout stderr message log logs page screen line text email html console
+        terminal string file url""",
+    "collection": """list array tuple set dict dictionary mapping object string collection sequence
+        result results body response output""",
+    # Values
+    "true": "true",
+    "false": "false",
+    "none": "none null nil",
+    "empty": "empty",
+    "nonempty": "non-empty nonempty",
+    "nonzero": "non-zero nonzero",
+    "unchanged": """unchanged untouched unmodified unaltered unaffected intact as_it_was as_it_is
+        as_they_were as_they_are as-is roll+_back rollback stay+_the_same remain+_the_same
+        same_as_before""",
+    "former": "previous existing original old prior earlier former current alone",
+    # Figures
+    "exactly": "exactly precisely only just single",
+    "approximate": "about approximately approx around roughly nearly almost circa some",
+    "at-least": """at_least minimum min no_fewer_than no_less_than more_than greater_than above over
+        longer_than or_more exceed+""",
+    "at-most": """at_most up_to maximum max no_more_than less_than fewer_than below under within
+        shorter_than or_fewer or_less no_longer_than""",
+    "position": "first last next every per each past latest between from",
+    "relative": "more fewer less extra additional off later earlier ago per each apart decimal decimals",
+    "times": "time times attempt attempts call calls retries tries",
+    "length": "character characters chars letters digits bytes",
+    "money": "cent cents euro euros dollar dollars pound pounds pence eur usd gbp brl",
+    "percent": "percent per_cent",
+    "millisecond": "ms millisecond milliseconds",
+    "second": "s sec secs second seconds",
+    "minute": "min mins minute minutes",
+    "hour": "h hr hrs hour hours",
+    "day": "day days",
+    "week": "week weeks",
+    "once": "once",
+    "twice": "twice",
+    "0": "zero",
+    "1": "one",
+    "2": "two",
+    "3": "three",
+    "4": "four",
+    "5": "five",
+    "6": "six",
+    "7": "seven",
+    "8": "eight",
+    "9": "nine",
+    "10": "ten",
+    # Vagueness
+    "vague": """appropriate appropriately proper properly correct correctly graceful gracefully
+        user-friendly friendly intuitive intuitively fast quick quickly responsive snappy smooth
+        smoothly efficient efficiently reliable reliably robust robustly scalable performant secure
+        securely safe safely easy easily simple nice nicely good well reasonable reasonably sensible
+        sensibly suitable suitably adequate adequately acceptable acceptably accordingly seamless
+        seamlessly modern pleasant attractive appealing elegant elegantly readable usable helpful
+        meaningful useful optimal optimally optimized optimised timely promptly stable maintainable
+        as_expected as_intended as_needed as_appropriate as_necessary best_practices right_thing
+        best great high-quality professional polished convenient understandable clear clearly clean
+        concise fancy beautiful neat neatly tidy sane fine satisfactory delightful resilient
+        intelligently smart carefully with_care slow sluggish confusing informative""",
+    "handle": "handle+ deal+_with cope+ cope+_with manage+ behave+ react+ take+_care_of scale+",
+    "generic": """work+ perform+ feel+ look+ present+ process+ provide+ ensure+ support+ act+ treat+
+        format+ load+ run+ operate+ function+ offer+ keep+ make+ made respond+ give+ show+ shown
+        display+ deliver+ follow+ use+ recover+ degrade+ maintain+ continue+ take+ way manner
+        fashion experience performance user users case cases situation input things thing enough
+        very highly sufficiently as_possible time amount behaviour behavior action level quality
+        understand navigate interface design feedback""",
+}
