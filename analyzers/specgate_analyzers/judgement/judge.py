@@ -2,15 +2,14 @@
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 from specgate_analyzers.assertions.model import TestChecks
-from specgate_analyzers.findings import Blocker, Finding
-from specgate_analyzers.judgement.model import Assessment, Evidence, Judgement, Status
+from specgate_analyzers.findings import Finding
+from specgate_analyzers.judgement.model import Assessment
 from specgate_analyzers.links.model import Link, Linking
 from specgate_analyzers.records import TestRecord
-from specgate_analyzers.rules import criterion_failing, criterion_uncovered
 from specgate_analyzers.specs.model import Feature
-from specgate_analyzers.specs.outcomes.reading import read_outcome
 
 
 def judge(
@@ -21,42 +20,49 @@ def judge(
     *,
     lint: bool,
 ) -> Assessment:
-    records = {test.id: test for test in tests}
+    judged, vindicated = _judge_features(features, linking, tests, checks)
+    feature_of = _features_of_tests(features, linking)
+    shallow: dict[Finding, None] = {}  # every row of a test carries the same findings
+    for test in tests:
+        if test.outcome != "passed" or test.function_id in vindicated or test.id not in checks:
+            continue
+        for finding in checks[test.id].findings:
+            if lint:
+                shallow[finding] = None
+            elif test.id in feature_of:
+                # The criterion's own finding is the error; this one says what is wrong.
+                shallow[replace(finding, severity="warning", feature=feature_of[test.id])] = None
+    return replace(judged, findings=(*judged.findings, *shallow))
+
+
+def _judge_features(
+    features: Sequence[Feature],
+    linking: Linking,
+    tests: Sequence[TestRecord],
+    checks: Mapping[str, TestChecks],
+) -> tuple[Assessment, set[str]]:
+    if not features:
+        return Assessment(), set()
+    # Imported here, so that a run without specs does not load the reading of outcomes.
+    from specgate_analyzers.judgement.features import judge_feature
+    from specgate_analyzers.judgement.proof import Prover
+
     links_of: dict[str, list[Link]] = defaultdict(list)
     for link in linking.links:
         links_of[link.criterion].append(link)
-    judgements = []
-    findings: list[Finding] = []
-    blockers = []
-    for criterion in (each for feature in features for each in feature.criteria):
-        links, outcome = links_of[criterion.key], read_outcome(criterion)
-        ids = sorted({link.test for link in links})
-        ran = [records[id] for id in ids if id in records and records[id].outcome != "not-run"]
-        passed = [test.id for test in ran if test.outcome == "passed"]
-        evidence = tuple(
-            Evidence(id, check.place)
-            for id in passed
-            for check in checks.get(id, TestChecks()).checks
-            if check.strength == "sound"
-        )
-        status: Status = "covered"
-        if criterion.deferred:
-            status = "deferred"
-        elif failed := [test for test in ran if test.outcome == "failed"]:
-            status = "failing"
-            findings.append(criterion_failing.report(criterion, failed))
-        elif len(ran) < len(ids):
-            status = "not-run"
-            message = f"a test of {criterion.key} did not run"
-            blockers.append(Blocker(message, "run the whole suite", criterion.feature))
-        elif not passed:
-            status = "uncovered"
-            findings.append(criterion_uncovered.report(criterion, ran, False))
-        elif not evidence:
-            status = "shallow"
-            findings += [found for id in passed for found in checks.get(id, TestChecks()).findings]
-        judgements.append(Judgement(criterion, outcome, status, tuple(links), evidence))
-    if lint:
-        passing = (test.id for test in tests if test.outcome == "passed" and test.id in checks)
-        findings += [found for id in passing for found in checks[id].findings]
-    return Assessment(tuple(judgements), tuple(findings), tuple(blockers))
+    records, prover = {test.id: test for test in tests}, Prover(checks)
+    parts = [judge_feature(feature, links_of, records, prover) for feature in features]
+    whole = Assessment(
+        judgements=tuple(each for part, _ in parts for each in part.judgements),
+        findings=tuple(each for part, _ in parts for each in part.findings),
+        blockers=tuple(each for part, _ in parts for each in part.blockers),
+    )
+    return whole, {test for _, vindicated in parts for test in vindicated}
+
+
+def _features_of_tests(features: Sequence[Feature], linking: Linking) -> dict[str, str]:
+    """For each linked test, the first feature that it speaks for."""
+    criteria = (each for feature in features for each in feature.criteria if not each.deferred)
+    feature_of = {criterion.key: criterion.feature for criterion in criteria}
+    links = (link for link in reversed(linking.links) if link.criterion in feature_of)
+    return {link.test: feature_of[link.criterion] for link in links}

@@ -4,6 +4,7 @@ from specgate_analyzers.findings import Finding, Rule
 from specgate_analyzers.places import Place
 from specgate_analyzers.records import TestRecord
 from specgate_analyzers.specs.model import Criterion
+from specgate_analyzers.specs.outcomes.model import Outcome
 
 RULE = Rule(
     name="criterion-uncovered",
@@ -38,7 +39,9 @@ _WHY = {
 }
 
 
-def report(criterion: Criterion, idle: Sequence[TestRecord], grouped: bool) -> Finding:
+def report(
+    criterion: Criterion, outcome: Outcome, idle: Sequence[TestRecord], grouped: bool
+) -> Finding:
     """`idle` are linked tests that gave no evidence; `grouped` says its group has tests."""
     marker = f'@pytest.mark.spec("{criterion.key}")'
     related: tuple[Place, ...] = ()
@@ -49,7 +52,12 @@ def report(criterion: Criterion, idle: Sequence[TestRecord], grouped: bool) -> F
         message = f"{name} {why}" + (f" ({test.reason})" if test.reason else "")
         related = (Place(test.file, test.line),)
     elif grouped:
-        message = "tests are linked to its group, but none can be told to prove this member"
+        values = ", ".join(value.wording for value in outcome.values if value.certain)
+        message = (
+            f"no test of its group asserts {values}"
+            if values
+            else "it names no value by which to pick its test among those of its group"
+        )
         fix = f"mark the test that proves it with {marker}"
     else:
         message, fix = "no test is linked to it", f"mark the test that proves it with {marker}"

@@ -1,0 +1,118 @@
+"""What a test asserted, taken apart into single values with the names that held them."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import lru_cache
+
+from specgate_analyzers.assertions.model import Check, Fact, Relation, TestChecks, Value
+
+_WORD = re.compile(r"[A-Z]+(?![a-z])|[^\W_0-9][^\W_0-9A-Z]*|[0-9]+")
+_CODE_NAMES = frozenset(
+    {"status", "code", "statuscode", "exit", "exitcode", "returncode", "retcode", "ret", "rc"}
+)
+_WRAPPERS = frozenset({"value", "args", "kwargs"})  # they say nothing of what they hold
+_HOLDS_VALUES: tuple[Relation, ...] = ("equals", "contains")
+
+
+@dataclass(frozen=True, eq=False)
+class Pin:
+    """One fact, or one item of the structure that a fact compares."""
+
+    test: str
+    check: Check
+    fact: Fact
+    relation: Relation
+    value: Value
+    actual: Value
+    names: tuple[str, ...]  # that lead to it
+    holder: str  # the key or attribute that holds it; none for what a call returned
+    nested: bool = False
+
+    @property
+    def is_length(self) -> bool:
+        return not self.nested and self.fact.subject.startswith("len(")
+
+    @property
+    def is_code(self) -> bool:
+        """Whether its name says that it is a status or an exit code."""
+        named = any(words_of(label) & _CODE_NAMES for label in self.labels)
+        return named and not self.is_length and self.relation != "call-count"
+
+    @property
+    def labels(self) -> tuple[str, ...]:
+        """Whatever the test calls it: its key, attribute or function, and its variables."""
+        return (*self.names[-1:], *(() if self.nested else self.fact.aliases))
+
+    @property
+    def number(self) -> float | None:
+        scalar = self.value.scalar
+        return scalar if isinstance(scalar, int | float) and not isinstance(scalar, bool) else None
+
+    @property
+    def text(self) -> str | None:
+        return self.value.scalar if isinstance(self.value.scalar, str) else None
+
+    def is_called(self, field: str) -> bool:
+        """`status` answers to `status_code`, and `retryAfter` to `Retry-After`."""
+        wanted = words_of(field)
+        known = (words_of(label) for label in self.labels)
+        return any(words and (wanted <= words or words <= wanted) for words in known)
+
+    def is_about(self, nouns: str) -> bool:
+        return any(words_of(label) & words_of(nouns) for label in self.labels)
+
+
+@lru_cache(maxsize=4096)
+def words_of(name: str) -> frozenset[str]:
+    """The words of a name in any style, without plural endings."""
+    words = (word.lower() for word in _WORD.findall(name))
+    return frozenset(word if word.endswith(("ss", "us")) else word.removesuffix("s") for word in words)
+
+
+def usable(checks: TestChecks) -> list[Check]:
+    """What a fixture asserts while it sets up is a precondition, and no evidence."""
+    return [each for each in checks.checks if each.strength != "void" and each.phase != "setup"]
+
+
+def pins_of(test: str, checks: TestChecks) -> list[Pin]:
+    pins = []
+    for check in usable(checks):
+        for fact in check.facts:
+            names = tuple(name for name in fact.path if _tells(name))
+            holder = names[-1] if names and _is_held(fact.subject, names[-1]) else ""
+            root = Pin(test, check, fact, fact.relation, fact.expected, fact.actual, names, holder)
+            pins += _with_items(root)
+    return pins
+
+
+def _tells(name: str) -> bool:
+    return not name.lstrip("-").isdigit() and name not in _WRAPPERS
+
+
+def _is_held(subject: str, name: str) -> bool:
+    as_key = f'"{name}"' in subject or f"'{name}'" in subject
+    return as_key or (f".{name}" in subject and f"{name}(" not in subject)
+
+
+def _with_items(pin: Pin) -> Iterator[Pin]:
+    if pin.relation == "equals" and pin.value.kind == "unknown":
+        pin = replace(pin, value=pin.actual)  # such as a snapshot: the two were equal
+    if pin.value.kind == "any":
+        return
+    yield pin
+    if pin.relation not in _HOLDS_VALUES or "Enum" in pin.value.types:
+        return
+    for key, item in pin.value.items:
+        named = _tells(key) and pin.value.kind != "sequence"
+        yield from _with_items(
+            replace(
+                pin,
+                relation="equals",
+                value=item,
+                actual=pin.actual.item(key) if item.kind == "unknown" else item,
+                names=(*pin.names, key) if named else pin.names,
+                holder=key if named else pin.holder,
+                nested=True,
+            )
+        )

@@ -1,0 +1,118 @@
+"""What the passed tests of one criterion prove, and what they leave open."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cache
+
+from specgate_analyzers.assertions.model import TestChecks
+from specgate_analyzers.judgement.matching import denies, proving
+from specgate_analyzers.judgement.model import Evidence
+from specgate_analyzers.judgement.pins import Pin, pins_of, usable
+from specgate_analyzers.judgement.shortfalls import Shortfall, shortfall
+from specgate_analyzers.judgement.state import state_pins
+from specgate_analyzers.records import function_id
+from specgate_analyzers.specs.outcomes.model import Expected, Outcome
+
+
+@dataclass(frozen=True)
+class Proof:
+    evidence: tuple[Evidence, ...]  # those that assert the spec's values come first
+    pins: tuple[Pin, ...]  # what that evidence asserts
+    shortfalls: tuple[Shortfall, ...]
+    unchecked_state: bool
+    only_success: bool  # nothing but a success code is asserted, and the spec asks for more
+    vindicated: frozenset[str]  # tests whose weak-looking check is the one that the spec asks for
+    uncompared: tuple[Expected, ...]  # figures that a right test need not assert, and none did
+
+    @property
+    def is_unmatched(self) -> bool:
+        return self.unchecked_state or any(not each.doubtful for each in self.shortfalls)
+
+    @property
+    def is_shallow(self) -> bool:
+        contradicted = any(each.rival for each in self.shortfalls)
+        return not contradicted and (self.only_success or not self.evidence)
+
+
+class Prover:
+    """Holds what each test checked, taken apart once however many criteria it is linked to."""
+
+    def __init__(self, checks: Mapping[str, TestChecks]) -> None:
+        self._checks = checks
+        self.pins = cache(lambda test: pins_of(test, self.checks(test)))
+
+    def checks(self, test: str) -> TestChecks:
+        return self._checks.get(test, TestChecks(problem="nothing was recorded of it"))
+
+    def prove(self, outcome: Outcome, tests: Sequence[str]) -> Proof:
+        tests = [test for test in tests if not self.checks(test).problem]
+        pins = [pin for test in tests for pin in self.pins(test)]
+        proofs = {value: proving(value, outcome, pins) for value in outcome.values}
+        matched = [pin for found in proofs.values() for pin in found]
+        used = set(matched)
+        state = self._state(tests, used) if outcome.unchanged else []
+        asked_for = [pin for v, found in proofs.items() if _is_asked_for(v) for pin in found]
+        asked_for += state
+        if outcome.bare_success:
+            asked_for += filter(_is_success_code, pins)
+        sound = [pin for pin in pins if pin.check.strength == "sound"]
+        spare = [pin for pin in pins if pin not in used]
+        missing = {value: shortfall(value, spare) for value, found in proofs.items() if not found}
+        rivals = [gap.rival for gap in missing.values() if gap and gap.rival]
+        cited = [*asked_for, *rivals, *sound]
+        evidence = [Evidence(pin.test, pin.check.place) for pin in cited]
+        opaque = self._opaque(tests)
+        calls = self._calls(tests) if outcome.no_raise and outcome.bare_success else []
+        succeeds = bool(cited) and all(map(_is_success_code, cited)) and not (opaque or calls)
+        return Proof(
+            evidence=_once_each([*evidence, *opaque] or calls),
+            pins=tuple(cited),
+            shortfalls=tuple(gap for gap in missing.values() if gap),
+            unchecked_state=outcome.unchanged and not state and not opaque,
+            only_success=succeeds and not outcome.bare_success and not state,
+            vindicated=frozenset(each.test for each in (*asked_for, *calls)),
+            uncompared=tuple(value for value, gap in missing.items() if not gap),
+        )
+
+    def share_of_values(self, outcome: Outcome, tests: Sequence[str]) -> float:
+        """How many of the values that could tell this criterion from another the tests assert."""
+        pins = [pin for test in tests for pin in self.pins(test)]
+        values = [value for value in outcome.values if value.certain]
+        values = values or [value for value in outcome.values if value.kind == "text"]
+        proven = [value for value in values if proving(value, outcome, pins)]
+        telling = any(not v.negated or any(denies(v, pin) for pin in pins) for v in proven)
+        return len(proven) / len(values) if telling else 0
+
+    def _state(self, tests: Sequence[str], used: set[Pin]) -> list[Pin]:
+        found = []
+        for test in tests:
+            pins = self.pins(test)
+            proofs = [pin for pin in pins if pin in used]
+            found += state_pins(pins, proofs, self.checks(test).actions)
+        return found
+
+    def _opaque(self, tests: Sequence[str]) -> list[Evidence]:
+        """Sound checks whose values are not known, such as a helper that the settings name."""
+        checks = ((test, check) for test in tests for check in usable(self.checks(test)))
+        return [Evidence(t, c.place) for t, c in checks if c.strength == "sound" and not c.facts]
+
+    def _calls(self, tests: Sequence[str]) -> list[Evidence]:
+        return [Evidence(test, place) for test in tests for place in self.checks(test).actions[-1:]]
+
+
+def _is_asked_for(value: Expected) -> bool:
+    """Whether a check of this value is evidence, however weak it looks. A wildcard's is not."""
+    return value.certain or value.kind != "field"
+
+
+def _is_success_code(pin: Pin) -> bool:
+    succeeds = pin.number == 0 or pin.number in range(200, 300)
+    return pin.is_code and pin.relation == "equals" and succeeds
+
+
+def _once_each(evidence: Iterable[Evidence]) -> tuple[Evidence, ...]:
+    """The rows of a parametrized test cite an assertion once."""
+    first: dict[object, Evidence] = {}
+    for each in evidence:
+        first.setdefault((function_id(each.test), each.place), each)
+    return tuple(first.values())

@@ -1,0 +1,120 @@
+"""For a value that no test asserts: what the tests assert in its place."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from specgate_analyzers.assertions.model import Value
+from specgate_analyzers.judgement import texts
+from specgate_analyzers.judgement.matching import asserts, nouns_of
+from specgate_analyzers.judgement.pins import Pin
+from specgate_analyzers.specs.outcomes.model import Expected
+
+_CODES = {"status": range(100, 600), "exit": range(256)}
+_MESSAGES = "message msg detail error reason"
+_DURATIONS = "second minute hour day ms ttl timeout delay duration"
+_LONGEST_SHOWN = 60
+
+
+@dataclass(frozen=True)
+class Shortfall:
+    expected: Expected
+    rival: Pin | None = None  # another value in its place
+    near: Pin | None = None  # a check that is on the right thing, but too loose
+    remark: str = ""  # what that check lacks
+    doubtful: bool = False  # a right test may look like this, so it is only a warning
+
+
+def shortfall(expected: Expected, spare: Sequence[Pin]) -> Shortfall | None:
+    """`spare` are the pins that prove no other value. None if the absence says nothing."""
+    rival = _rival(expected, spare)
+    if not expected.certain:
+        if expected.unit == "time" and not expected.bound and rival and _is_duration(rival):
+            return Shortfall(expected, rival)
+        return Shortfall(expected, doubtful=True) if expected.kind in ("text", "field") else None
+    if loose := _too_loose(expected, spare):
+        return loose
+    dated = expected.unit == "time" and any("date" in pin.value.types for pin in spare)
+    return Shortfall(expected, rival, doubtful=dated and not rival)
+
+
+def shown(pin: Pin) -> str:
+    """The asserted value, for a message."""
+    if pin.relation in ("truthy", "falsy"):
+        return str(pin.relation == "truthy")
+    text = _shown(pin.value)
+    if pin.relation == "one-of":
+        return f"one of {text}"
+    return text if len(text) <= _LONGEST_SHOWN else f"{text[: _LONGEST_SHOWN - 1]}…"
+
+
+def _shown(value: Value) -> str:
+    if value.kind == "class":
+        return f"`{value.types[0]}`"
+    if value.kind == "sequence":
+        return f"[{', '.join(_shown(item) for _, item in value.items)}]"
+    if value.kind == "scalar" or value.scalar is not None:
+        scalar = value.scalar
+        return json.dumps(scalar, ensure_ascii=False) if isinstance(scalar, str) else str(scalar)
+    return "{}" if value.is_empty else f"a `{next(iter(value.types), 'value')}`"
+
+
+def _is_duration(pin: Pin) -> bool:
+    return "timedelta" in pin.value.types or pin.is_about(_DURATIONS)
+
+
+def _too_loose(expected: Expected, spare: Sequence[Pin]) -> Shortfall | None:
+    for pin in spare:
+        if expected.kind == "exception" and pin.relation == "raises":
+            if set(pin.actual.types) & set(expected.options) or "Exception" in pin.value.types[:1]:
+                return Shortfall(expected, near=pin, remark=f"the test accepts any {shown(pin)}")
+        elif expected.field and pin.text == expected.field and pin.relation != "lacks":
+            return Shortfall(expected, near=pin, remark="the test only looks for its name")
+        elif expected.kind == "text" and not expected.negated:
+            shares = (texts.share_asserted(str(each), pin, partial=False) for each in expected.options)
+            if any(shares):
+                remark = f"the test asserts only {shown(pin)}"
+                return Shortfall(expected, near=pin, remark=remark, doubtful=" " in (pin.text or ""))
+    return None
+
+
+def _rival(expected: Expected, spare: Sequence[Pin]) -> Pin | None:
+    if expected.negated:
+        present = replace(expected, negated=False)
+        return next((pin for pin in spare if asserts(present, pin)), None)
+    if expected.kind == "field":
+        return None
+    if expected.kind == "exception":
+        return next((pin for pin in spare if pin.relation == "raises"), None)
+    alike = [pin for pin in spare if not pin.fact.computed and _is_alike(expected, pin)]
+    if expected.field:
+        named = [pin for pin in alike if pin.is_called(expected.field)]
+    else:
+        named = [pin for pin in alike if pin.holder and pin.is_about(nouns_of(expected))]
+    unnamed = [pin for pin in alike if _may_stand_for(expected, pin)]
+    if named or expected.kind in _CODES:
+        return next(iter(named or unnamed), None)
+    return unnamed[0] if len({shown(pin) for pin in unnamed}) == 1 else None
+
+
+def _is_alike(expected: Expected, pin: Pin) -> bool:
+    if expected.kind == "boolean" and pin.relation in ("truthy", "falsy"):
+        return pin.actual.is_bool
+    if expected.kind == "text" and not expected.field:
+        return pin.text is not None and pin.relation in texts.TEXT_RELATIONS
+    if pin.relation != "equals" and (pin.relation, expected.kind) != ("call-count", "count"):
+        return False
+    if expected.kind in _CODES:
+        return pin.number in _CODES[expected.kind] and not pin.is_length
+    if expected.kind in ("number", "count") and not expected.field:
+        return pin.number is not None and not pin.is_code
+    return pin.value.kind in ("scalar", "sequence") and not pin.is_length
+
+
+def _may_stand_for(expected: Expected, pin: Pin) -> bool:
+    if expected.kind in _CODES:
+        return pin.is_code or not (pin.holder or pin.nested)
+    if expected.kind == "text" and expected.partial and pin.is_about(_MESSAGES):
+        return True
+    counted = pin.relation == "call-count"
+    return counted or not (pin.holder or pin.nested or expected.field or pin.is_code)

@@ -1,0 +1,100 @@
+"""Whether an asserted text is the text that the spec gives."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from specgate_analyzers.judgement.pins import Pin
+from specgate_analyzers.specs.outcomes.templates import fixed_parts
+
+_IGNORES_CASE = re.compile(r"\.(?:lower|upper|casefold)\(\)")
+_PATTERN_PIECE = re.compile(
+    r"""\\(?P<escaped>[^A-Za-z0-9])(?![*?{]) | (?P<anchor>\(\?[a-zA-Z]+\)|\\[bAZz]|[$^()])
+    | (?P<space>\\s[+*]?) | (?:\\.|\[[^]]{0,80}\]|.(?=[*+?{]))(?:[*+?]|\{[0-9,]*\})* | (?P<plain>.)""",
+    re.VERBOSE | re.DOTALL,
+)
+_FIGURE = re.compile(r"(?<![\w.,-])-?[0-9]{1,30}(?:,[0-9]{3})*(?:\.[0-9]{1,30})?(?![0-9]|[.,:-][0-9])")
+_ENOUGH_CONTEXT = 4  # words; with fewer, "partly paid" would prove "paid"
+TEXT_RELATIONS = ("equals", "contains", "starts", "ends", "matches")
+
+
+def share_asserted(wanted: str, pin: Pin, *, partial: bool) -> float:
+    """How much of the spec's text a pin asserts: 1 for all of it, 0 for none or for another."""
+    if "Enum" in pin.value.types and _is_member(wanted, pin):
+        return 1
+    if pin.text is None or pin.relation not in TEXT_RELATIONS:
+        return 0
+    asserted, actual = pin.text, pin.actual.scalar
+    if _IGNORES_CASE.search(pin.fact.subject) or asserted.startswith("(?i)"):
+        wanted, asserted = wanted.casefold(), asserted.casefold()
+        actual = actual.casefold() if isinstance(actual, str) else actual
+    parts = [part for part in map(_plain, fixed_parts(wanted)) if part] or [wanted]
+    if pin.relation != "matches":
+        return _share(parts, [asserted], pin, actual, partial)
+    choices = re.split(r"(?<!\\)\|", asserted)
+    return min(_share(parts, _literal_runs(choice), pin, actual, partial) for choice in choices)
+
+
+def mentions(text: str, wanted: str) -> bool:
+    return _in_order([_plain(part).casefold() for part in fixed_parts(wanted)], text.casefold())
+
+
+def figures_in(pin: Pin) -> Iterator[float]:
+    """The numbers that stand by themselves in an asserted text."""
+    if pin.text and pin.relation in TEXT_RELATIONS:
+        runs = _literal_runs(pin.text) if pin.relation == "matches" else [pin.text]
+        for figure in _FIGURE.findall(" ".join(runs)):
+            yield float(figure.replace(",", ""))
+
+
+def _share(parts: list[str], runs: list[str], pin: Pin, actual: object, partial: bool) -> float:
+    joined = " ".join(" ".join(runs).split())
+    if _in_order(parts, joined):
+        whole = partial or len(parts) > 1 or _stands_apart(parts[0], joined)
+        return 1 if whole else 0
+    if pin.relation == "equals" or (isinstance(actual, str) and not _in_order(parts, _plain(actual))):
+        return 0
+    runs = [run for run in map(_plain, runs) if run]
+    filled = sum(len(part) for part in parts if len(parts) > 1 and _in_order([part], joined))
+    inside = sum(map(len, runs)) if all(any(run in part for part in parts) for run in runs) else 0
+    return max(filled, inside) / sum(map(len, parts))
+
+
+def _plain(text: str) -> str:
+    """A spec wraps its lines, and often puts the sentence's full stop inside the quotes."""
+    return " ".join(text.split()).removesuffix(".")
+
+
+def _in_order(parts: Sequence[str], text: str) -> bool:
+    position = 0
+    for part in filter(None, parts):
+        # A word is not found inside another: "active" is not in "inactive".
+        start = r"(?<![A-Za-z0-9_])" if part[0].isascii() and part[0].isalnum() else ""
+        end = r"(?![A-Za-z0-9_])" if part[-1].isascii() and part[-1].isalnum() else ""
+        found = re.compile(start + re.escape(part) + end).search(text, position)
+        if not found:
+            return False
+        position = found.end()
+    return True
+
+
+def _stands_apart(wanted: str, text: str) -> bool:
+    before, _, after = text.partition(wanted)
+    runs_on = re.search(r"\w[ -]$", before[-2:]) or re.match(r"[ -][\w(]", after)
+    return not runs_on or len(f"{before} {after}".split()) >= _ENOUGH_CONTEXT
+
+
+def _literal_runs(pattern: str) -> list[str]:
+    """The plain stretches of a regular expression."""
+    runs = [""]
+    for piece in _PATTERN_PIECE.finditer(pattern):
+        if literal := piece["escaped"] or piece["plain"] or (piece["space"] and " "):
+            runs[-1] += literal
+        elif not piece["anchor"]:
+            runs.append("")
+    return runs
+
+
+def _is_member(wanted: str, pin: Pin) -> bool:
+    name = pin.value.item("name").scalar
+    spelt = re.sub(r"[ -]", "_", wanted).casefold()
+    return pin.relation == "equals" and isinstance(name, str) and name.casefold() == spelt
