@@ -31,7 +31,9 @@ def judge_feature(
     findings = [finding for ruling in rulings for finding in ruling.findings]
     findings += shared_evidence.check(judgements)
     linked = {link.test for each in feature.criteria for link in links_of.get(each.key, ())}
-    if all(test in records and records[test].outcome not in ("not-run", "failed") for test in linked):
+    if all(
+        test in records and records[test].outcome not in ("not-run", "failed") for test in linked
+    ):
         passed = sorted(test for test in linked if records[test].outcome == "passed")
         findings += _unasserted_error_codes(rulings, passed, prover)
     vindicated = {function_id(test) for ruling in rulings for test in ruling.vindicated}

@@ -139,7 +139,9 @@ def _exception(expected: Expected, pin: Pin) -> bool:
 
 def _text(expected: Expected, pin: Pin) -> bool:
     wanted = [str(option) for option in expected.options]
-    if any(texts.share_asserted(w, pin, partial=expected.partial) >= MOST_OF_A_TEXT for w in wanted):
+    if any(
+        texts.share_asserted(w, pin, partial=expected.partial) >= MOST_OF_A_TEXT for w in wanted
+    ):
         return True
     if pin.relation == "raises":  # an error code that is a class's name in other style
         return any(words_of(w) == words_of(name) for w in wanted for name in pin.value.types[:1])

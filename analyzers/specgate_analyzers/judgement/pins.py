@@ -67,7 +67,9 @@ class Pin:
 def words_of(name: str) -> frozenset[str]:
     """The words of a name in any style, without plural endings."""
     words = (word.lower() for word in _WORD.findall(name))
-    return frozenset(word if word.endswith(("ss", "us")) else word.removesuffix("s") for word in words)
+    return frozenset(
+        word if word.endswith(("ss", "us")) else word.removesuffix("s") for word in words
+    )
 
 
 def usable(checks: TestChecks) -> list[Check]:

@@ -71,10 +71,14 @@ def _too_loose(expected: Expected, spare: Sequence[Pin]) -> Shortfall | None:
         elif expected.field and pin.text == expected.field and pin.relation != "lacks":
             return Shortfall(expected, near=pin, remark="the test only looks for its name")
         elif expected.kind == "text" and not expected.negated:
-            shares = (texts.share_asserted(str(each), pin, partial=False) for each in expected.options)
+            shares = (
+                texts.share_asserted(str(each), pin, partial=False) for each in expected.options
+            )
             if any(shares):
                 remark = f"the test asserts only {shown(pin)}"
-                return Shortfall(expected, near=pin, remark=remark, doubtful=" " in (pin.text or ""))
+                return Shortfall(
+                    expected, near=pin, remark=remark, doubtful=" " in (pin.text or "")
+                )
     return None
 
 

@@ -12,7 +12,9 @@ _PATTERN_PIECE = re.compile(
     | (?P<space>\\s[+*]?) | (?:\\.|\[[^]]{0,80}\]|.(?=[*+?{]))(?:[*+?]|\{[0-9,]*\})* | (?P<plain>.)""",
     re.VERBOSE | re.DOTALL,
 )
-_FIGURE = re.compile(r"(?<![\w.,-])-?[0-9]{1,30}(?:,[0-9]{3})*(?:\.[0-9]{1,30})?(?![0-9]|[.,:-][0-9])")
+_FIGURE = re.compile(
+    r"(?<![\w.,-])-?[0-9]{1,30}(?:,[0-9]{3})*(?:\.[0-9]{1,30})?(?![0-9]|[.,:-][0-9])"
+)
 _ENOUGH_CONTEXT = 4  # words; with fewer, "partly paid" would prove "paid"
 TEXT_RELATIONS = ("equals", "contains", "starts", "ends", "matches")
 
@@ -51,7 +53,9 @@ def _share(parts: list[str], runs: list[str], pin: Pin, actual: object, partial:
     if _in_order(parts, joined):
         whole = partial or len(parts) > 1 or _stands_apart(parts[0], joined)
         return 1 if whole else 0
-    if pin.relation == "equals" or (isinstance(actual, str) and not _in_order(parts, _plain(actual))):
+    if pin.relation == "equals" or (
+        isinstance(actual, str) and not _in_order(parts, _plain(actual))
+    ):
         return 0
     runs = [run for run in map(_plain, runs) if run]
     filled = sum(len(part) for part in parts if len(parts) > 1 and _in_order([part], joined))

@@ -52,7 +52,9 @@ def read_figure(clause: Clause, index: int, *, english: bool, foreign: bool) -> 
         return None
     value = _count(clause, index, numbers[0]) or _quantity(clause, index, numbers)
     if spelled and value.kind != "count":
-        stated = clause.lead(index).has("give", "be", "to", "of") and not _nouns_after(clause, index)
+        stated = clause.lead(index).has("give", "be", "to", "of") and not _nouns_after(
+            clause, index
+        )
         exact = clause[index - 1].key == "exactly" or token.has("0")
         if token.has("1") and not (exact or clause[index - 1].has("exactly")):
             return None
@@ -140,7 +142,10 @@ def _quantity(clause: Clause, index: int, numbers: tuple[int | float, ...]) -> E
     unit = ""
     factors: list[float] = []
     if seconds := next((size for tag, size in _SECONDS.items() if following.has(tag)), 0):
-        unit, factors = "time", [seconds, seconds * 1000, {3600: 60, 604800: 7}.get(int(seconds), 1)]
+        unit, factors = (
+            "time",
+            [seconds, seconds * 1000, {3600: 60, 604800: 7}.get(int(seconds), 1)],
+        )
     elif following.has("money") or previous.has("money"):
         unit, factors = "money", [0.01 if following.key.startswith(("cent", "pence")) else 100]
     elif following.has("percent"):
@@ -159,8 +164,23 @@ def _quantity(clause: Clause, index: int, numbers: tuple[int | float, ...]) -> E
 
 
 def _nouns_after(clause: Clause, index: int) -> list[str]:
-    grammar = ("and", "or", "with", "to", "for", "place", "as", "of", "by", "be", "modal", "article")
-    words = takewhile(lambda each: each.kind == "word" and not each.has(*grammar), clause.after(index))
+    grammar = (
+        "and",
+        "or",
+        "with",
+        "to",
+        "for",
+        "place",
+        "as",
+        "of",
+        "by",
+        "be",
+        "modal",
+        "article",
+    )
+    words = takewhile(
+        lambda each: each.kind == "word" and not each.has(*grammar), clause.after(index)
+    )
     nouns = list(words)
     if clause.verb_last and nouns and nouns[-1].has(*VERBS, "filler"):
         nouns.pop()

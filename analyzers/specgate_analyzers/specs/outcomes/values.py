@@ -62,8 +62,11 @@ def _runs(clause: Clause) -> Iterator[list[int]]:
 
 
 def _may_be_value(token: Token) -> bool:
-    return token.is_literal or token.has(*_SPELLED_VALUES) or is_code_word(token) or (
-        token.kind == "word" and token.key[1:] == "xx"
+    return (
+        token.is_literal
+        or token.has(*_SPELLED_VALUES)
+        or is_code_word(token)
+        or (token.kind == "word" and token.key[1:] == "xx")
     )
 
 
@@ -89,7 +92,9 @@ def _are_joined(clause: Clause, previous: int, index: int) -> bool:
 
 def _field_before(clause: Clause, index: int) -> int | None:
     """The place of the name in "`days` equal to 21" or "set `days` to 35"."""
-    between = list(takewhile(lambda each: each.has(*_LINKS) or each.key == ":", clause.before(index)))
+    between = list(
+        takewhile(lambda each: each.has(*_LINKS) or each.key == ":", clause.before(index))
+    )
     at = index - len(between) - 1
     token = clause[at]
     is_name = token.kind == "code" or (token.kind == "word" and "_" in token.text)
@@ -108,7 +113,11 @@ def _placed(clause: Clause, value: Expected, first: int, fields: dict[int, int |
     at = fields[first]
     if at is not None and not value.field and value.kind not in ("exception", "type", "count"):
         name = clause[at].text.rpartition(".")[2]
-        if name in ("status", "status_code") and value.options[:1] and value.options[0] in STATUS_CODES:
+        if (
+            name in ("status", "status_code")
+            and value.options[:1]
+            and value.options[0] in STATUS_CODES
+        ):
             return Expected("status", f"status {value.options[0]}", value.options)
         return replace(value, field=name, wording=f"{name} = {value.wording}")
     if value.kind in ("number", "text", "boolean", "none") and not value.field:
@@ -146,7 +155,9 @@ def _either(values: list[Expected]) -> list[Expected]:
 def _negated(clause: Clause, first: int, values: list[Expected]) -> Iterator[Expected]:
     """Only "does not show, hold or return X" says that X must be absent."""
     verb = clause.verb(first)
-    absent = verb.has("contain", "show", "give", "be", "omit", "exit", "set") or clause.is_subject(first)
+    absent = verb.has("contain", "show", "give", "be", "omit", "exit", "set") or clause.is_subject(
+        first
+    )
     for value in values:
         if value.bound:
             yield value

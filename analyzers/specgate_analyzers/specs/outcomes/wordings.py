@@ -109,7 +109,9 @@ def _unannounced_field(clause: Clause, first: int, token: Token, last: int) -> l
     with_it = clause.lead(first).has("with")
     if token.kind == "quote" and not (in_record and first != last):
         return []
-    if with_it and (clause[first - 2].has("fail", "reply", "error") or (first == last and not in_record)):
+    if with_it and (
+        clause[first - 2].has("fail", "reply", "error") or (first == last and not in_record)
+    ):
         return []
     return [named_field(token.text.removesuffix("[]").rpartition(".")[2])]
 
@@ -201,7 +203,9 @@ def _word(clause: Clause, first: int, index: int, last: int) -> list[Expected]:
         return []
     marked = lead.has("state", "code") or clause[last + 1].has("state", "code")
     valued = lead.has("be", "to", "as") and (clause.has("state") or clause.verb(first).has("set"))
-    spelt = "_" in token.text and lead.has("give", "with", "fail", "message") and token.text.isupper()
+    spelt = (
+        "_" in token.text and lead.has("give", "with", "fail", "message") and token.text.isupper()
+    )
     return _bare_text(clause, first, last, token.text) if marked or valued or spelt else []
 
 
