@@ -1,0 +1,1 @@
+"""Helps a project to its first links: likely tests, inserted markers and scaffolds."""

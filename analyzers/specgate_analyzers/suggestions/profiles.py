@@ -1,0 +1,131 @@
+"""What each test is about, read from its source without running it."""
+
+import ast
+import io
+import re
+import tokenize
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from http import HTTPStatus
+from typing import Literal
+
+from specgate_analyzers.links.scan import StaticTest
+from specgate_analyzers.places import Place
+from specgate_analyzers.sources import SourceTree
+from specgate_analyzers.suggestions.code import Definition, Definitions, mentions, name_of, walk
+from specgate_analyzers.suggestions.words import terms_in
+
+Part = Literal["name", "prose", "setting", "checks", "body", "helpers", "reached"]
+_CHECKING = re.compile(r"_*(?:assert|expect|verify)|(?:raises|warns)$", re.IGNORECASE)
+_LINE = re.compile(r"\r\n|\r|\n")
+
+
+@dataclass(frozen=True)
+class Assertion:
+    place: Place
+    terms: frozenset[str]
+    values: frozenset[str]  # its literals, its constants' values and its class names, lowercase
+
+
+@dataclass(frozen=True)
+class Profile:
+    test: StaticTest
+    place: Place
+    parts: Mapping[Part, Counter[str]]
+    assertions: tuple[Assertion, ...]
+    reached: tuple[Definition, ...]  # of the project's own code
+
+
+class Profiler:
+    def __init__(self, tree: SourceTree) -> None:
+        self._tree = tree
+        self._definitions = Definitions(tree)
+        self._terms: dict[Definition, frozenset[str]] = {}
+        self._uses: dict[Definition, list[Definition]] = {}
+        self._files: dict[str, tuple[list[str], dict[int, str]]] = {}
+
+    def profile(self, test: StaticTest) -> Profile:
+        node = test.node
+        lines, comments = self._read(test.file)
+        first, last = test.line, node.end_lineno or node.lineno
+        while lines[first - 2 : first - 1] and lines[first - 2].lstrip().startswith("#"):
+            first -= 1
+        docstring = ast.get_docstring(node) or ""
+        notes = [docstring, *(comments[n] for n in range(first, last + 1) if n in comments)]
+        around = [ast.get_docstring(each) or "" for each in test.classes]
+        code = [*node.decorator_list, node.args, *node.body[bool(docstring) :]]
+        checks = list(_checks(code))
+        assertions = tuple(self._assertion(test.file, each, lines) for each in checks)
+        helpers, reached = self._reach(test, code)
+        parts: dict[Part, Counter[str]] = {
+            "name": _count([node.name]),
+            "prose": _count(notes),
+            "setting": _count([*(each.name for each in test.classes), *around, test.module]),
+            "checks": _count(mentions(checks)),
+            "body": _count(mentions(code)),
+            "helpers": Counter(term for each in helpers for term in self.terms_of(each)),
+            "reached": Counter(term for each in reached for term in self.terms_of(each)),
+        }
+        place = Place(test.file, test.line, "\n".join(lines[test.line - 1 : last]))
+        return Profile(test, place, parts, assertions, reached)
+
+    def terms_of(self, definition: Definition) -> frozenset[str]:
+        if definition not in self._terms:
+            texts = (definition.name, *mentions(definition.nodes))
+            self._terms[definition] = frozenset(_count(texts))
+        return self._terms[definition]
+
+    def _reach(
+        self, test: StaticTest, code: list[ast.AST]
+    ) -> tuple[list[Definition], tuple[Definition, ...]]:
+        """The test's helpers and fixtures, and the project's code that it or they name."""
+        found = self._definitions.used_by(test.file, code)
+        helpers = [each for each in found if self._tree.is_test_code(each.file)]
+        for helper in helpers:
+            if helper not in self._uses:
+                self._uses[helper] = self._definitions.used_by(helper.file, helper.nodes)
+            found = found + self._uses[helper]
+        own = (each for each in dict.fromkeys(found) if not self._tree.is_test_code(each.file))
+        return helpers, tuple(own)
+
+    def _assertion(self, file: str, node: ast.stmt | ast.expr, lines: list[str]) -> Assertion:
+        checked = [node.test if isinstance(node, ast.Assert) else node]
+        used = self._definitions.used_by(file, checked)
+        literals = [*checked, *(each.constant for each in used if each.constant)]
+        values = {value.lower() for each in walk(literals) for value in _values(each)}
+        text = " ".join(line.strip() for line in lines[node.lineno - 1 : node.end_lineno])
+        terms = frozenset(_count(mentions(literals)))
+        return Assertion(Place(file, node.lineno, text), terms, frozenset(values))
+
+    def _read(self, file: str) -> tuple[list[str], dict[int, str]]:
+        if file not in self._files:
+            lines = _LINE.split(self._tree.text(file))
+            tokens = tokenize.generate_tokens(io.StringIO("\n".join(lines)).readline)
+            comments = {t.start[0]: t.string for t in tokens if t.type == tokenize.COMMENT}
+            self._files[file] = lines, comments
+        return self._files[file]
+
+
+def _count(texts: Iterable[str]) -> Counter[str]:
+    return Counter(term for text in texts for term in terms_in(text))
+
+
+def _checks(code: list[ast.AST]) -> Iterator[ast.Assert | ast.Call]:
+    for node in walk(code):
+        if isinstance(node, ast.Assert) or (
+            isinstance(node, ast.Call) and _CHECKING.match(name_of(node.func))
+        ):
+            yield node
+
+
+def _values(node: ast.AST) -> Iterator[str]:
+    name = name_of(node)
+    if isinstance(node, ast.Constant):
+        yield from mentions([node])
+    elif name in HTTPStatus.__members__:
+        yield str(HTTPStatus[name].value)
+    elif status := re.match(r"HTTP_(\d{3})_", name):
+        yield status[1]
+    elif name[:1].isupper():
+        yield name

@@ -1,0 +1,34 @@
+"""The specs and links of a project, for the commands that write markers."""
+
+import argparse
+from dataclasses import replace
+from pathlib import Path
+
+from pytest_specgate.commands.project import open_project
+from specgate_analyzers.errors import InputError
+from specgate_analyzers.links.linker import link_tests
+from specgate_analyzers.links.model import Link
+from specgate_analyzers.sources import SourceTree
+from specgate_analyzers.specs.loading import load_specs
+from specgate_analyzers.specs.selection import Specs
+
+
+def add_selection(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("paths", nargs="*", metavar="PATH", help="a spec, or a folder of specs")
+    parser.add_argument(
+        "--feature", action="append", default=[], metavar="NAME", help="only this one; repeatable"
+    )
+
+
+def open_linked_project(
+    arguments: argparse.Namespace,
+) -> tuple[SourceTree, Specs, tuple[Link, ...]]:
+    tree, settings = open_project()
+    if "marker" not in settings.links:
+        message = 'the setting `links` leaves out "marker", so a new marker would link nothing'
+        raise InputError(message, "pyproject.toml")
+    if arguments.paths:
+        paths = tuple(tree.relative(Path(each).absolute()) or each for each in arguments.paths)
+        settings = replace(settings, paths=paths)
+    specs = load_specs(tree, settings, arguments.feature)
+    return tree, specs, link_tests(tree, specs, (), settings).links
