@@ -26,6 +26,17 @@ def read_gherkin(text: str, file: str, lines_above: int = 0) -> Reading:
     return reading
 
 
+def bare_title(name: str) -> str:
+    """A scenario's name without the IDs before and after it."""
+    return _split_name(name)[1]
+
+
+def _split_name(name: str) -> tuple[str, str, list[str]]:
+    named = leading_id(name)
+    title, cited = cut_trailing_ids(name[named.end() if named else 0 :])
+    return named["id"] if named else "", title, cited
+
+
 def _parse(text: str, file: str) -> Node:
     from gherkin.errors import ParserError
     from gherkin.parser import Parser
@@ -69,8 +80,7 @@ def _scenarios(parent: Node, background: list[Node], tags: list[str]) -> Iterato
 def _draft(scenario: Node, background: list[Node], inherited: list[str]) -> Draft:
     own = _tags(scenario)
     tags = own + inherited
-    named = leading_id(scenario["name"])
-    title, cited = cut_trailing_ids(scenario["name"][named.end() if named else 0 :])
+    written, title, cited = _split_name(scenario["name"])
     steps = " ".join(step["keyword"] + _step_text(step) for step in scenario["steps"])
     marks = "".join(" [security]" for tag in tags if tag.lower() == "security")
     examples = tuple(_examples(scenario))
@@ -79,7 +89,7 @@ def _draft(scenario: Node, background: list[Node], inherited: list[str]) -> Draf
         line=scenario["location"]["line"],
         text=": ".join(filter(None, [title, steps])) + marks,
         clauses=_clauses(background, scenario["steps"], title),
-        written=named["id"] if named else "",
+        written=written,
         tags=cited + [tag for tag in own if _is_id(tag)],
         groups=tuple(tag for tag in inherited if _is_id(tag)),
         title=title,

@@ -41,6 +41,7 @@ class Mention:
 
     id: str
     start: int
+    end: int  # of the range or list that it is part of
     feature: str = ""  # the word before a colon, which may or may not name a feature
 
 
@@ -82,7 +83,9 @@ def find_mentions(text: str, file: str | None = None, line: int | None = None) -
         while (more := _MORE.match(text, position)) and (name := _abbreviated(first, more)):
             names.append(name)
             position = more.end()
-        yield from (Mention(name, found.start(), found["feature"] or "") for name in names)
+        yield from (
+            Mention(name, found.start(), position, found["feature"] or "") for name in names
+        )
 
 
 def _spell_out(first: str, last: str, dash: str, file: str | None, line: int | None) -> list[str]:

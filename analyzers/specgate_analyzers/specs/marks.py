@@ -19,7 +19,10 @@ _KINDS: dict[str, Kind] = {
     **dict.fromkeys(("fr", "nfr", "req", "rf", "rnf", "br", "rn", "m", "r"), "requirement"),
 }
 _CITING = r"(?i:(?:req(?:uirement|uisito)?s?|validates|covers|refs?|traces?|maps to)[.:]{0,2} )"
-_LIST = rf"(?:{ID}|{_CITING}[\d.]{{1,9}})(?:(?:[,;+/&]|\.\.|–| |and){{1,4}}(?:{ID}|[\d.]{{1,9}})){{0,20}}"
+_LIST = (
+    rf"(?:{ID}|{_CITING}[\d.]{{1,9}})"
+    rf"(?:(?:[,;+/&]|\.\.|–| |and){{1,4}}(?:{ID}|\d{{1,4}}(?:\.\d{{1,4}})?)){{0,20}}"
+)
 _TRAILING = re.compile(
     rf" ?(?:(?:[—–-] )?[\[(`](?:→ |-> )?{_CITING}?(?P<enclosed>{_LIST})[\])`]"
     rf"|(?:→|->|[—–#]|{_CITING}) ?(?P<pointed>{_LIST}))\.?$"

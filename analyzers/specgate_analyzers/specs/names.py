@@ -26,9 +26,15 @@ class Names:
 
     def resolve(self, key: Key, story: int | None = None) -> tuple[str, ...] | None:
         """The IDs behind a name. `AC3` is the third of `story`, or of the only story."""
-        if key in self.members or not key or key[0] not in _ITEM_PREFIXES or len(key) < 2:
-            return self.members.get(key)
-        if len(key) > 2:
-            return self.members.get(key[1:])  # AC-2.1 for 2.1, and AC-PAY-03 for PAY-03
-        number = story or self._only_story
-        return None if self._has_item_ids or not number else self.members.get((number, key[1]))
+        if key in self.members:
+            return self.members[key]
+        if len(key) == 2 and self._has_item_ids:
+            return None
+        return self.members.get(other_spelling(key, story or self._only_story))
+
+
+def other_spelling(key: Key, story: int | None = None) -> Key:
+    """`AC-2.1` and `Req 2.1` for 2.1, `AC-PAY-03` for PAY-03, and `AC1` in story 2 for 2.1."""
+    if len(key) > 2 and key[0] in (*_ITEM_PREFIXES, "req"):
+        return key[1:]
+    return (story, key[1]) if story and len(key) == 2 and key[0] in _ITEM_PREFIXES else key

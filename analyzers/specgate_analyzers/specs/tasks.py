@@ -24,13 +24,15 @@ _FIELD = re.compile(
 )
 # Items about the work, and not about what the code does.
 _PROCESS = re.compile(
-    r"^\W*(?:gate|test count|testes?:|tests?:|contagem|commit|pr\b|no (?:\w+ )?(?:errors|warnings)\W*$)"
-    r"|\bgate (?:check|pass)|\b(?:tests?|testes?|suite|ci)\b.{0,80}\b(?:pass\w*|green|verdes?)\b"
-    r"|\b(?:pytest|ruff|mypy|pyright|flake8|lint(?:er|ing)?|isort|tsc|vitest|jest|p?npm|go vet)\b"
-    r"|\b(?:readme|changelog|roadmap|docstrings?|documented|documentad|code.review|reviewed|merged)"
-    r"|\b(?:test )?coverage\b.{0,20}\d|\b(?:builds?|compiles?)\b.{0,20}\b(?:pass|succe|clean|without)"
-    r"|\b(?:type (?:hints|errors)|tests? (?:added|written|cover)|is importable|exported (?:from|via))"
-    r"|^(?:\w+ ){0,2}`[^`]{1,200}` (?:\w+ ){0,2}(?:exists|created|defined|added|implement\w+|criad[oa])\b"
+    r"^\W*(?:gate|test count|teste?s?:|contagem|commit\b|pr\b)|\bgate (?:check|pass)"
+    r"|^no (?:\w+ )?(?:errors|warnings|regressions)\W*$|\b(?:test )?coverage\b.{0,20}\d"
+    r"|\b(?:tests|testes|suite|ci)\b.{0,80}\b(?:pass\w*|green|verdes?)\b|\btest passes"
+    r"|\b(?:pytest|ruff|mypy|pyright|flake8|lint(?:er|ing)?|isort|tsc|vitest|jest|p?npm)\b"
+    r"|\b(?:readme|changelog|roadmap|docstrings?|documented|documentad[oa]s?|code.review)\b"
+    r"|\b(?:builds?|compiles?)\b.{0,20}\b(?:pass|succe|clean|without)|\bis importable"
+    r"|\b(?:type (?:hints|errors)|tests? (?:added|written|cover)|exported (?:from|via))"
+    r"|^(?:\w+ ){0,2}`[^`]{1,200}` (?:\w+ )?(?:exists|created|defined|implement\w+|criad[oa])\b"
+    r"|^(?:the )?(?:code|change|branch) (?:is |was )?(?:reviewed|merged|committed|formatted)"
 )
 
 

@@ -24,9 +24,9 @@ MODAL = (
 )
 ARTICLE = "the|o|a|os|as|el|la|los|las|le|les|der|die|das"
 SCENARIO = (
-    "scenario outline|scenario template|esquema d[eo]l? (?:cen[áa]rio|escenario)|plan du sc[ée]nario"
-    "|szenariogrundriss|(?:acceptance |test )?sc[ée]nario|cen[áa]rio|escenario|szenario|сценарий"
-    "|场景|場景|情境|シナリオ|시나리오"
+    "scenario outline|scenario template|esquema d[eo]l? (?:cen[áa]rio|escenario)"
+    "|plan du sc[ée]nario|szenariogrundriss|(?:acceptance |test )?sc[ée]nario|cen[áa]rio"
+    "|escenario|szenario|сценарий|场景|場景|情境|シナリオ|시나리오"
 )
 
 TRACEABILITY = re.compile("traceability|rastreabilidade|trazabilidad|tracabilite|ruckverfolg")
@@ -56,14 +56,16 @@ _ROLES: tuple[tuple[Role, str], ...] = (
         r".{0,40}(edge.?cases?|corner.?cases?|boundary (cases|conditions)|casos?.(de )?(borda|borde"
         r"|limites?|extremos?|frontera|especia(is|les))|cas (limites?|particuliers|aux limites)"
         r"|randfall|grenzfall|sonderfall|casi limite|граничные|краевые"
-        r"|边界(情况|条件|场景)|边缘(情况|案例)|邊界(情況|案例|條件)|邊緣(情況|案例)|エッジケース|엣지 ?케이스)|edges$",
+        r"|边界(情况|条件|场景)|边缘(情况|案例)|邊界(情況|案例|條件)"
+        r"|邊緣(情況|案例)|エッジケース|엣지 ?케이스)|edges$",
     ),
     (
         "acceptance",
         r".{0,60}(acceptance (criteri|scenario|test|check|condition)|criterios? de (aceit|acept)"
         r"|cenarios? de aceit|escenarios? de acept|(criteres?|scenarios?) d.acceptation"
         r"|(akzeptanz|abnahme)(kriteri|szenari)|criteri di accettazione|acceptatiecriteria"
-        r"|критерии при|tieu chi (chap nhan|nghiem thu)|验收(标准|场景|条件)|驗收(標準|情境|場景|條件)"
+        r"|критерии при|tieu chi (chap nhan|nghiem thu)|验收(标准|场景|条件)"
+        r"|驗收(標準|情境|場景|條件)"
         r"|受け?入れ?(基準|条件|シナリオ)|(수용|인수|수락|승인) ?(기준|조건|시나리오))"
         r"|(acceptance|acs?|criteria|criterios|aceite)\W*(\(|$)"
         r"|(bdd |gherkin |test )?(scenarios|cenarios|escenarios|szenarien)\b",
@@ -92,7 +94,8 @@ _ORNAMENT = re.compile(r"[\W\d_]*")
 STORY = re.compile(
     r"(?i)[^\w\[]{0,8}(?:\d{1,3}(?:\.\d{1,3})?\.? )?(?:\[?P\d\]?(?:[.a-z]\d?)?(?![\w-]| ?[-–] ?\d)"
     r"|(?:user story|story|us|hu|requirement|requisito|requerimiento|exigence|anforderung"
-    r"|hist[óo]ria(?: d[eo] usu[áa]rio)?|r[ée]cit utilisateur|需求|要件|요구사항|用户故事|使用者故事)"
+    r"|hist[óo]ria(?: d[eo] usu[áa]rio)?|r[ée]cit utilisateur"
+    r"|需求|要件|요구사항|用户故事|使用者故事)"
     r"[ -]?\#?(?P<number>\d{1,4}(?:\.\d{1,3})?)(?!\d))"
 )
 SCENARIO_TITLE = re.compile(

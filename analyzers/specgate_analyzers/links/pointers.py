@@ -1,0 +1,137 @@
+"""What one test claims, from every source of links."""
+
+import ast
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from specgate_analyzers.links.catalog import Catalog, Context, Target
+from specgate_analyzers.links.markers import Marker, MarkerReader
+from specgate_analyzers.links.model import LinkSource
+from specgate_analyzers.links.notes import Note, NoteReader, docstring
+from specgate_analyzers.links.references import in_name, in_prose
+from specgate_analyzers.links.scan import Definition, StaticTest, body_of
+from specgate_analyzers.places import Place
+from specgate_analyzers.sources import SourceTree
+from specgate_analyzers.specs.ids import words_of
+from specgate_analyzers.specs.names import STORY_NUMBER
+from specgate_analyzers.specs.vocabulary import SCENARIO
+
+_TEST_PREFIX = re.compile(r"(?i)teste?_*(?:scenario_+)?")
+_CUED_TITLE = re.compile(rf"(?im)\b(?:{SCENARIO})[:：] ?(?P<title>[^\n]{{1,300}})")
+_QUOTED_TITLE = re.compile(r"[\"'“](?P<title>[^\"\n“”]{8,300})[\"'”]")
+_FIRST_LINE = re.compile(r"[\s#]{0,40}(?P<title>[^\n]{1,300})")
+_AFTER_TITLE = re.compile(r" [—–-] | ?[(\[]|\. |: ")
+
+
+@dataclass(frozen=True)
+class Pointer:
+    """One name in or around a test. It links if it has exactly one target."""
+
+    name: str
+    targets: tuple[Target, ...]
+    source: LinkSource
+    place: Place
+
+
+class Pointers:
+    def __init__(self, tree: SourceTree, catalog: Catalog) -> None:
+        self._tree, self._catalog = tree, catalog
+        self._notes, self.markers = NoteReader(tree), MarkerReader(tree)
+        self._scopes: dict[object, tuple[Context, list[Pointer]]] = {}
+
+    def in_words(self, test: StaticTest) -> list[Pointer]:
+        """From the names, docstrings and comments of the test, its classes and its module."""
+        return self._scope(test)[1]
+
+    def in_markers(
+        self, module: str, test: StaticTest | None, markers: Iterable[Marker]
+    ) -> Iterator[Pointer]:
+        context = self._scope(test)[0] if test else self._module(module)[0]
+        for marker in markers:
+            for targets in self._catalog.find_marked(marker.name, context):
+                yield Pointer(marker.name, tuple(targets), "marker", marker.place)
+
+    def in_note(self, module: str, test: StaticTest | None, note: Note) -> Iterator[Pointer]:
+        """From a text that only the run knows: a parametrize row's ID, or a scenario's title."""
+        context = self._scope(test)[0] if test else self._module(module)[0]
+        yield from self._in_prose(note, context)
+        yield from self._titles(note, context)
+
+    def features_of(self, test: StaticTest) -> frozenset[str]:
+        return frozenset().union(*self._scope(test)[0].features)
+
+    def _module(self, module: str) -> tuple[Context, list[Pointer]]:
+        if module not in self._scopes:
+            notes = docstring(module, ast.Module(body_of(self._tree, module), []))
+            text = " ".join(note.text for note in notes)
+            plainly, merely = self._catalog.features_named_in(text)
+            in_path = self._catalog.features_named_in(module)
+            story = _only_story([text]) or _only_story([module.rpartition("/")[2]])
+            context = Context((plainly, *in_path, merely), story)
+            found = [each for note in notes for each in self._in_prose(note, context)]
+            self._scopes[module] = context, found
+        return self._scopes[module]
+
+    def _scope(self, test: StaticTest) -> tuple[Context, list[Pointer]]:
+        scope = self._module(test.module)
+        steps: list[tuple[str, Definition]] = [(test.module, each) for each in test.classes]
+        path: tuple[object, ...] = (test.module,)
+        for file, node in (*steps, (test.file, test.node)):
+            path += (node,)
+            if path not in self._scopes:
+                self._scopes[path] = self._within(scope, self._notes.of_definition(file, node))
+            scope = self._scopes[path]
+        return scope
+
+    def _within(
+        self, outer: tuple[Context, list[Pointer]], notes: Sequence[Note]
+    ) -> tuple[Context, list[Pointer]]:
+        texts = [note.text for note in notes]
+        plainly, _ = self._catalog.features_named_in("\n".join(texts))
+        context = Context((plainly, *outer[0].features), _only_story(texts) or outer[0].story)
+        found: list[Pointer] = []
+        for note in notes:
+            found += self._in_name(note, context) if note.source == "name" else ()
+            found += self._in_prose(note, context) if note.source != "name" else ()
+            found += self._titles(note, context)
+        return context, found + outer[1]
+
+    def _in_name(self, note: Note, context: Context) -> Iterator[Pointer]:
+        for reference in in_name(note.text, self._catalog.may_know):
+            if targets := self._catalog.find(reference.key, context):
+                yield Pointer(reference.name, tuple(targets), "name", note.place())
+
+    def _in_prose(self, note: Note, context: Context) -> Iterator[Pointer]:
+        catalog = self._catalog
+        for each in in_prose(note, lambda name: bool(name and catalog.feature_called(name))):
+            here = replace(context, story=each.story) if each.story else context
+            if targets := catalog.find(each.key, here, each.feature):
+                yield Pointer(each.name, tuple(targets), note.source, note.place(each.offset))
+
+    def _titles(self, note: Note, context: Context) -> Iterator[Pointer]:
+        for title, offset in _title_candidates(note) if self._catalog.has_titles else ():
+            if targets := self._catalog.find_title(title, context):
+                yield Pointer(title, tuple(targets), "title", note.place(offset))
+
+
+def _title_candidates(note: Note) -> Iterator[tuple[str, int]]:
+    """Without a cue a title needs two words: `test_success` is about any success."""
+    if note.source == "name":
+        prefix = _TEST_PREFIX.match(note.text)
+        title = note.text[prefix.end() if prefix else 0 :]
+        if re.search(r"[a-z\d][A-Z]|\w_\w|[^\x00-\u02ff]", title):
+            yield title, 0
+        return
+    for cued in _CUED_TITLE.finditer(note.text):
+        whole = cued["title"]
+        yield from ((each, cued.start()) for each in (whole, _AFTER_TITLE.split(whole)[0]))
+    for found in (_FIRST_LINE.match(note.text), *_QUOTED_TITLE.finditer(note.text)):
+        if found and len(words_of(found["title"])) > 1:
+            yield found["title"], found.start("title")
+
+
+def _only_story(texts: Iterable[str]) -> int | None:
+    spaced = (re.sub(r"(?<=[a-z])(?=US|Story|User)", " ", text) for text in texts)
+    numbers = {int(number) for text in spaced for number in STORY_NUMBER.findall(text)}
+    return min(numbers) if len(numbers) == 1 else None

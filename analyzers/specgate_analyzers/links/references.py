@@ -1,0 +1,99 @@
+"""What a test's name or prose refers to, before we know whether any criterion answers to it."""
+
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+from specgate_analyzers.links.notes import Note
+from specgate_analyzers.specs.ids import Key, find_mentions, key_of
+from specgate_analyzers.specs.names import STORY_NUMBER
+
+_CUES = (
+    r"req(?:uirement|uisito|uerimiento)?s?|exigences?|anforderung(?:en)?|criteri(?:on|a|os?)"
+    r"|crit[èé]r(?:es?|ios?)|acs?|validates|covers|verifies|proves|specs?|需求|要件|요구사항"
+)
+_CUE = re.compile(rf"(?i)(?<![a-z])(?:{_CUES})(?:\(s\))?[\s*_:：.#(\[-]{{0,40}}$")
+_CUE_LINE = re.compile(rf"(?im)(?<![a-z])(?:{_CUES})(?: \w{{1,12}})?[*_ ]{{0,4}}:[*_ ]{{0,4}}$")
+_BETWEEN = re.compile(r"(?: ?\([^()]{0,80}\))?(?:[\s,;/&+#]|\band\b|\be\b|\by\b|\bet\b|\bund\b)*")
+_LINE_START = re.compile(r"\n[\s#*-]{0,40}$")
+_SPELT_OUT = re.compile(r"(?i)acceptance (?:scenarios?|criteri(?:on|a)) #?(?=\d{1,2}(?![\d.]\d))")
+_DISCLAIMER = re.compile(
+    r"(?i)\b(?:todo|fixme|(?:not|n't|never) (?:yet )?(?:cover|test|implement|verif|prov)\w*"
+    r"|(?:covered|tested|verified) (?:elsewhere|separately)|out of scope)\b"
+)
+_SENTENCE = re.compile(r"(?:[^.;\n]|\.(?!\s)){1,500}")
+_NAME_WORDS = re.compile(r"[^\W_]+")
+_HUMPS = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
+_NUMBER_PREFIXES = frozenset({"req", "requirement", "requirements", "requisito", "criterion"})
+_MAX_WORDS = 6
+
+
+@dataclass(frozen=True)
+class Reference:
+    name: str
+    key: Key
+    offset: int = 0
+    feature: str = ""
+    story: int | None = None  # the one named just before it, for `AC2`
+
+
+def in_prose(note: Note, is_feature: Callable[[str], bool]) -> Iterator[Reference]:
+    text = _SENTENCE.sub(_without_disclaimer, note.text)
+    text = _SPELT_OUT.sub(lambda words: "AS".rjust(len(words[0])), text)
+    cue_line = _CUE_LINE.search(text)
+    story, story_end, cued_end = None, 0, None
+    for mention in find_mentions(text, note.file, note.line):
+        start, key = mention.start, key_of(mention.id)
+        for named in STORY_NUMBER.finditer(text, story_end, start):
+            story = int(named[1])
+        story_end = start
+        feature = mention.feature if is_feature(mention.feature) else ""
+        if mention.id[0].isdigit():
+            before = text[max(0, start - 60) : start + len(mention.feature)]
+            listed = cue_line and cue_line.end() <= start and _LINE_START.search(before)
+            goes_on = cued_end is not None and (
+                cued_end >= start or _BETWEEN.fullmatch(text[cued_end:start][:120])
+            )
+            if "." not in mention.id or not (feature or _CUE.search(before) or listed or goes_on):
+                continue
+            cued_end = mention.end
+        elif _is_plain_word(mention.id, key):
+            continue
+        yield Reference(mention.id, _position_or(key), start, feature, story)
+
+
+def in_name(name: str, is_known: Callable[[Key], bool]) -> Iterator[Reference]:
+    """Runs of whole words, the longest first: `test_fr_003a_x`, `TestAC01`, `test_us2_as1`."""
+    spaced = _HUMPS.sub("_", re.sub("(?i)e2e", "", name))
+    words = _NAME_WORDS.findall(spaced) if any(map(str.isdigit, name)) else []
+    start = 0
+    while start < len(words):
+        for end in range(min(len(words), start + _MAX_WORDS), start, -1):
+            if words[start][0].isdigit() or words[end - 1].isalpha():
+                continue
+            written = "-".join(words[start:end])
+            key = _position_or(key_of(written))
+            if key[:1] != ("us",) and is_known(key):
+                yield Reference(written.upper(), key)
+                start = end - 1
+                break
+        start += 1
+
+
+def _without_disclaimer(sentence: re.Match[str]) -> str:
+    """ "AC-3 is not covered here" claims nothing. Blanks keep the offsets."""
+    found = _DISCLAIMER.search(sentence[0])
+    # In lower case, "todo" is what many projects are about.
+    disclaims = found is not None and found[0] not in ("todo", "Todo")
+    return " " * len(sentence[0]) if disclaims else sentence[0]
+
+
+def _is_plain_word(name: str, key: Key) -> bool:
+    """`e1` and `m2` are variables, and a story alone only says where `AC2` belongs."""
+    return key[0] == "us" or (len(str(key[0])) == 1 and name[0].islower())
+
+
+def _position_or(key: Key) -> Key:
+    """`req_1_2` is 1.2."""
+    is_position = len(key) == 3 and key[0] in _NUMBER_PREFIXES and isinstance(key[2], int)
+    return ("req", *key[1:]) if is_position else key

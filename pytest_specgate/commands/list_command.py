@@ -1,0 +1,144 @@
+"""`pytest-specgate list`: what was read from the specs, and which tests link to it."""
+
+import argparse
+import json
+import sys
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from contextlib import redirect_stdout
+from dataclasses import replace
+from pathlib import Path
+
+from rich.text import Text
+
+from pytest_specgate.commands.project import open_project
+from pytest_specgate.reports.json_report import SCHEMA, describe_criterion, describe_feature
+from pytest_specgate.reports.screen import Screen, prose
+from pytest_specgate.reports.terminal import console_for
+from pytest_specgate.reports.wording import one_line
+from specgate_analyzers.errors import InputError
+from specgate_analyzers.findings import Blocker, Finding
+from specgate_analyzers.links.linker import link_tests
+from specgate_analyzers.links.model import Link
+from specgate_analyzers.sources import SourceTree
+from specgate_analyzers.specs.loading import load_specs
+from specgate_analyzers.specs.model import Criterion, Feature
+from specgate_analyzers.specs.outcomes.model import Outcome
+from specgate_analyzers.specs.outcomes.reading import read_outcome
+
+_LINKS_SHOWN = 5
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "paths", nargs="*", metavar="PATH", help="spec files or folders (default: as for the gate)"
+    )
+    parser.add_argument(
+        "--feature", action="append", default=[], metavar="NAME", help="only this one (repeatable)"
+    )
+    parser.add_argument("--json", action="store_true", help="print JSON, with every link")
+
+
+def run(arguments: argparse.Namespace) -> int:
+    tree, settings = open_project()
+    if arguments.paths:
+        settings = replace(settings, paths=tuple(_in_project(tree, p) for p in arguments.paths))
+    specs = load_specs(tree, settings, arguments.feature)
+    linking = link_tests(tree, specs, (), settings)
+    links: dict[str, list[Link]] = defaultdict(list)
+    for link in linking.links:
+        links[link.criterion].append(link)
+    # This is a list of criteria; the tests that lack one are the gate's to name.
+    levels = {**settings.severity, "unlinked-test": "off"}
+    findings = [f for f in (*specs.findings, *linking.findings) if levels.get(f.rule) != "off"]
+    if arguments.json:
+        features = [_described(feature, links) for feature in specs.features]
+        print(json.dumps({"schema": SCHEMA, "features": features}, indent=2))
+        with redirect_stdout(sys.stderr):
+            _show_problems(Screen(console_for()), findings, levels, specs.blockers)
+        return 0
+    screen = Screen(console_for())
+    for feature in specs.features:
+        several = len(specs.features) + len(specs.others) > 1
+        _show_feature(screen, feature, f"{feature.name}:" if several else "", links)
+    _show_problems(screen, findings, levels, specs.blockers)
+    return 0
+
+
+def _in_project(tree: SourceTree, typed: str) -> str:
+    path = tree.relative(Path(typed).absolute())
+    if path is None:
+        raise InputError(f"is outside the project {tree.root}", typed)
+    return path
+
+
+def _described(feature: Feature, links: Mapping[str, Sequence[Link]]) -> object:
+    criteria = [describe_criterion(c, read_outcome(c), links[c.key]) for c in feature.criteria]
+    return describe_feature(feature, criteria)
+
+
+def _show_feature(
+    screen: Screen, feature: Feature, prefix: str, links: Mapping[str, Sequence[Link]]
+) -> None:
+    total, linked = len(feature.criteria), sum(1 for each in feature.criteria if links[each.key])
+    counts = f"{total} criteri{'on' if total == 1 else 'a'}, {linked} linked"
+    about = one_line(f"{feature.spec} ({feature.dialect}): {counts}")
+    screen.line((one_line(feature.name), "bold"), "  ", about)
+    for criterion in feature.criteria:
+        _show_criterion(screen, criterion, prefix, links[criterion.key])
+    if feature.groups:
+        screen.line()
+    for group in feature.groups:
+        name = Text.assemble("  ", (one_line(prefix + group.id), "cyan"), "  ")
+        screen.paragraph(name, Text(f"group of {', '.join(group.members) or 'nothing'}", "dim"))
+    screen.line()
+
+
+def _show_criterion(screen: Screen, each: Criterion, prefix: str, links: Sequence[Link]) -> None:
+    facts = {
+        f"{Path(each.file).name}:{each.line}": True,
+        each.kind: each.kind != "acceptance",
+        "deferred": each.deferred,
+        "does not gate": not each.gates,
+        "security" if each.security else "critical": each.critical,
+        f"also {', '.join(each.aliases)}": bool(each.aliases),
+    }
+    shown = one_line(" · ".join(fact for fact, holds in facts.items() if holds))
+    screen.line()
+    screen.line("  ", (one_line(prefix + each.id), "bold cyan"), "  ", (shown, "dim"))
+    screen.paragraph(Text("    "), prose(each.text))
+    screen.paragraph(_label("expects"), prose(_expected(read_outcome(each))))
+    for link in links[:_LINKS_SHOWN]:
+        source = f" ({link.source}{', by its values only' if link.via_group else ''})"
+        screen.line(_label("test"), (one_line(link.test), "green"), (source, "dim"))
+    if len(links) > _LINKS_SHOWN:
+        screen.line(_label(""), f"and {len(links) - _LINKS_SHOWN} more")
+    if not links:
+        screen.line(_label("test"), ("none", "yellow" if each.gates and not each.deferred else ""))
+
+
+def _label(word: str) -> Text:
+    return Text.assemble((f"    {word:9}", "dim"))
+
+
+def _expected(outcome: Outcome) -> str:
+    parts = [value.wording + ("" if value.certain else " (perhaps)") for value in outcome.values]
+    parts += ["unchanged state"] * outcome.unchanged + ["no exception"] * outcome.no_raise
+    nothing = "nothing that a test could observe" if outcome.vague else "prose: no value to compare"
+    return "; ".join(parts) or nothing
+
+
+def _show_problems(
+    screen: Screen,
+    findings: Sequence[Finding],
+    levels: Mapping[str, str],
+    blockers: Sequence[Blocker],
+) -> None:
+    for finding in findings:
+        level = levels.get(finding.rule, finding.severity)
+        lead = Text.assemble((f"{level}: ", "red" if level == "error" else "yellow"))
+        screen.paragraph(lead, prose(f"{finding.place}: {finding.message}"), tag=finding.rule)
+        screen.paragraph(_label("fix"), prose(finding.fix))
+    for blocker in blockers:
+        screen.paragraph(Text.assemble(("blocked: ", "magenta")), prose(blocker.message))
+        screen.paragraph(_label("fix"), prose(blocker.fix))
