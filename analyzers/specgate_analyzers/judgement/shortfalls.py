@@ -29,7 +29,7 @@ def shortfall(expected: Expected, spare: Sequence[Pin]) -> Shortfall | None:
     """`spare` are the pins that prove no other value. None if the absence says nothing."""
     rival = _rival(expected, spare)
     if not expected.certain:
-        if expected.unit == "time" and not expected.bound and rival and _is_duration(rival):
+        if rival and _is_the_figure_itself(expected, rival):
             return Shortfall(expected, rival)
         return Shortfall(expected, doubtful=True) if expected.kind in ("text", "field") else None
     if loose := _too_loose(expected, spare):
@@ -59,8 +59,21 @@ def _shown(value: Value) -> str:
     return "{}" if value.is_empty else f"a `{next(iter(value.types), 'value')}`"
 
 
-def _is_duration(pin: Pin) -> bool:
-    return "timedelta" in pin.value.types or pin.is_about(_DURATIONS)
+def _is_the_figure_itself(expected: Expected, rival: Pin) -> bool:
+    """Whether a test asserts a rate, a duration or a limit directly, and not what follows from it."""
+    figures = [each for each in expected.options if isinstance(each, int | float)]
+    if expected.kind not in ("number", "count") or rival.number is None:
+        return False
+    if expected.bound:
+        counted = rival.is_length or rival.relation == "call-count"
+        over, under = rival.number > max(figures), rival.number < min(figures)
+        countable = expected.kind == "count" or expected.unit in ("items", "length")
+        return counted and countable and (over if expected.bound == "at-most" else under)
+    if expected.unit == "time":
+        return "timedelta" in rival.value.types or rival.is_about(_DURATIONS)
+    if expected.unit == "percent":
+        return rival.is_about("rate percent percentage pct")
+    return expected.kind == "number" and expected.unit != "items" and rival.is_about(expected.about)
 
 
 def _too_loose(expected: Expected, spare: Sequence[Pin]) -> Shortfall | None:

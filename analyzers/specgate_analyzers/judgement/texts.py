@@ -9,7 +9,8 @@ from specgate_analyzers.specs.outcomes.templates import fixed_parts
 _IGNORES_CASE = re.compile(r"\.(?:lower|upper|casefold)\(\)")
 _PATTERN_PIECE = re.compile(
     r"""\\(?P<escaped>[^A-Za-z0-9])(?![*?{]) | (?P<anchor>\(\?[a-zA-Z]+\)|\\[bAZz]|[$^()])
-    | (?P<space>\\s[+*]?) | (?:\\.|\[[^]]{0,80}\]|.(?=[*+?{]))(?:[*+?]|\{[0-9,]*\})* | (?P<plain>.)""",
+    | (?P<space>\\s[+*]?) | (?:\\.|\[[^]]{0,80}\]|.(?=[*+?{]))(?:[*+?]|\{[0-9,]*\})*
+    | (?P<plain>.)""",
     re.VERBOSE | re.DOTALL,
 )
 _FIGURE = re.compile(

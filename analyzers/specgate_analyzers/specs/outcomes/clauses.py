@@ -59,9 +59,19 @@ class Clause:
                 return distance < 3
             if token.has("not", "omit"):
                 return not self[index - distance - 2].is_literal or token.has("or")
-            if token.has("with", "and") or token.key == ":":
+            of_verb = self[index - distance - 2].has("give", "exit", "fail", "contain")
+            if (token.has("with") and not of_verb) or token.has("and") or token.key == ":":
                 break
         return False
+
+    @cached_property
+    def offers_choice(self) -> bool:
+        """As in "returns None or raises", where a test needs to show only one."""
+        places = range(self.predicate + 1, len(self.tokens))
+        return any(
+            self[at].has("or") and self[at + 1].has("give", "raise", "fail", "show", "exit")
+            for at in places
+        )
 
     @cached_property
     def predicate(self) -> int:
@@ -85,7 +95,7 @@ def split(tokens: Sequence[Token], *, verb_last: bool) -> tuple[list[Clause], li
     """The clauses of a result, and the tokens of the conditions that were cut from them."""
     clauses, conditions = [], []
     for sentence in _sentences(_without_asides(tokens)):
-        for part in _parts(sentence):
+        for part in _parts(sentence, verb_last):
             kept, cut = _without_conditions(part)
             conditions += cut
             if kept:
@@ -105,6 +115,8 @@ def _without_asides(tokens: Sequence[Token]) -> list[Token]:
         if token.key == ")" and opened:
             start = opened.pop()
             inside = kept[start + 1 :] if len(kept) - start <= _REACH else []
+            if len(kept) - start > 2 and kept[start + 2].key == "," and not inside:
+                inside = kept[start + 1 : start + 2]
             del kept[start:]
             if _states_value(inside, kept[-1] if kept else NOTHING):
                 kept += inside
@@ -149,11 +161,13 @@ def _is_item(tokens: Sequence[Token], newline: int) -> bool:
     return following[0].is_literal and following[1].key in ("\n", "")
 
 
-def _parts(sentence: list[Token]) -> Iterator[list[Token]]:
+def _parts(sentence: list[Token], verb_last: bool) -> Iterator[list[Token]]:
     start = 0
     for position, token in enumerate(sentence):
         joins = token.has("and") or token.key == ","
-        if joins and _opens_clause(token, sentence[position + 1 : position + 1 + _REACH]):
+        closed = verb_last and position > start and sentence[position - 1].has(*VERBS)
+        following = sentence[position + 1 : position + 1 + _REACH]
+        if joins and (closed or _opens_clause(token, following)):
             yield sentence[start:position]
             start = position + 1
         elif token.has("without"):
@@ -205,12 +219,15 @@ def _is_verb_here(kept: Sequence[Token]) -> bool:
 def _opens_condition(
     token: Token, following: Sequence[Token], kept: Sequence[Token], has_value: bool
 ) -> bool:
+    lasting = any(each.has("second", "minute", "hour", "day", "week") for each in following)
     if token.has("condition", "contrast"):
-        return True
+        return not (token.key == "after" and lasting and not has_value)
     previous, coming = kept[-1] if kept else NOTHING, following[0] if following else NOTHING
     if token.has("that"):  # "a message that says ..." goes on; "the notes that carry ..." selects
-        return not (coming.has("show", "contain", "be") and previous.has("output", "message"))
-    lasting = any(each.has("second", "minute", "hour", "day", "week") for each in following)
+        told = previous.has("output", "message") or previous.kind == "code"
+        says = coming.has("message") or (told and coming.has("show", "contain", "be"))
+        one = any(each.key in ("a", "an") for each in kept[-3:])
+        return not (says or (one and token.key in ("where", "whose")))
     return token.has("for") and has_value and not lasting
 
 

@@ -25,6 +25,10 @@ _PLAIN = re.compile(r"-?(?:0|[1-9][0-9]*)(?:[.,][0-9]+)?")
 _STATUS_TEXT = re.compile(r"(?:HTTP )?([1-5][0-9][0-9])(?: [A-Z][A-Za-z -]+)?")
 _STATUS_CLASS = re.compile(r"([1-5])xx")
 _STATUS_CHOICE = re.compile(r"[1-5][0-9][0-9](?:/[1-5][0-9][0-9])+")
+_ANSWERS = ("redirect", "body", "page")
+_BOUND_IN_CJK = re.compile(
+    r"(이상|최소|초과|以上|至少|最少)|이하|이내|최대|미만|以下|以内|最多|最大|不超过"
+)
 _LONGEST_FIGURE = 40
 
 
@@ -55,16 +59,25 @@ def read_figure(clause: Clause, index: int, *, english: bool, foreign: bool) -> 
         stated = clause.lead(index).has("give", "be", "to", "of") and not _nouns_after(
             clause, index
         )
-        exact = clause[index - 1].key == "exactly" or token.has("0")
+        exact = (
+            clause[index - 1].key == "exactly" or clause[index - 1].has("give") or token.has("0")
+        )
         if token.has("1") and not (exact or clause[index - 1].has("exactly")):
             return None
-        value = replace(value, certain=stated or (exact and not token.has("1")))
+        exact = exact and not token.has("1") and not clause.is_subject(index)
+        value = replace(value, certain=stated or exact)
     if foreign:  # a small figure in mid-sentence may be a step or a difference
-        value = replace(value, certain=numbers[0] not in range(10) or not clause.after(index))
+        ends = not clause.after(index) and not _is_unspaced(clause[index - 1])
+        value = replace(value, certain=numbers[0] not in range(10) or ends)
     if bound := _bound(clause, index):
         wording = f"{bound.replace('-', ' ')} {value.wording}"
         return replace(value, wording=wording, bound=bound, certain=False)
     return replace(value, certain=False) if _is_indirect(clause, index) else value
+
+
+def _is_unspaced(token: Token) -> bool:
+    """Chinese and Japanese have no spaces, so their whole sentence is one token."""
+    return token.text[:1] >= "\u3000"
 
 
 def _exit_code(clause: Clause, index: int) -> Expected | None:
@@ -96,11 +109,14 @@ def _status(clause: Clause, index: int) -> Expected | None:
         return None
     following = clause[index + 1]
     counts = bool(_nouns_after(clause, index)) and not following.text[0].isupper()
-    named = following.has("status", "error", "response", "code") or following.key == "redirect"
+    named = following.has("status", "error", "response", "code") or following.key in _ANSWERS
     leads = takewhile(_may_lead_to_code, clause.before(index, 4))
     cued = any(each.has("status", "code", "error", "fail") for each in leads)
     verb, lead = clause.verb(index), clause.lead(index)
     answers = lead.has("give", "with", "fail") and verb.has("give", "fail", "reply")
+    answers = answers and (
+        verb.has("reply") or int(found[1]) % 100 != 0 or int(found[1]) in (200, 400, 500)
+    )
     reason = HTTPStatus(int(found[1])).phrase.split()[0].lower() == following.key
     bare = index == 0 or (lead.has("be") and clause.has("response"))
     if named or cued or reason or found[0] != found[1] or ((answers or bare) and not counts):
@@ -116,13 +132,17 @@ def _is_no_result(clause: Clause, index: int) -> bool:
         return True
     if previous.text.isupper() and len(previous.text) > 2 and not previous.tags:
         return True  # a standard, such as "ECMA 262"
-    ranged = following.has("to", "and") and clause[index + 2].kind == "number"
+    ranged = _spans(following) and clause[index + 2].kind == "number"
     if clause[index - 2].kind == "number" and previous.has("and"):
         return clause[index - 3].key == "between"
-    if clause[index - 2].kind == "number" and previous.has("to"):
+    if clause[index - 2].kind == "number" and _spans(previous):
         return clause[index - 3].key != "from" or not clause.verb(index - 3).has("set", "adjust")
     arithmetic = {previous.key, following.key} & {"+", "*", "×", "^"}
-    return previous.has("position") or bool(arithmetic) or (ranged and following.has("to"))
+    return previous.has("position") or bool(arithmetic) or ranged
+
+
+def _spans(token: Token) -> bool:
+    return token.has("to") or token.key in ("a", "bis", "-", "–", "through")
 
 
 def _count(clause: Clause, index: int, number: int | float) -> Expected | None:
@@ -149,9 +169,9 @@ def _quantity(clause: Clause, index: int, numbers: tuple[int | float, ...]) -> E
     elif following.has("money") or previous.has("money"):
         unit, factors = "money", [0.01 if following.key.startswith(("cent", "pence")) else 100]
     elif following.has("percent"):
-        unit, factors = "other", [0.01]
+        unit, factors = "percent", [0.01]
     elif power := _BYTE_POWERS.get(following.key):
-        unit, factors = "other", [1000**power, 1024**power]
+        unit, factors = "size", [1000**power, 1024**power]
     elif nouns:
         unit = "length" if following.has("length") else "items"
     converted = (round(number * factor, 9) for number in numbers for factor in factors)
@@ -196,18 +216,24 @@ def _bound(clause: Clause, index: int) -> Bound:
         if token.has("at-least", "at-most"):
             upper = token.has("at-most") != clause.is_negated(index)
             return "at-most" if upper else "at-least"
+    if found := _BOUND_IN_CJK.search(
+        previous.text + " ".join(t.text for t in clause.after(index, 2))
+    ):
+        return "at-least" if found[1] else "at-most"
     return ""
 
 
 def _is_indirect(clause: Clause, index: int) -> bool:
     """Whether a right test may assert only what follows from the figure, such as the new total."""
     lead, verb = clause.lead(index), clause.verb(index)
-    if lead.has("by", "for") or any(each.has("relative") for each in clause.after(index, 2)):
+    if lead.has("by", "for", "condition"):
         return True
+    if any(each.has("relative") for each in clause.after(index, 2)):
+        return not (verb.has("give", "show") and clause[index + 3].key == "page")
     if clause[index + 1].has("percent"):
-        return not (lead.has("be", "give", "show", "to") or verb.has("give", "show"))
+        return not (lead.has("be", "to") or (verb.has("give", "show") and verb.key[:3] != "giv"))
     if lead.has("place") and lead.key != "at":
         return True
-    if clause.is_subject(index) and not clause[index + 1].kind == "word":
+    if clause.is_subject(index) and clause[index + 1].kind != "word":
         return not clause.has("give", "show")
-    return verb.has("adjust") and not lead.has("to", "be")
+    return verb.has("adjust", "consume") and not lead.has("to", "be")

@@ -35,7 +35,7 @@ class Expected:
     certain: bool = True  # False where a right test may well assert something else
     partial: bool = False  # a text that may stand inside a longer one
     bound: Bound = ""  # a number that is a limit
-    unit: str = ""  # "time", "money", "length" (of a text), "items", "other", or none
+    unit: str = ""  # "time", "money", "percent", "size", "length" (of a text) or "items"
     about: str = ""  # the nouns that it describes: "late count" for "a late count of 0"
     items: tuple[Scalar, ...] = ()  # of a list, in order
 

@@ -51,7 +51,7 @@ def _denies(clause: Clause, index: int, *tags: str) -> bool:
     if negation.has("no"):  # "no file is written", but not "no books"
         passive = any(each.has("be", "modal") for each in clause.after(index, 4))
         named = onward[0].has(*tags) and not onward[0].has("call") and _is_event(onward[0])
-        return named or (passive and any(each.has(*tags) for each in onward[1:4]))
+        return named or (passive and any(each.has(*tags) for each in onward[:4]))
     return onward[0].has(*tags) or (onward[0].has("verb", "give") and _has_event(onward[1:2], tags))
 
 
@@ -73,8 +73,12 @@ def says_only_success(clause: Clause, values: Sequence[Expected]) -> bool:
     predicate = clause.tokens[clause.predicate :]
     told = [each for each in predicate if not each.has(*_GRAMMAR) and each.kind != "mark"]
     if not values:
-        return all(each.has("give", "vague") for each in told) or (
-            told[0].has("pass") and len(told) <= 3
+        others = [each for each in told if not each.has("give", "pass") or each.text.isupper()]
+        takes_object = bool(told) and told[0].has("consume") and told[0].has("pass")
+        return (
+            bool(told)
+            and len(others) <= takes_object
+            and not any(o.has(*VERBS) and clause.has("and") for o in others)
         )
     if told and told[0].has("reply", "exit", "pass"):  # its object is the request
         figure = next((at for at, each in enumerate(told) if each.is_literal), 0)
@@ -92,8 +96,9 @@ def is_success_code(value: Expected) -> bool:
 
 def is_vague(clause: Clause) -> bool:
     """Whether a clause, less its praise and its empty verbs, says next to nothing."""
-    if not clause.has("vague", "handle"):
-        return False
+    opening = clause[clause.predicate + clause[clause.predicate].has("modal")]
+    if not clause.has("vague", "handle") or (opening.has("vague") and opening.has("verb")):
+        return False  # "clear the cart" is no praise
     predicate = [each for each in clause.tokens[clause.predicate :] if each.kind != "mark"]
     told = [each for each in predicate if not each.has(*_GRAMMAR, "vague", "handle", "generic")]
     if any(each.is_literal for each in told):
@@ -105,4 +110,6 @@ def is_vague(clause: Clause) -> bool:
         return False
     if verb and verb.has(*VERBS) and not verb.has("generic", "give"):
         return False
-    return len(told) <= 2
+    manner = any(each.has("vague") and each.key.endswith(("ly", "mente")) for each in predicate)
+    shows_something = verb and verb.has("show", "give") and manner
+    return len(told) <= (0 if shows_something else 2)

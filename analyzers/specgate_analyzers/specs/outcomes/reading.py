@@ -13,7 +13,7 @@ from specgate_analyzers.specs.outcomes.model import Expected, Outcome, Scalar
 from specgate_analyzers.specs.outcomes.shapes import named_field, read_shape, value_of
 from specgate_analyzers.specs.outcomes.tokens import Token, scan, tag
 from specgate_analyzers.specs.outcomes.values import read_values
-from specgate_analyzers.specs.outcomes.wordings import is_exception_name
+from specgate_analyzers.specs.outcomes.wordings import is_code_word, is_exception_name
 
 
 def read_outcome(criterion: Criterion) -> Outcome:
@@ -26,8 +26,9 @@ def read_outcome(criterion: Criterion) -> Outcome:
         for row in criterion.examples or [()]
     ]
     values = [value for reading in readings for value in reading.values]
+    values = [value for value in values if value.options != (criterion.error_code,)]
     if code := error_code_of(criterion):
-        values = [code, *(value for value in values if value.options != code.options)]
+        values.insert(0, code)
     return replace(
         readings[0],
         values=tuple(dict.fromkeys(values)),
@@ -56,7 +57,7 @@ def _filled(text: str, row: Sequence[tuple[str, str]]) -> str:
 def _read(result: str, trigger: str, tongue: Language | None) -> Outcome:
     code = tongue.code if tongue else ""
     clauses, conditions = split(tag(scan(result), tongue), verb_last=code == "de")
-    echoes = set(_mentioned([*scan(trigger), *conditions]))
+    echoes = set(_mentioned([*tag(scan(trigger), tongue), *conditions]))
     stated = [
         (clause, list(read_values(clause, english=code == "en", foreign=not tongue)))
         for clause in clauses
@@ -76,7 +77,7 @@ def _read(result: str, trigger: str, tongue: Language | None) -> Outcome:
 
 def _mentioned(tokens: Sequence[Token]) -> Iterator[Scalar]:
     for token in tokens:
-        if token.kind != "mark":
+        if token.is_literal or is_code_word(token):
             yield token.text.strip("\"'")
             yield from numbers_in(token.text)
         if token.kind == "code":

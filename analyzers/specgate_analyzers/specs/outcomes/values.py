@@ -9,7 +9,13 @@ from specgate_analyzers.specs.outcomes.figures import STATUS_CODES, read_figure
 from specgate_analyzers.specs.outcomes.model import Expected
 from specgate_analyzers.specs.outcomes.shapes import value_of
 from specgate_analyzers.specs.outcomes.tokens import Token
-from specgate_analyzers.specs.outcomes.wordings import NAME, is_code_word, read_wording
+from specgate_analyzers.specs.outcomes.wordings import (
+    NAME,
+    is_code_word,
+    is_raised,
+    names_a_state,
+    read_wording,
+)
 
 _SPELLED_VALUES = (
     *("true", "false", "none", "empty", "nonempty", "nonzero", "once", "twice"),
@@ -33,12 +39,22 @@ def read_values(clause: Clause, *, english: bool, foreign: bool) -> Iterator[Exp
                 found += [figure] if figure else []
             else:
                 found += read_wording(clause, first, index, last)
-        if clause.is_negated(first):
-            yield from _negated(clause, first, [_placed(clause, v, first, fields) for v in found])
-        elif len(run) > 1 and any(token.has("or") for token in clause.tokens[first:last]):
-            yield from (_placed(clause, each, first, fields) for each in _either(found))
+        negated = clause.is_negated(first)
+        if not negated and _are_alternatives(clause, first, last):
+            found = _either(found)
+        placed = [_placed(clause, each, first, fields) for each in found]
+        if negated:
+            yield from _negated(clause, first, placed)
         else:
-            yield from (_placed(clause, each, first, fields) for each in found)
+            yield from (replace(v, certain=False) if clause.offers_choice else v for v in placed)
+
+
+def _are_alternatives(clause: Clause, first: int, last: int) -> bool:
+    if first == last:
+        return False
+    leading = [token.key for token in clause.before(first)]
+    limited = "one" in leading[:4] or (":" in leading[:1] and "only" in leading)
+    return limited or any(token.has("or") for token in clause.tokens[first:last])
 
 
 def _runs(clause: Clause) -> Iterator[list[int]]:
@@ -51,7 +67,7 @@ def _runs(clause: Clause) -> Iterator[list[int]]:
             listed = clause[run[0] - 1].has("field") or clause[run[0] - 2].has("field")
         else:
             listed = listed and _follows_fields(clause, index)
-        if not (listed or _may_be_value(token)):
+        if not (listed or _may_be_value(clause, index)):
             continue
         if run and not (joined and _field_before(clause, index) is None):
             yield run
@@ -61,13 +77,11 @@ def _runs(clause: Clause) -> Iterator[list[int]]:
         yield run
 
 
-def _may_be_value(token: Token) -> bool:
-    return (
-        token.is_literal
-        or token.has(*_SPELLED_VALUES)
-        or is_code_word(token)
-        or (token.kind == "word" and token.key[1:] == "xx")
-    )
+def _may_be_value(clause: Clause, index: int) -> bool:
+    token = clause[index]
+    if token.is_literal or token.has(*_SPELLED_VALUES) or token.key[1:] == "xx":
+        return True
+    return is_code_word(token) or is_raised(clause, index) or names_a_state(clause, index)
 
 
 def _follows_fields(clause: Clause, index: int) -> bool:

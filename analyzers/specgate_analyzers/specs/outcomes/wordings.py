@@ -21,13 +21,15 @@ _ERROR_NAME = re.compile(r"\w+(?:Error|Exception|Warning|Exit|Interrupt)")
 _TWO_HUMPS = re.compile(r"[A-Z]+[a-z0-9]+[A-Z]\w*")
 _ENUM_MEMBER = re.compile(r"(?:\w+\.)*[A-Z]\w*\.([A-Z][A-Z0-9_]+)")
 _PATH = re.compile(
-    r"""(?:[A-Z]{3,7}[ ])?[~.]{0,2}/\S* | \w+://\S+ | --?[a-z]\S* | \.\w+ | [\w.{}<>-]+/[^ ]*[./][^ ]*
-    | [\w/<>{}*.-]+\.(?:py|md|txt|json|jsonl|csv|toml|ya?ml|ini|cfg|log|db|html?|xml|pdf|js|ts|sh)""",
+    r"""(?:[A-Z]{3,7}[ ])?[~.]{0,2}/\S* | \w+://\S+ | --?[a-z]\S* | \.\w+
+    | [\w.{}<>-]+/[^ ]*[./][^ ]*
+    | [\w/<>{}*.-]+\.(?:py|md|txt|jsonl?|csv|toml|ya?ml|ini|cfg|log|db|html?|xml|pdf|js|ts|sh)""",
     re.VERBOSE,
 )
+_HEADER = re.compile(r"([A-Z][A-Za-z-]+): (.+)")
 _CALL = re.compile(r"[\w.]+\(.*\)\S*")
 _DATE = re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}|[0-9]{1,2}:[0-9]{2}|[0-9]+\.[0-9]+\.[0-9]+")
-_BUILT_IN_TYPES = {"list": "list", "dict": "dict", "dictionary": "dict", "tuple": "tuple"}
+_CONTAINERS = {"list": "list", "arra": "list", "dict": "dict", "dici": "dict", "stri": "string"}
 _RESULT_VERBS = ("give", "show", "contain", "be", "set", "fail", "omit")
 
 
@@ -56,16 +58,44 @@ def is_code_word(token: Token) -> bool:
     return "_" in text or shouted or is_exception_name(text) or bool(_DATE.fullmatch(text))
 
 
+def names_a_state(clause: Clause, index: int) -> bool:
+    """As the last word of "set the status to shipped"."""
+    assigned = clause[index - 1].has("to") and clause[index - 2].key in ("status", "state")
+    return assigned and clause[index].kind == "word" and not clause.after(index)
+
+
+def is_raised(clause: Clause, index: int) -> bool:
+    """Whether a word with a capital stands where the name of an exception does."""
+    passive = clause[index + 1].has("be") and clause[index + 2].has("raise")
+    capital = clause[index].text.istitle() and not clause[index].tags and not clause.verb_last
+    return capital and (passive or clause.lead(index).has("raise"))
+
+
+def _is_plain_noun(token: Token) -> bool:
+    return token.kind == "word" and not token.tags and token.text.isascii()
+
+
 def _exception(clause: Clause, first: int, token: Token) -> list[Expected]:
     named = _CLASS.fullmatch(token.text)
-    if not named or (token.kind == "word" and not is_exception_name(named[1])):
+    if not named:
         return []
     verb = clause.verb(first)
     if clause.is_subject(first):
-        raised = any(each.has("raise") for each in clause.after(clause.predicate - 1, 4))
+        predicate = [
+            each for each in clause.after(clause.predicate - 1, 4) if not each.has("modal", "not")
+        ]
+        raised = len(predicate) > 1 and predicate[0].has("be") and predicate[1].has("raise")
     else:
         fails = verb.has("fail", "give") and bool(_ERROR_NAME.fullmatch(named[1]))
-        refuses = verb.has("fail") and clause.lead(first).has("with") and token.kind != "quote"
+        fails = fails or (
+            verb.has("show") and named[1].endswith("Warning") and named[1] != "Warning"
+        )
+        refuses = (
+            verb.has("fail")
+            and is_exception_name(named[1])
+            and clause.lead(first).has("with")
+            and token.kind != "quote"
+        )
         direct = clause.lead(first).has("raise", "error", "of", "state") or clause.verb_last
         raised = (verb.has("raise") and direct and token.kind != "quote") or fails or refuses
     if not raised:
@@ -77,7 +107,7 @@ def _exception(clause: Clause, first: int, token: Token) -> list[Expected]:
 
 
 def _fields(clause: Clause, first: int, token: Token, last: int) -> list[Expected]:
-    name = token.text.removesuffix("[]")
+    name = token.text.removesuffix("[]").strip('"')
     if not NAME.fullmatch(name) or _PATH.fullmatch(name) or read_literal(name):
         return []
     lead, following = clause.lead(first), clause[last + 1]
@@ -87,15 +117,21 @@ def _fields(clause: Clause, first: int, token: Token, last: int) -> list[Expecte
     if lead.has("column") or following.has("column"):
         wanted = holds and token.kind != "word" and not lead.has("by", "place")
         return [replace(value_of(name), partial=True)] if wanted else []
-    if lead.has("field") or following.has("field"):
+    keyed = name != token.text or token.kind == "quote"
+    if (
+        lead.has("field")
+        or following.has("field")
+        or (keyed and following.key in ("array", "list"))
+    ):
         start = first - 1 if lead.has("field") else first
         inside = clause.lead(start).has("by", "place", "to", "of", "consume", "for")
         plain = token.kind == "word" and first == last and not is_code_word(token)
         return [named_field(name.rpartition(".")[2])] if holds and not (inside or plain) else []
     if token.kind == "word" and "_" not in name:
         return []
-    listed = lead.has("with", "contain", "omit") or (lead.has("give") and first != last)
-    if not listed or " with" in lead.key or not name[0].islower() or following.has("state"):
+    listed = lead.has("with", "contain", "omit") or (lead.has("give", "enter") and first != last)
+    describes = following.has("state", "message") or _is_plain_noun(following)
+    if not listed or " with" in lead.key or not name[0].islower() or describes:
         return []
     return _unannounced_field(clause, first, token, last)
 
@@ -130,13 +166,15 @@ def _text(clause: Clause, first: int, last: int, text: str) -> list[Expected]:
         predicate = clause.after(clause.predicate - 1, 4)
         told = any(each.has("show", "give", "omit", "contain") for each in predicate)
         certain = told and (announced or sentence or last + 1 == clause.predicate)
-    elif verb.has("consume") and not (lead.has("as", "to", "with") or announced):
+    elif verb.has("consume") and not any(
+        t.has("as", "to", "with") for t in clause.before(first, 3)
+    ):
         return []  # what is stripped, replaced or sorted on goes in, not out
     elif lead.has("place", "by", "for") and not lead.has("contain") and lead.key != "under":
         certain = False
     else:
-        describes = following.kind == "word" and not following.tags and following.text.isascii()
-        certain = announced or sentence or not (describes and clause[first - 1].has("article"))
+        describes = _is_plain_noun(following) and clause[first - 1].has("article")
+        certain = announced or sentence or not describes
     whole = lead.has("be", "give", "to", "as", "state", "of") or verb.has("set")
     partial = not whole or lead.has("message") or verb.has("show", "contain") or sentence
     return [replace(value_of(text), certain=certain, partial=partial)]
@@ -160,7 +198,9 @@ def _code(clause: Clause, first: int, last: int, code: str) -> list[Expected]:
     is_call = _CALL.fullmatch(code) and not _CLASS.fullmatch(code)
     if is_call or lead.has("by", "place", "for") or (verb.has("consume") and not lead.has("as")):
         return []
-    sentence = re.match(r"[A-Z][a-z]+:? \w+ ", code)
+    if (header := _HEADER.fullmatch(code)) and (clause.has("field") or "-" in header[1]):
+        return read_shape(code) if " " not in header[2] else [value_of(header[2], header[1])]
+    sentence = re.match(r"[A-Z][a-z]+:? \w+(?: |$)", code)
     if not sentence and (shape := read_shape(code)):
         return shape
     if member := _ENUM_MEMBER.fullmatch(code):
@@ -177,15 +217,22 @@ def _bare_text(clause: Clause, first: int, last: int, text: str) -> list[Expecte
     if re.search(r"[=(){}\[\]]|\w\.[a-z_]", text) and " " not in text:
         return []
     announced = lead.has("message", "state", "code") or following.has("message", "state", "code")
-    direct = lead.has(*_RESULT_VERBS, "as") or (lead.has("to") and verb.has("set", "be"))
+    direct = lead.has("as") or (lead.has("to") and verb.has("set", "be"))
+    direct = direct or (lead is verb and lead.has(*_RESULT_VERBS) and not lead.has("change"))
+    if lead.key.startswith("equal") and "_" in text and not clause.has("state"):
+        return []  # another variable
+    if is_exception_name(text) and not verb.has("show", "contain"):
+        return []
     refusal = lead.has("with") and verb.has("fail", "reply")
     named = clause[first - 1].has("article") and not announced
-    if not (announced or direct or refusal or (verb.has("set") and first != 0)) or named:
+    labels = verb.has("set") and not verb.has("change")
+    if not (announced or direct or refusal or labels) or named:
         return []
     if clause.is_subject(first) and not announced:
         return []
     values = _text(clause, first, last, text)
-    return values if announced or direct or refusal else [replace(v, certain=False) for v in values]
+    sure = announced or direct or refusal or not clause.after(last)
+    return values if sure else [replace(v, certain=False) for v in values]
 
 
 def _word(clause: Clause, first: int, index: int, last: int) -> list[Expected]:
@@ -193,12 +240,13 @@ def _word(clause: Clause, first: int, index: int, last: int) -> list[Expected]:
     if token.has("empty", "nonempty"):
         return _emptiness(clause, index)
     if token.has("true", "false", "none"):
-        describes = clause[last + 1].kind == "word" and not clause[last + 1].tags
-        if describes or not _is_stated(clause, first):
+        if _is_plain_noun(clause[last + 1]) or not _is_stated(clause, first):
             return []
         return [value_of(None if token.has("none") else token.has("true"))]
     if _DATE.fullmatch(token.text):
         return [value_of(token.text)] if lead.has("be", "give", "show", "to", "of") else []
+    if names_a_state(clause, index) and not is_code_word(token):
+        return [replace(value_of(token.text), certain=False)]
     if is_exception_name(token.text) or not is_code_word(token):
         return []
     marked = lead.has("state", "code") or clause[last + 1].has("state", "code")
@@ -235,8 +283,10 @@ def _emptiness(clause: Clause, index: int) -> list[Expected]:
         return []
     if following.has("message", "error") and not following.has("collection"):
         return []
-    about = {**_BUILT_IN_TYPES, "array": "list", "string": "string"}.get(noun.key, "")
-    named = f"an empty {noun.key}" if about else "an empty value"
+    about = _CONTAINERS.get(noun.key[:4], "")
+    named = f"an empty {about or 'value'}"
     certain = noun.has("collection") or noun.kind != "word" or bool(noun.tags) or lead.has("give")
     value = Expected("empty", named, about=about, certain=certain)
-    return [replace(value, negated=True) if clause[index].has("nonempty") else value]
+    if clause[index].has("nonempty"):
+        return [replace(value, negated=True, wording=f"not {named}")]
+    return [value]

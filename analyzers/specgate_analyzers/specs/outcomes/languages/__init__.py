@@ -14,6 +14,7 @@ Tags = frozenset[str]
 _SHORTEST_STEM, _LONGEST_STEM = 3, 14
 # Specs in any language borrow these, so they say nothing of the language.
 _KEYWORDS = frozenset({"when", "then", "shall", "must", "given", "and", "if", "while", "system"})
+_ONLY_ENGLISH = frozenset({"with", "are", "be", "its", "it", "that", "than", "least"})
 _TABLES = {
     "en": english.WORDS,
     "pt": portuguese.WORDS,
@@ -58,7 +59,8 @@ def identify(words: Sequence[str]) -> Language | None:
     def known(code: str) -> int:
         return sum(bool(language(code).tags(word)) for word in telling)
 
-    if 5 * known("en") >= 3 * len(telling):
+    plainly = not _ONLY_ENGLISH.isdisjoint(words) and all(word.isascii() for word in words)
+    if plainly or 5 * known("en") >= 3 * len(telling):
         return language("en")
     best = max(_TABLES, key=known)
     return language(best) if 10 * known(best) >= 3 * len(telling) else None

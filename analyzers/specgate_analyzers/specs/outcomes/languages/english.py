@@ -22,25 +22,28 @@ WORDS = {
     "with": "with",
     "by": "by",
     "for": "for",
-    "place": """in into from on onto under inside via through using at within between beside near
+    "place": """in into from on onto under inside via through at within between beside near
         below above behind over against alongside next_to across""",
     "that": "that which who whose where whether why how",
     # What leads away from the result
     "condition": """when whenever if unless while until before after because since so_that so
         in_order_to given provided_that as_long_as as_soon_as even_if even_when except
-        in_case regardless according_to based_on as_in as_per as_defined as_described upon""",
+        in_case regardless according_to based_on as_in as_per as_defined as_described upon
+        using""",
     "contrast": "instead_of rather_than as_opposed_to",
     "example": """e.g eg for_example for_instance such_as like something_like similar_to example
         examples ex say see cf typically usually""",
-    "reference": """section step page chapter story requirement criterion scenario rule phase version
+    "reference": """section step page chapter story requirement criterion scenario rule phase
+        version
         rfc iso python item line row column table figure appendix issue task sprint wcag tls oauth
         layer level tier base utf sha aes day week round""",
     # Verbs
     "give": "return+ respond+ answer+ reply+ yield+ give+ given_back produce+ result+_in receive+",
-    "reply": "respond+ answer+ reply+ accept+ acknowledge+",  # its object is not the result
+    # The object of these is the request, not the result.
+    "reply": "respond+ answer+ reply+ accept+ acknowledge+ redirect+",
     "show": """display+ print+ show+ shown say+ said output+ log+ emit+ render+ report+ warn+ tell+
         announce+ write+ written see+ appear+ read+ expose+ reveal+ leak+ echo+ prompt+ indicate+
-        inform+ explain+ stating""",
+        inform+ explain+ stating make+_it_clear""",
     "contain": """contain+ include+ mention+ have has having carry+ hold+ start+_with begin+_with
         beginning_with end+_with prefix+ suffix+ append+ prepend+ consist+_of match+""",
     "set": """set+ mark+ label+ title+ name+ change+ default+ update+ move+ flag+ reset+ switch+
@@ -56,9 +59,12 @@ WORDS = {
         modification+ side_effect side_effects effect issue+ transfer+ cancel+ consume+ apply+
         increase+ decrease+ reduce+ place+ lose+ lost""",
     "keep": "keep+ kept retain+ preserve+ leave+ left maintain+",
+    "enter": "list+ store+ record+ save+ persist+ log+ report+ show+ expose+",  # into a record
     "omit": "omit+ exclude+ absent missing leave+_out left_out",
-    "consume": """strip+ remove+ replace+ ignore+ skip+ drop+ trim+ split+ catch+ caught parse+ hide+
-        mask+ redact+ escape+ treat+ accept+ allow+ support+ sort+ filter+ search+ click+ press+
+    "consume": """strip+ remove+ replace+ ignore+ skip+ drop+ trim+ split+ catch+ caught parse+
+        hide+
+        mask+ redact+ escape+ treat+ accept+ allow+ permit+ support+
+        sort+ filter+ search+ click+ press+
         open+ load+ convert+ map+ recognise+ recognize+ disable+ enable+""",  # takes an input
     "adjust": """add+ subtract+ deduct+ increase+ decrease+ reduce+ extend+ increment+ decrement+
         multiply+ divide+ take+_off take+_away remove+ delete+ drop+ skip+ wait+ credit+ debit+
@@ -67,7 +73,8 @@ WORDS = {
         successfully accept+ allow+ tolerate+ silently quietly normally cleanly ok no-op noop
         do_nothing does_nothing carry+_on swallow+ suppress+""",
     "verb": """make+ use+ list+ put+ stop+ close+ clear+ lock+ block+ redirect+ ask+ offer+ award+
-        calculate+ compute+ generate+ count+ cut+ quote+ start+ restore+ refund+ export+""",
+        calculate+ compute+ generate+ count+ cut+ quote+ start+ restore+ refund+ export+
+        clean+ tidy+ secure+""",
     # Nouns
     "status": "status statuses http status_code status_codes statuscode",
     "code": "code codes",
@@ -75,7 +82,7 @@ WORDS = {
     "error": "error errors exception exceptions failure traceback",
     "message": """message messages text error warning notice notification alert hint detail reason
         banner toast subject line substring phrase prefix suffix saying stating words""",
-    "state": "status state code type kind label title name role category level priority result",
+    "state": "status state code type kind label title name role category level priority result event",
     "field": """field fields key keys property properties attribute attributes header headers claim
         claims""",
     "column": "column columns",
@@ -104,7 +111,8 @@ WORDS = {
     "at-most": """at_most up_to maximum max no_more_than less_than fewer_than below under within
         shorter_than or_fewer or_less no_longer_than""",
     "position": "first last next every per each past latest between from",
-    "relative": "more fewer less extra additional off later earlier ago per each apart decimal decimals",
+    "relative": """more fewer less extra additional off later earlier ago per each apart decimal
+        decimals""",
     "times": "time times attempt attempts call calls retries tries",
     "length": "character characters chars letters digits bytes",
     "money": "cent cents euro euros dollar dollars pound pounds pence eur usd gbp brl",

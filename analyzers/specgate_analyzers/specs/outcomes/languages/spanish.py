@@ -37,7 +37,7 @@ WORDS = {
         anad* agreg* insert* registr* sobrescrib* afect* import* escrib*""",
     "keep": "manten* mantien* conserv* preserv* dej*",
     "omit": "omit* exclu* ausente",
-    "consume": "elimin* reemplaz* ignor* acept* orden* filtr* captur* ocult* convert*",
+    "consume": "permit* elimin* reemplaz* ignor* acept* orden* filtr* captur* ocult* convert*",
     "adjust": "anad* sum* rest* aument* reduc* increment* descont* aplic* esper*",
     "pass": "ignor* continu* complet* exito acept* silenciosamente normalmente",
     "status": "codigo_de_estado",
