@@ -22,8 +22,11 @@ def says_unchanged(clause: Clause) -> bool:
     if clause.has("unchanged"):
         return True
     for index, token in enumerate(clause.tokens):
-        if token.has("keep") and any(each.has("former") for each in clause.after(index, 4)):
+        kept = clause.after(index, 4) if token.has("keep") else ()
+        if any(each.has("former") for each in kept) and not any(e.has("generic") for e in kept):
             return True
+        if token.key in ("cannot", "can't"):  # a refusal is all that this asks for
+            continue
         if token.has("not", "no", "without") and _denies(clause, index, "change", "call"):
             return True
         if token.kind == "word" and _UNCHANGED_IN_CJK.search(token.text):

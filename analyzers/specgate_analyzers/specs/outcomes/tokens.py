@@ -42,11 +42,15 @@ _KINDS: dict[str | None, Kind] = {
     "word": "word",
     "mark": "mark",
 }
-_MEASURE = re.compile(r"([0-9]+(?:[.,][0-9]+)?)-?(ms|s|min|h|[kKMG]i?B|[a-z]{3,12})")
+_MEASURE = re.compile(
+    r"([0-9]+(?:[.,][0-9]+)?)-?(m?s|min|h|[kKMG]i?B|k?g|[ck]m|px|second|minute|hour|day|week|character|digit)"
+)
 _ELISION = re.compile(r"(?i)([ldnsc]|qu|lorsqu|jusqu)'(.+)")
 _MARK_TAGS = {
     "=": "be",
     "==": "be",
+    "≠": "not",
+    "!=": "not",
     "~": "approximate",
     "≈": "approximate",
     "±": "approximate",
@@ -136,7 +140,7 @@ def _tagged(tokens: Sequence[Token], start: int, tongues: list[Language]) -> tup
 
 
 def _words(text: str) -> Iterator[Token]:
-    if (measure := _MEASURE.fullmatch(text)) and not text.endswith("xx"):
+    if measure := _MEASURE.fullmatch(text):
         yield Token("number", measure[1])
         text = measure[2]
     elif elided := _ELISION.fullmatch(text):

@@ -23,7 +23,8 @@ _ENUM_MEMBER = re.compile(r"(?:\w+\.)*[A-Z]\w*\.([A-Z][A-Z0-9_]+)")
 _PATH = re.compile(
     r"""(?:[A-Z]{3,7}[ ])?[~.]{0,2}/\S* | \w+://\S+ | --?[a-z]\S* | \.\w+
     | [\w.{}<>-]+/[^ ]*[./][^ ]*
-    | [\w/<>{}*.-]+\.(?:py|md|txt|jsonl?|csv|toml|ya?ml|ini|cfg|log|db|html?|xml|pdf|js|ts|sh)""",
+    | [\w/<>{}*.-]+\.(?:py|md|txt|jsonl?|csv|toml|ya?ml|ini|cfg|log|db|html?|xml|pdf|js|ts|sh)
+        (?::[0-9-]+)?""",
     re.VERBOSE,
 )
 _HEADER = re.compile(r"([A-Z][A-Za-z-]+): (.+)")
@@ -96,7 +97,9 @@ def _exception(clause: Clause, first: int, token: Token) -> list[Expected]:
             and clause.lead(first).has("with")
             and token.kind != "quote"
         )
-        direct = clause.lead(first).has("raise", "error", "of", "state") or clause.verb_last
+        direct = (
+            clause.lead(first).has("raise", "error", "of", "state", "former") or clause.verb_last
+        )
         raised = (verb.has("raise") and direct and token.kind != "quote") or fails or refuses
     if not raised:
         return []
@@ -170,8 +173,8 @@ def _text(clause: Clause, first: int, last: int, text: str) -> list[Expected]:
         t.has("as", "to", "with") for t in clause.before(first, 3)
     ):
         return []  # what is stripped, replaced or sorted on goes in, not out
-    elif lead.has("place", "by", "for") and not lead.has("contain") and lead.key != "under":
-        certain = False
+    elif lead.has("place", "by", "for") or lead.key == "same":
+        certain = lead.key == "under" and not clause.after(last)
     else:
         describes = _is_plain_noun(following) and clause[first - 1].has("article")
         certain = announced or sentence or not describes
@@ -223,6 +226,10 @@ def _bare_text(clause: Clause, first: int, last: int, text: str) -> list[Expecte
         return []  # another variable
     if is_exception_name(text) and not verb.has("show", "contain"):
         return []
+    if "_" in text and text.isupper() and verb.has("contain", "be") and not announced:
+        return []  # a setting or a constant
+    if lead.has("as") and verb.has("enter") and verb.has("change"):
+        return [replace(value_of(text), certain=False, partial=True)]  # under that name
     refusal = lead.has("with") and verb.has("fail", "reply")
     named = clause[first - 1].has("article") and not announced
     labels = verb.has("set") and not verb.has("change")
@@ -249,7 +256,7 @@ def _word(clause: Clause, first: int, index: int, last: int) -> list[Expected]:
         return [replace(value_of(token.text), certain=False)]
     if is_exception_name(token.text) or not is_code_word(token):
         return []
-    marked = lead.has("state", "code") or clause[last + 1].has("state", "code")
+    marked = lead.has("state", "code") or ("_" in token.text and clause[last + 1].has("state"))
     valued = lead.has("be", "to", "as") and (clause.has("state") or clause.verb(first).has("set"))
     spelt = (
         "_" in token.text and lead.has("give", "with", "fail", "message") and token.text.isupper()

@@ -29,7 +29,7 @@ WORDS = {
     "condition": """when whenever if unless while until before after because since so_that so
         in_order_to given provided_that as_long_as as_soon_as even_if even_when except
         in_case regardless according_to based_on as_in as_per as_defined as_described upon
-        using""",
+        using consistent_with same_as as_before as_today""",
     "contrast": "instead_of rather_than as_opposed_to",
     "example": """e.g eg for_example for_instance such_as like something_like similar_to example
         examples ex say see cf typically usually""",
@@ -100,7 +100,7 @@ WORDS = {
     "nonempty": "non-empty nonempty",
     "nonzero": "non-zero nonzero",
     "unchanged": """unchanged untouched unmodified unaltered unaffected intact as_it_was as_it_is
-        as_they_were as_they_are as-is roll+_back rollback stay+_the_same remain+_the_same
+        as_they_were as_they_are roll+_back rollback stay+_the_same remain+_the_same
         same_as_before""",
     "former": "previous existing original old prior earlier former current alone",
     # Figures
