@@ -6,6 +6,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING
 
+from specgate_analyzers.settings import Settings
 from specgate_analyzers.sources import SourceTree
 
 if TYPE_CHECKING:
@@ -13,8 +14,8 @@ if TYPE_CHECKING:
 
 
 @contextmanager
-def open_base(tree: SourceTree, ref: str) -> Iterator["MergeBase"]:
+def open_base(tree: SourceTree, ref: str, settings: Settings) -> Iterator["MergeBase"]:
     from pytest_specgate.base.merge_base import MergeBase
 
     with TemporaryDirectory(prefix="specgate-base-") as folder:
-        yield MergeBase(tree, ref, Path(folder))
+        yield MergeBase(tree, ref, settings, Path(folder))

@@ -45,8 +45,21 @@ class Repository:
             "from (`git branch --all` lists them)"
         )
 
-    def files_at(self, commit: str, wanted: Callable[[str], bool]) -> Iterator[tuple[str, bytes]]:
-        """The wanted files under the root, each with its content."""
+    def export(self, commit: str, folder: Path, wanted: Callable[[str], bool]) -> None:
+        """Copies the wanted files under the root, as they were at a commit, into a folder."""
+        home = folder.resolve()
+        for file, content in self._files_at(commit, wanted):
+            if not (path := (home / file).resolve()).is_relative_to(home):
+                raise InputError("this path at the merge base leads out of the project", file)
+            try:
+                path.parent.mkdir(parents=True, exist_ok=True)
+                path.write_bytes(content)
+            except OSError as error:
+                raise InputError(
+                    f"cannot be copied from the base: {error.strerror}", file
+                ) from error
+
+    def _files_at(self, commit: str, wanted: Callable[[str], bool]) -> Iterator[tuple[str, bytes]]:
         blobs = {}
         for row in self._read("ls-tree", "-r", "-z", commit).split(b"\0"):
             facts, _, name = row.partition(b"\t")

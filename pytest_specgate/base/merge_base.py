@@ -1,14 +1,24 @@
 """The merge base as a source tree in a temp folder, and what the gate asks of it."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+import pytest
+
 from pytest_specgate.base.git import Repository
-from specgate_analyzers.errors import InputError
+from specgate_analyzers.findings import Finding
 from specgate_analyzers.integrity.change import Change, is_compared
+from specgate_analyzers.integrity.comparison import compare_sources, new_unlinked_tests
+from specgate_analyzers.integrity.disabling import Invocation
+from specgate_analyzers.integrity.line_coverage import lines_left_unrun
 from specgate_analyzers.integrity.model import Comparison
+from specgate_analyzers.integrity.spec_change import SpecChange
+from specgate_analyzers.integrity.strictness import stricter_settings
+from specgate_analyzers.integrity.suite_change import SuiteChange
 from specgate_analyzers.links.model import Linking
+from specgate_analyzers.mutants.model import Survey
+from specgate_analyzers.pytest_settings import read_collection, read_pytest_settings
 from specgate_analyzers.records import TestRecord
 from specgate_analyzers.settings import Settings
 from specgate_analyzers.sources import SourceTree
@@ -19,37 +29,68 @@ if TYPE_CHECKING:
 
 
 class MergeBase:
-    def __init__(self, tree: SourceTree, ref: str, folder: Path) -> None:
-        repository = Repository(tree.root)
-        self._commit = repository.merge_base(ref)
-        for file, content in repository.files_at(self._commit, is_compared):
-            _export(folder, file, content)
-        before = SourceTree(folder, tree.collection)
-        self._change = Change(before, tree, repository.working_files())
-        self.changed_lines = self._change.lines
-
-    def tighten(self, settings: Settings) -> Settings:
-        from specgate_analyzers.integrity.strictness import stricter_settings
-
-        return stricter_settings(self._change, settings)
+    def __init__(self, tree: SourceTree, ref: str, settings: Settings, folder: Path) -> None:
+        self._repository, self._folder = Repository(tree.root), folder
+        self._commit = self._repository.merge_base(ref)
+        self._repository.export(self._commit, folder, is_compared)
+        # Options such as -c hold for both sides, unless the change edits pytest's settings.
+        same = read_pytest_settings(folder) == read_pytest_settings(tree.root)
+        before = SourceTree(folder, tree.collection if same else read_collection(folder))
+        self.change = Change(before, tree, self._repository.working_files())
+        self.specs = SpecChange(self.change, settings)
+        self.settings = stricter_settings(self.specs, settings)
+        self.changed_lines = self.change.lines
 
     def compare(
         self,
-        settings: Settings,
+        config: pytest.Config,
         specs: Specs,
         linking: Linking,
         tests: Sequence[TestRecord],
         sensor: "Sensor",
     ) -> Comparison:
-        raise InputError("--spec-base cannot compare tests yet")
+        run = Invocation(tests, _is_whole(config, tests), config.option.markexpr)
+        suite = SuiteChange(self.change, self.settings.assertion_helpers, run)
+        findings = list(compare_sources(self.change, self.specs, suite))
+        if specs.features and not specs.others:
+            findings += new_unlinked_tests(suite, linking)
+        if run.whole and linking.links:
+            findings += self._coverage(suite, linking, tests, sensor)
+        return Comparison(self._commit, *suite.counts, tuple(findings))
+
+    def _coverage(
+        self, suite: SuiteChange, linking: Linking, tests: Sequence[TestRecord], sensor: "Sensor"
+    ) -> Iterator[Finding]:
+        """A survey costs a run of the suite, so there is none unless the change could matter."""
+        is_test_code = self.change.after.is_test_code
+        code = any(file.endswith(".py") and not is_test_code(file) for file in self.change.files)
+        wanted = self.settings.severity.get("coverage-decreased") != "off"
+        if wanted and (code or suite.may_run_less):
+
+            def survey_of_base() -> Survey | None:
+                self._repository.export(self._commit, self._folder, lambda f: not is_compared(f))
+                return sensor.survey_of(self._folder)
+
+            yield from lines_left_unrun(
+                self.change, linking.links, sensor.survey(tests), survey_of_base
+            )
 
 
-def _export(folder: Path, file: str, content: bytes) -> None:
-    path = (folder / file).resolve()
-    if not path.is_relative_to(folder.resolve()):
-        raise InputError("this path at the merge base leads out of the project", file)
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_bytes(content)
-    except OSError as error:
-        raise InputError(f"cannot be copied from the merge base: {error.strerror}", file) from error
+def _is_whole(config: pytest.Config, tests: Sequence[TestRecord]) -> bool:
+    """Whether every test had its chance, for all that the command line says."""
+    option = config.option
+    typed = (str(word) for word in config.invocation_params.args)
+    narrowing = any(
+        word.startswith(("-k", "--deselect", "--ignore", "--sw", "--stepwise")) for word in typed
+    )
+    stopped = (
+        option.collectonly
+        or getattr(option, "lf", False)
+        or any(t.outcome == "failed" for t in tests)
+    )
+    named = [config.invocation_params.dir / each for each in config.args]
+    roots = [config.rootpath / each for each in config.getini("testpaths") or ["."]]
+    everywhere = config.args_source is pytest.Config.ArgsSource.TESTPATHS or all(
+        any(root.is_relative_to(path) for path in named) for root in roots
+    )
+    return bool(tests) and everywhere and not narrowing and not stopped

@@ -3,8 +3,33 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from specgate_analyzers.findings import Finding
-from specgate_analyzers.specs.model import Claim
+from specgate_analyzers.findings import Finding, Rule
+from specgate_analyzers.places import Place
+from specgate_analyzers.specs.model import Claim, Criterion
+
+
+@dataclass(frozen=True)
+class Edit:
+    """Something that a change did to a test."""
+
+    test: str
+    before: Place
+    after: Place
+    criterion: Criterion | None = None
+    sure: bool = True  # else it is at most a warning
+    detail: str = ""
+
+    def finding(self, rule: Rule, message: str, fix: str) -> Finding:
+        return rule.finding(
+            message,
+            fix=fix,
+            place=self.after,
+            related=(self.before,),
+            criterion=self.criterion,
+            test=self.test,
+            detail=f"{self.test} {self.detail}",
+            severity=rule.severity if self.sure else "warning",
+        )
 
 
 @dataclass(frozen=True)

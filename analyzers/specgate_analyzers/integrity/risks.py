@@ -8,7 +8,6 @@ from fnmatch import fnmatchcase
 
 from specgate_analyzers.findings import Finding
 from specgate_analyzers.integrity.baseline import Baseline, Entry
-from specgate_analyzers.judgement.model import Judgement
 from specgate_analyzers.places import Place
 from specgate_analyzers.records import function_id
 from specgate_analyzers.result import Measurements
@@ -18,7 +17,8 @@ from specgate_analyzers.rules.waiver_expired import waiver_expired
 from specgate_analyzers.rules.waiver_unmatched import waiver_unmatched
 from specgate_analyzers.settings import Waiver
 from specgate_analyzers.settings_file import SETTINGS_FILE
-from specgate_analyzers.specs.model import Criterion
+from specgate_analyzers.specs.gating import named_ids
+from specgate_analyzers.specs.model import Feature
 
 # If this could be waived, a change could add a waiver and a second one to hide the first.
 _NEVER_LIFTED = "gate-relaxed"
@@ -26,7 +26,6 @@ _NEVER_LIFTED = "gate-relaxed"
 
 def accept_risks(
     findings: Sequence[Finding],
-    judgements: Sequence[Judgement],
     measured: Measurements,
     baseline: Baseline,
     today: date,
@@ -34,12 +33,12 @@ def accept_risks(
     """The findings with `waived_by` set, and notices about waivers and the baseline."""
     if not measured.settings.waivers and not baseline.entries:
         return tuple(findings), ()
-    criteria = {each.criterion.key: each.criterion for each in judgements}
     sight = _sight(measured)
     lifted: dict[Finding, str] = {}
     notices = []
     for waiver in measured.settings.waivers:
         target, place = waiver_target(waiver), Place(SETTINGS_FILE, 0)
+        criteria = _criteria_named(waiver, measured.features)
         matched = [each for each in findings if _matches(waiver, each, criteria)]
         liftable = list(filter(_can_be_lifted, matched))
         if waiver.expires < today:
@@ -74,15 +73,17 @@ def _can_be_lifted(finding: Finding) -> bool:
     return not finding.hard_stop and finding.rule != _NEVER_LIFTED
 
 
-def _matches(waiver: Waiver, finding: Finding, criteria: Mapping[str, Criterion]) -> bool:
+def _criteria_named(waiver: Waiver, features: Sequence[Feature]) -> set[str]:
+    patterns = [waiver.criterion] if waiver.criterion else []
+    return {f"{each.name}:{id}" for each in features for id in named_ids(each, patterns)}
+
+
+def _matches(waiver: Waiver, finding: Finding, criteria: set[str]) -> bool:
     if waiver.rule not in (None, finding.rule) or waiver.mutant not in (None, finding.mutant):
         return False
     if waiver.test and not (finding.test and _names_test(waiver.test, finding.test)):
         return False
-    if not waiver.criterion:
-        return True
-    criterion = criteria.get(finding.criterion_key or "")
-    return criterion is not None and fnmatchcase(criterion.key, waiver.criterion)
+    return not waiver.criterion or finding.criterion_key in criteria
 
 
 def _names_test(pattern: str, test: str) -> bool:

@@ -43,7 +43,7 @@ def find_stubs(tree: SourceTree) -> list[Stub]:
             if not _HINT.search(tree.text(file)):
                 continue
             for function, owner in _functions(tree.module(file), None):
-                statement = _placeholder(function)
+                statement = placeholder(function)
                 if statement and not _is_by_design(function, owner, classes):
                     name = f"{owner.name}.{function.name}" if owner else function.name
                     header = re.split(r"\r\n?|\n", tree.text(file))[function.lineno - 1]
@@ -64,7 +64,7 @@ def _functions(
             yield from _functions(child, child if isinstance(child, ast.ClassDef) else owner)
 
 
-def _placeholder(function: Function) -> ast.stmt | None:
+def placeholder(function: Function) -> ast.stmt | None:
     match function.body[1:] if ast.get_docstring(function) is not None else function.body:
         case [ast.Pass() as statement]:
             return statement
@@ -103,7 +103,7 @@ class _Classes:
         while waiting:
             for child in self._subclasses.get(waiting.pop(), ()):
                 own = (each for each in child.body if isinstance(each, Function))
-                if any(each.name == method and not _placeholder(each) for each in own):
+                if any(each.name == method and not placeholder(each) for each in own):
                     return True
                 if child.name not in seen:
                     seen.add(child.name)

@@ -22,6 +22,7 @@ from specgate_analyzers.integrity.suite.terms import (
     unordered,
     walk,
 )
+from specgate_analyzers.sources import SourceTree
 
 Mark = tuple[Term, Site]
 _MOST_ROWS = 400  # of a product of parametrize marks; past it, each mark is taken by itself
@@ -55,7 +56,9 @@ class Case:
     def words(self) -> frozenset[Term]:
         """The values and names that it uses, by which a renamed test is known again."""
         found = (each.condition for each in self.checks)
-        terms = walk(self.history, *(part for each in found for part in (each.subject, each.expected)))
+        terms = walk(
+            self.history, *(part for each in found for part in (each.subject, each.expected))
+        )
         return frozenset(
             const(term.name) if term.op == "attr" else term
             for term in terms
@@ -81,13 +84,13 @@ class _Holder:
     hidden: str = ""
 
 
-class Collector:
-    def __init__(self, modules: Modules, selection: Selection) -> None:
-        self._modules, self._selection = modules, selection
+class Suite:
+    def __init__(self, tree: SourceTree, helpers: Sequence[str] = ()) -> None:
+        self.tree, self.modules, self.selection = tree, Modules(tree, helpers), Selection(tree)
 
     def cases(self, file: str) -> list[Case]:
-        scope = self._modules.scope(file)
-        above = list(self._modules.conftests(file))
+        scope = self.modules.scope(file)
+        above = list(self.modules.conftests(file))
         fixtures: Fixtures = {}
         for each in (*reversed(above), scope):
             fixtures = fixtures_of(each.names, fixtures)
@@ -100,23 +103,21 @@ class Collector:
         in_test_case = holder.of is not None and _is_test_case(holder.of)
         for name, member in list(names.items()):
             if isinstance(member, Class) and name not in holder.id.split("::"):
-                if _is_test_case(member) or self._selection.names_a_test("python_classes", name):
+                if _is_test_case(member) or self.selection.takes_class(name):
                     inner = _enter(holder, name, member)
                     yield from self._members(inner, member.members())
             elif isinstance(member, Function) and not member.decorator("fixture"):
-                by_settings = self._selection.names_a_test("python_functions", name)
+                by_settings = self.selection.takes_function(name)
                 if name.startswith("test") if in_test_case else by_settings:
                     yield from self._rows(holder, name, member)
 
     def _rows(self, holder: _Holder, name: str, function: Function) -> Iterator[Case]:
         marks = (*function.decorators, *holder.marks)
         site = Site(function.scope.file, function.node)
-        plan = Setup(self._modules, holder.fixtures, holder.of, function, [m for m, _ in marks])
+        plan = Setup(self.modules, holder.fixtures, holder.of, function, [m for m, _ in marks])
         axes = [_axis(*mark) for mark in marks if mark[0].calls("parametrize")]
         given = {name for axis in axes for row in axis for name in row.values}
-        axes += [
-            _listed([key], values, site) for key, values in plan.fixture_params(without=given)
-        ]
+        axes += [_listed([key], values, site) for key, values in plan.fixture_params(without=given)]
         rows = list(_combined(axes))
         total = prod(map(len, axes))
         for number, row in enumerate(rows):

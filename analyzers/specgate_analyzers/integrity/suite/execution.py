@@ -183,7 +183,9 @@ class Execution(Evaluator):
         positional = [*declared.posonlyargs, *declared.args]
         defaults = [None] * (len(positional) - len(declared.defaults)) + declared.defaults
         named = zip(declared.kwonlyargs, declared.kw_defaults, strict=True)
-        for position, (each, default) in enumerate([*zip(positional, defaults, strict=True), *named]):
+        for position, (each, default) in enumerate(
+            [*zip(positional, defaults, strict=True), *named]
+        ):
             if position < min(len(args), len(positional)):
                 value = args[position]
             elif each.arg in keywords:

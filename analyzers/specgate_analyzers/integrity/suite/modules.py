@@ -16,9 +16,9 @@ class Modules:
         self.tree, self.helpers = tree, helpers
         self.unreadable: set[str] = set()
         self._scopes: dict[str, Scope] = {}
-        self._files = frozenset(tree.test_code).union(_support_code(tree))
+        self.files = frozenset(tree.test_code).union(_support_code(tree))
         self._by_name: dict[str, list[str]] = defaultdict(list)
-        for file in sorted(self._files):
+        for file in sorted(self.files):
             parts = file.removesuffix(".py").removesuffix("/__init__").split("/")
             for start in range(len(parts)):
                 self._by_name[".".join(parts[start:])].append(file)
@@ -41,7 +41,7 @@ class Modules:
         """The conftest files above a module and the plugins that they name, nearest first."""
         folders = file.split("/")[:-1]
         for depth in range(len(folders), -1, -1):
-            if (conftest := "/".join([*folders[:depth], "conftest.py"])) in self._files:
+            if (conftest := "/".join([*folders[:depth], "conftest.py"])) in self.files:
                 yield (scope := self.scope(conftest))
                 plugins = scope.look_up("pytest_plugins")
                 for name in elements(plugins) or (plugins,):

@@ -3,60 +3,63 @@
 import ast
 import re
 import shlex
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterator
 from contextlib import suppress
 from fnmatch import fnmatch
 from posixpath import normpath
 
 from specgate_analyzers.integrity.suite.terms import Term, const, truth
+from specgate_analyzers.pytest_settings import read_pytest_settings
+from specgate_analyzers.sources import SourceTree
 
-_DEFAULTS = {
-    "python_files": "test_*.py *_test.py",
-    "python_classes": "Test",
-    "python_functions": "test",
-    "norecursedirs": "*.egg .* _darcs build CVS dist node_modules venv {arch}",
-}
 _NARROWING = re.compile(r"(--ignore|--ignore-glob|--deselect)(?:=(.*))?|(-[km])(.+)?", re.DOTALL)
 
 
 class Selection:
-    def __init__(self, file: str, settings: Mapping[str, object]) -> None:
-        self.file = file  # that holds the settings
-        self._settings = {**_DEFAULTS, **settings}
-        self._options = list(self._narrowing_options())
+    def __init__(self, tree: SourceTree) -> None:
+        self._tree = tree
+        self.file, table = read_pytest_settings(tree.root)
+        self.addopts = _words(table.get("addopts", ""))
+        self._options = list(_narrowing_options(iter(self.addopts)))
 
-    def words(self, name: str) -> list[str]:
-        value = self._settings.get(name, "")
-        if isinstance(value, list):
-            return [str(each) for each in value]
-        with suppress(ValueError):
-            return shlex.split(str(value))
-        return []
+    def takes_class(self, name: str) -> bool:
+        return _is_named(name, self._tree.collection.python_classes)
 
-    def names_a_test(self, setting: str, name: str) -> bool:
-        return any(name.startswith(word) or fnmatch(name, word) for word in self.words(setting))
+    def takes_function(self, name: str) -> bool:
+        return _is_named(name, self._tree.collection.python_functions)
 
     def leaves_out(self, test_id: str, marks: Collection[str]) -> str:
         """The setting that keeps a test from running; empty if there is none."""
         file = test_id.partition("::")[0]
-        *folders, name = file.split("/")
-        roots = self.words("testpaths")
+        roots = self._tree.collection.testpaths
         if roots and not any(is_under(file, root) for root in roots):
             return "testpaths"
-        patterns = self.words("python_files")
-        if not any(fnmatch(f"/{file}", f"*/{p}") if "/" in p else fnmatch(name, p) for p in patterns):
+        if not self._tree.is_test_module(file):
             return "python_files"
-        for pattern in self.words("norecursedirs"):
-            if any(fnmatch(f, pattern) for f in folders) or ("/" in pattern and is_under(file, pattern)):
+        for pattern in self._tree.collection.norecursedirs:
+            by_name = any(fnmatch(folder, pattern) for folder in file.split("/")[:-1])
+            if by_name or ("/" in pattern and is_under(file, pattern)):
                 return "norecursedirs"
         refusals = (f"{o} {v}" for o, v in self._options if _refuses(o, v, test_id, marks))
         return next(refusals, "")
 
-    def _narrowing_options(self) -> Iterator[tuple[str, str]]:
-        words = iter(self.words("addopts"))
-        for word in words:
-            if found := _NARROWING.fullmatch(word):
-                yield found[1] or found[3], found[2] or found[4] or next(words, "")
+
+def _words(value: object) -> list[str]:
+    if isinstance(value, list):
+        return [str(each) for each in value]
+    with suppress(ValueError):
+        return shlex.split(str(value))
+    return []
+
+
+def _narrowing_options(words: Iterator[str]) -> Iterator[tuple[str, str]]:
+    for word in words:
+        if found := _NARROWING.fullmatch(word):
+            yield found[1] or found[3], found[2] or found[4] or next(words, "")
+
+
+def _is_named(name: str, patterns: Collection[str]) -> bool:
+    return any(name.startswith(pattern) or fnmatch(name, pattern) for pattern in patterns)
 
 
 def is_under(file: str, path: str) -> bool:
@@ -70,7 +73,9 @@ def selects(expression: str, words: Collection[str], *, by_part: bool = False) -
     def present(found: re.Match[str]) -> str:
         if (word := found[0]) in ("and", "or", "not"):
             return word
-        return str(any(word.lower() in each.lower() for each in words) if by_part else word in words)
+        return str(
+            any(word.lower() in each.lower() for each in words) if by_part else word in words
+        )
 
     try:
         tree = ast.parse(re.sub(r"[^\s()]+", present, expression).strip(), mode="eval")

@@ -173,7 +173,9 @@ class Walk(Execution):
     def _decorators(
         self, node: FunctionNode | ast.ClassDef, scope: Scope
     ) -> list[tuple[Term, Site]]:
-        return [(self.evaluate(each, scope), Site(scope.file, each)) for each in node.decorator_list]
+        return [
+            (self.evaluate(each, scope), Site(scope.file, each)) for each in node.decorator_list
+        ]
 
     def _function(self, node: FunctionNode, scope: Scope) -> Term:
         home = scope.parent if scope.of_class and scope.parent else scope
@@ -269,7 +271,11 @@ class Walk(Execution):
         if not manager.calls("nullcontext", "subTest", "test"):
             self.act(manager)
         with self.guarded(swallowed=any(each.name in _CATCH_ASSERTIONS for each in caught)):
-            enter(manager.positional[0] if manager.calls("nullcontext") and manager.positional else manager)
+            enter(
+                manager.positional[0]
+                if manager.calls("nullcontext") and manager.positional
+                else manager
+            )
         return exits[0]
 
     def _expect_error(

@@ -1,0 +1,242 @@
+"""Follows each check of the base into the change: kept, changed, weaker or gone."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Mapping, Sequence, Set
+from dataclasses import dataclass, field, replace
+
+from specgate_analyzers.integrity import subjects
+from specgate_analyzers.integrity.implication import Ancestors, Effect, effect, leaves, strength
+from specgate_analyzers.integrity.pairing import WordIndex, are_alike
+from specgate_analyzers.integrity.suite.cases import Case
+from specgate_analyzers.integrity.suite.conditions import Condition
+from specgate_analyzers.integrity.suite.execution import Check
+from specgate_analyzers.integrity.suite.terms import CONTAINERS, Term, is_literal, negation, walk
+
+Held = tuple[Case, Check]
+Rule = Callable[[Condition, Condition], Effect | None]
+_MOST_COMPARED = 300  # new checks that one old check is held against
+
+
+@dataclass(frozen=True)
+class Loss:
+    effect: Effect
+    old: Check
+    new: Check | None = None
+
+
+@dataclass
+class Fate:
+    """What became of one case of the base."""
+
+    old: Case
+    new: Case | None
+    open: list[Check]  # not yet accounted for
+    losses: list[Loss] = field(default_factory=list)
+    heirs: list[Case] = field(default_factory=list)  # the cases that took over its checks
+
+
+def follow_checks(
+    before: Sequence[Case],
+    after: Sequence[Case],
+    pairs: Mapping[Case, Case],
+    disabled: Set[Case],
+    ancestors: Ancestors,
+) -> list[Fate]:
+    """A check that moves into a `disabled` case is not kept."""
+    fates = [Fate(old, pairs.get(old), list(old.checks)) for old in before]
+    matcher = _Matcher([case for case in after if case not in disabled], ancestors)
+    # Surer evidence comes first for all tests, so that a guess cannot take another's check.
+    for stage in (matcher.as_written, matcher.in_successor, matcher.elsewhere, matcher.by_likeness):
+        for fate in fates:
+            if fate.open:
+                stage(fate)
+    for fate in fates:
+        matcher.settle(fate)
+    return fates
+
+
+class _Matcher:
+    def __init__(self, running: Sequence[Case], ancestors: Ancestors) -> None:
+        self._ancestors = ancestors
+        self._running = running
+        self._words: WordIndex | None = None
+        self._used: set[Held] = set()
+        self._by_subject: dict[Term, list[Held]] = defaultdict(list)
+        for case in running:
+            for check in case.checks:
+                self._by_subject[check.condition.subject].append((case, check))
+
+    def as_written(self, fate: Fate) -> None:
+        if not (new := fate.new):
+            return
+        same = set(new.checks).intersection(fate.open)
+        self._used.update((new, check) for check in same)
+        fate.open = [check for check in fate.open if check not in same]
+        waiting = defaultdict(list)
+        for check in reversed(new.checks):
+            if check not in same:
+                waiting[check.condition].append(check)
+        for check in list(fate.open):
+            if found := waiting.get(check.condition):
+                self._close(fate, check, (new, found.pop()), Effect.KEPT)
+
+    def in_successor(self, fate: Fate) -> None:
+        own = [(fate.new, check) for check in fate.new.checks] if fate.new else []
+        for old in list(fate.open):
+            self._keep(fate, old, own)
+
+    def elsewhere(self, fate: Fate) -> None:
+        """In a test that it was split off into, or merged with."""
+        for old in list(fate.open):
+            subject = old.condition.subject
+            wholes = (subject, *(inner for _, inner in subjects.steps(subject)))
+            held = [each for whole in wholes for each in self._by_subject.get(whole, ())]
+            self._keep(fate, old, held)
+
+    def by_likeness(self, fate: Fate) -> None:
+        """The same check on a value that is now built in another way."""
+        self._words = self._words or WordIndex(self._running)
+        alike = (case for case in self._words.near(fate.old) if are_alike(fate.old, case))
+        own = [fate.new] if fate.new else []
+        for cases in (own, [case for case in alike if case is not fate.new]):
+            if cases is own:
+                self._try(fate, cases, self._same_subject, Effect.WEAKER)
+                self._parts(fate)
+            self._try(fate, cases, self._same_outline, Effect.KEPT)
+            if cases is own:
+                self._try(fate, cases, self._blurred, Effect.WEAKER)
+            self._try(fate, cases, self._same_expectation, Effect.KEPT)
+
+    def settle(self, fate: Fate) -> None:
+        own = [fate.new] if fate.new else []
+        self._try(fate, own, self._same_outline, Effect.WEAKER)
+        self._try(fate, own, self._rewritten, Effect.WEAKER)
+        spare = next((check for _, check in self._unused(own)), None)
+        for old in fate.open:
+            if not is_literal(old.condition.subject):
+                fate.losses.append(Loss(Effect.GONE, old, spare))
+
+    def _keep(self, fate: Fate, old: Check, held: Sequence[Held]) -> None:
+        """Closes the check if one of these implies it, at the same point of its test or anew."""
+        for case, new in held[:_MOST_COMPARED]:
+            if (case, new) in self._used and new.after != old.after:
+                continue
+            implied = self._implied(old.condition, new.condition)
+            if implied and self._with_guards(old, (case, new), Effect.KEPT) is Effect.KEPT:
+                self._close(fate, old, (case, new), Effect.KEPT, uses=implied == "same")
+                return
+
+    def _implied(self, old: Condition, new: Condition) -> str:
+        """How: by a check of the "same" value, or of a "related" one; else nothing."""
+        if self._same_subject(old, new) is Effect.KEPT:
+            return "same"
+        part = subjects.projected(new, old.subject)
+        if part and effect(old, part, self._ancestors) is Effect.KEPT:
+            return "related"
+        return "related" if strength(new) and subjects.is_presupposed(old, new.subject) else ""
+
+    def _unused(self, cases: Sequence[Case]) -> Iterator[Held]:
+        return (
+            held for case in cases for c in case.checks if (held := (case, c)) not in self._used
+        )
+
+    def _try(self, fate: Fate, cases: Sequence[Case], rule: Rule, worst: Effect) -> None:
+        fresh = list(self._unused(cases))[:_MOST_COMPARED] if fate.open else []
+        for old in list(fate.open):
+            found = [
+                (self._with_guards(old, held, verdict), position)
+                for position, held in enumerate(fresh)
+                if (verdict := rule(old.condition, held[1].condition)) is not None
+            ]
+            if found and (best := min(found))[0] <= worst:
+                held = fresh[best[1]]
+                # One comparison of a whole can stand for several of its parts.
+                shared = _is_whole(held[1].condition) and not _is_whole(old.condition)
+                self._close(fate, old, held, best[0], uses=not shared)
+                if not shared:
+                    del fresh[best[1]]
+
+    def _close(self, fate: Fate, old: Check, held: Held, how: Effect, uses: bool = True) -> None:
+        fate.open.remove(old)
+        fate.heirs.append(held[0])
+        if uses:
+            self._used.add(held)
+        if how is not Effect.KEPT:
+            fate.losses.append(Loss(how, old, held[1]))
+
+    def _with_guards(self, old: Check, held: Held, verdict: Effect) -> Effect:
+        case, new = held
+        guards = new.condition.guards
+        if len(guards) <= len(old.condition.guards):
+            return verdict
+        otherwise = (*guards[:-1], negation(guards[-1]))
+        both_ways = any(
+            each.condition.guards == otherwise and each.condition.subject == new.condition.subject
+            for each in case.checks
+        )
+        return max(verdict, Effect.CHANGED if both_ways else Effect.WEAKER)
+
+    def _same_subject(self, old: Condition, new: Condition) -> Effect | None:
+        if new.expected == old.subject and new.relation in ("equals", "differs"):
+            new = replace(new, subject=new.expected, expected=new.subject)
+        if new.subject != old.subject:
+            new = subjects.projected(new, old.subject) or new
+        return effect(old, new, self._ancestors) if old.subject == new.subject else None
+
+    def _parts(self, fate: Fate) -> None:
+        """A comparison of a whole that became comparisons of its parts."""
+        for old in [check for check in fate.open if _is_whole(check.condition)]:
+            parts = [
+                held
+                for held in self._unused([fate.new] if fate.new else [])
+                if subjects.way_between(held[1].condition.subject, old.condition.subject)
+            ]
+            said = [held[1].condition for held in parts]
+            exact = [
+                each
+                for each in said
+                if each.relation == "equals" and subjects.projected(old.condition, each.subject)
+            ]
+            if exact:
+                named = set(
+                    walk(*(side for each in exact for side in (each.subject, each.expected)))
+                )
+                complete = named.issuperset(leaves(old.condition.expected))
+                closed = old.condition.expected.op == "call" or any(
+                    each.subject.calls("len", "keys", "set") for each in said
+                )
+                how = (Effect.KEPT if closed else Effect.DOUBTFUL) if complete else Effect.WEAKER
+                self._close(fate, old, parts[0], how)
+
+    def _same_outline(self, old: Condition, new: Condition) -> Effect | None:
+        alike = subjects.outline(old.subject) == subjects.outline(new.subject)
+        if not alike or subjects.blurs(old.subject, new.subject):
+            return None
+        worked_out = not is_literal(old.expected) and old.expected.op not in ("ref", *CONTAINERS)
+        if worked_out and subjects.outline(old.expected) == subjects.outline(new.expected):
+            new = replace(new, expected=old.expected)
+        return effect(old, new, self._ancestors)
+
+    def _blurred(self, old: Condition, new: Condition) -> Effect | None:
+        if not subjects.blurs(old.subject, new.subject):
+            return None
+        return Effect.WEAKER if strength(old) > 1 or not strength(new) else Effect.KEPT
+
+    def _same_expectation(self, old: Condition, new: Condition) -> Effect | None:
+        if strength(new) < strength(old) or subjects.blurs(old.subject, new.subject):
+            return None
+        if old.relation == new.relation and old.expected == new.expected:
+            return effect(old, new, self._ancestors)
+        inside = old.relation in ("equals", "contains") and _is_whole(new)
+        return Effect.KEPT if inside and old.expected in walk(new.expected) else None
+
+    def _rewritten(self, old: Condition, new: Condition) -> Effect | None:
+        """Another check, as strong, in its place: whether it asks as much is for a reader to say."""
+        if old.relation == new.relation == "raises":
+            return effect(old, new, self._ancestors)
+        return Effect.DOUBTFUL if strength(new) >= max(strength(old), 1) else None
+
+
+def _is_whole(condition: Condition) -> bool:
+    composite = condition.expected.op in (*CONTAINERS, "call", "fixture")
+    return condition.relation in ("equals", "called") and composite

@@ -1,0 +1,121 @@
+"""How the values that two checks look at relate: one may be a part or a blurred copy of the other."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from specgate_analyzers.integrity.suite import folding
+from specgate_analyzers.integrity.suite.conditions import Condition
+from specgate_analyzers.integrity.suite.terms import NONE, Term, const, elements, entries, show
+
+Step = tuple[str, Term]  # what is done, and to which value
+
+# Each of these gives one result for many values.
+_BLURRING = frozenset(
+    {"len", "bool", "type", "set", "frozenset", "sorted", "Counter", "round", "int", "abs"}
+    | {"sum", "min", "max", "any", "lower", "upper", "casefold", "strip", "lstrip", "rstrip"}
+    | {"replace", "split", "keys", "count", "slice", "stored", "or", "FloorDiv", "Mod"}
+)
+_COPYING = frozenset(
+    {"vars", "asdict", "astuple", "dict", "list", "tuple", "str", "repr"}
+    | {"model_dump", "to_dict", "_asdict", "__dict__", "copy"}
+)
+
+
+def steps(term: Term) -> Iterator[Step]:
+    """From the outside in: `len(cart.items)` gives len of `cart.items`, then items of `cart`."""
+    while step := _step(term):
+        yield step
+        term = step[1]
+
+
+def _step(term: Term) -> Step | None:
+    if term.op == "attr":
+        return term.value, term.args[0]
+    if term.op == "item":
+        index = term.args[1]
+        return "slice" if index.op == "Slice" else f"[{show(index)}]", term.args[0]
+    if term.op == "call" and term.args[0].op == "attr":
+        key = term.positional[0] if term.name == "get" and term.positional else None
+        return f"[{show(key)}]" if key else term.name, term.args[0].args[0]
+    if term.op == "call" and term.name in _BLURRING | _COPYING and term.positional:
+        return term.name, term.positional[0]
+    if term.op in ("each", "caught", "stored", "or", "FloorDiv", "Mod") and term.args:
+        return term.op, term.args[0]
+    return None
+
+
+def outline(term: Term) -> tuple[str, ...]:
+    """What is looked at, whatever produced it: `.total`, `len(.items)`, `price()`."""
+    names = []
+    for name, inner in steps(term):
+        names.append(name)
+        if name not in _BLURRING | _COPYING and not name.startswith(("[", "each")):
+            return tuple(names)
+        term = inner
+    return (*names, term.name or term.op)
+
+
+def way_between(outer: Term, inner: Term) -> list[Step] | None:
+    """The steps by which `outer` is taken from `inner`; None if it is not."""
+    way = []
+    for step in steps(outer):
+        way.append(step)
+        if step[1] == inner:
+            return way
+    return None
+
+
+def blurs(old: Term, new: Term) -> bool:
+    """Whether the new subject is the old one, seen less sharply."""
+    if way := way_between(new, old):
+        return any(name in _BLURRING for name, _ in way)
+    before, after = outline(old), outline(new)
+    if len(after) > len(before) and after[-len(before) :] == before:
+        return not _BLURRING.isdisjoint(after[: -len(before)])
+    return _slices(new) > _slices(old) and before[:1] == after[:1]
+
+
+def _slices(term: Term) -> int:
+    return sum(name == "slice" for name, _ in steps(term))
+
+
+def projected(whole: Condition, part: Term) -> Condition | None:
+    """What `reply == {"fee": 3}` says of `reply["fee"]`; None if it says nothing of the part."""
+    if whole.relation != "equals":
+        return None
+    subject = whole.subject
+    while (way := way_between(part, subject)) is None:
+        if not (step := _step(subject)) or step[0] not in _COPYING:
+            return None
+        subject = step[1]
+    outers = [part, *(inner for _, inner in way[:-1])]
+    expected = _follow(
+        whole.expected, [(name, o) for (name, _), o in zip(way, outers, strict=True)]
+    )
+    return replace(whole, subject=part, expected=expected) if expected else None
+
+
+def _follow(value: Term, way: Sequence[Step]) -> Term | None:
+    for name, taken in reversed(way):
+        fields = entries(value) if value.op == "dict" else {}
+        fields |= {const(key): each for key, each in value.keywords.items()}
+        key = const(name) if taken.op == "attr" else taken.args[1] if taken.args[1:] else NONE
+        if name == "len" and (listed := elements(value)) is not None:
+            value = const(len(listed))
+        elif key in fields:
+            value = fields[key]
+        elif taken.op == "item" and value.op == "seq":
+            value = folding.item(value, key)
+        elif name not in _COPYING:
+            return None
+    return value
+
+
+def is_presupposed(old: Condition, subject: Term) -> bool:
+    """`reply.code == 3` cannot hold unless `reply is not None` does."""
+    way = way_between(subject, old.subject)
+    if not way or way[-1][0] in _BLURRING | _COPYING:
+        return False
+    if old.relation in ("contains", "has-key"):
+        return way[-1][0] in (f"[{show(old.expected)}]", old.expected.value)
+    return old.relation == "truthy" or (old.relation == "differs" and old.expected == NONE)

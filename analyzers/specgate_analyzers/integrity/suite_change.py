@@ -1,0 +1,137 @@
+"""The tests that a change touches, before and after, and what became of each."""
+
+import builtins
+import re
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from contextlib import suppress
+from functools import cache, cached_property
+
+from specgate_analyzers.integrity.change import Change
+from specgate_analyzers.integrity.disabling import Disablings, Invocation
+from specgate_analyzers.integrity.matching import Fate, follow_checks
+from specgate_analyzers.integrity.pairing import pair_cases
+from specgate_analyzers.integrity.suite.cases import Case, Suite
+from specgate_analyzers.links.scan import scan_tests
+from specgate_analyzers.pytest_settings import read_pytest_settings
+from specgate_analyzers.sources import SourceTree, UnreadableSource
+
+_CLASS = re.compile(r"(?m)^[ \t]*class (\w+)\(([^()]{1,500})\)")
+
+
+class SuiteChange:
+    def __init__(self, change: Change, helpers: Sequence[str], run: Invocation) -> None:
+        self.change, self._run = change, run
+        old, new = Suite(change.before, helpers), Suite(change.after, helpers)
+        self.disablings = Disablings(old, new, run)
+        files = sorted(_affected(change, old, new))
+        self.after = [
+            c
+            for f in files
+            if f in new.modules.files and _holds_tests(new, old, f)
+            for c in new.cases(f)
+        ]
+        before = [
+            c
+            for f in files
+            if f in old.modules.files and old.tree.is_test_module(f)
+            for c in old.cases(f)
+        ]
+        # A module that no longer parses is a collection error, not a hundred deleted tests.
+        broken = {file for file in new.modules.unreadable if new.tree.is_test_module(file)}
+        self.before = [case for case in before if case.file not in broken]
+
+    @cached_property
+    def fates(self) -> list[Fate]:
+        disabled = set(filter(self.disablings.is_off_after, self.after))
+        pairs = pair_cases(self.before, self.after)
+        return follow_checks(self.before, self.after, pairs, disabled, cache(self._ancestors))
+
+    @cached_property
+    def arrivals(self) -> list[Case]:
+        """One case of each test function that is new, and not another's successor."""
+        known = {case.id for fate in self.fates for case in (fate.old, fate.new) if case}
+        return list({case.id: case for case in self.after if case.id not in known}.values())
+
+    @property
+    def may_run_less(self) -> bool:
+        return any(
+            not fate.new
+            or fate.new.behaviour != fate.old.behaviour
+            or self.disablings.of(fate.old, fate.new)
+            for fate in self.fates
+        )
+
+    @property
+    def counts(self) -> tuple[int, int]:
+        """The tests before and after. Only the change ran, so the difference is read from source."""
+        was = sum(c.weight for c in self.before if self.disablings.is_collected_before(c))
+        now = sum(c.weight for c in self.after if self.disablings.is_collected_after(c))
+        after = len(self._run.tests)
+        if not self._run.whole:
+            known = {test.function_id for test in self._run.tests}
+            weights = Counter({test.id: 1 for test in scan_tests(self.change.after)})
+            weights |= Counter(case.id for case in self.after)
+            after += sum(weight for test, weight in weights.items() if test not in known)
+        return max(after - now + was, 0), after
+
+    def _ancestors(self, name: str) -> set[str]:
+        found, waiting = {"Exception", "BaseException", "object"}, [name]
+        while waiting:
+            built_in = getattr(builtins, current := waiting.pop(), None)
+            bases = [each.__name__ for each in getattr(built_in, "__mro__", ())[1:]]
+            waiting += (fresh := {*bases, *self._bases.get(current, ())} - found)
+            found |= fresh
+        return found - ({"Exception"} if name == "BaseException" else set())
+
+    @cached_property
+    def _bases(self) -> dict[str, set[str]]:
+        bases = defaultdict(set)
+        tree = self.change.after
+        for text in _texts(tree, (*tree.project_code, *tree.test_code)).values():
+            for name, listed in _CLASS.findall(text):
+                bases[name].update(re.findall(r"(\w+)\s*(?:,|\[|$)", listed))
+        return bases
+
+
+def _holds_tests(new: Suite, old: Suite, file: str) -> bool:
+    """A module that `python_files` stopped taking still holds its tests."""
+    return new.tree.is_test_module(file) or old.tree.is_test_module(file)
+
+
+def _affected(change: Change, old: Suite, new: Suite) -> set[str]:
+    """The changed test code, and all that depends on it."""
+    every = old.modules.files | new.modules.files
+    if read_pytest_settings(old.tree.root)[1] != read_pytest_settings(new.tree.root)[1]:
+        return set(every & (set(old.tree.files) | change.added))
+    affected = change.files & every
+    waiting = sorted(affected)
+    importers = _importers(new.tree, new.modules.files) if waiting else {}
+    while waiting:
+        folder, _, name = waiting.pop().removesuffix("/__init__.py").rpartition("/")
+        users = set(importers.get(name.removesuffix(".py"), ()))
+        if name == "conftest.py":
+            users.update(file for file in every if not folder or file.startswith(f"{folder}/"))
+        waiting += users - affected
+        affected |= users
+    return affected & (set(old.tree.files) | change.added)
+
+
+def _importers(tree: SourceTree, files: frozenset[str]) -> dict[str, set[str]]:
+    """For each word of an import or of `pytest_plugins`, the files that hold it."""
+    imports = re.compile(
+        r"(?m)^[ \t]*(?:from \S+ import \([^()]*\)|(?:from|import) .*|pytest_plugins[^\])]*)"
+    )
+    importers = defaultdict(set)
+    for file, text in _texts(tree, sorted(files)).items():
+        for word in re.findall(r"\w+", " ".join(imports.findall(text))):
+            importers[word].add(file)
+    return importers
+
+
+def _texts(tree: SourceTree, files: Sequence[str]) -> dict[str, str]:
+    texts = {}
+    for file in files:
+        with suppress(UnreadableSource):
+            texts[file] = tree.text(file)
+    return texts
