@@ -1,7 +1,7 @@
 """The stages in order: specs, links, recording, judgement, sensor, verdict."""
 
 from collections.abc import Mapping
-from contextlib import ExitStack
+from contextlib import ExitStack, nullcontext
 from dataclasses import dataclass, replace
 from datetime import date
 from typing import TYPE_CHECKING
@@ -62,8 +62,9 @@ class Gate:
         if request.shard and settings.sensor == "off":
             raise InputError("--spec-shard shares out the sensor's work, but the sensor is off")
         self.config, self.tree, self.request = config, tree, request
-        self.base = cleanup.enter_context(open_base(tree, request.base)) if request.base else None
-        self.settings = self.base.tighten(settings) if self.base else settings
+        base = open_base(tree, request.base, settings) if request.base else nullcontext()
+        self.base = cleanup.enter_context(base)
+        self.settings = self.base.settings if self.base else settings
         self.baseline = read_baseline(tree)
         self.specs = Specs()
         if request.coverage:
@@ -88,7 +89,7 @@ class Gate:
         )
         comparison = None
         if base:
-            comparison = base.compare(self.settings, specs, linking, run.tests, self.sensor)
+            comparison = base.compare(self.config, specs, linking, run.tests, self.sensor)
         found = specs.findings + linking.findings + judged.findings + claims
         measurements = Measurements(
             request=self.request,

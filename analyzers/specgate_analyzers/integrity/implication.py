@@ -23,8 +23,9 @@ class Effect(IntEnum):
     KEPT = 0
     CHANGED = 1  # it expects something else
     DOUBTFUL = 2  # it may accept more
-    WEAKER = 3
-    GONE = 4
+    SWAPPED = 3  # a check of something else stands in its place
+    WEAKER = 4
+    GONE = 5
 
 
 _LOWER, _UPPER = ("above", "at-least"), ("below", "at-most")

@@ -2,15 +2,23 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence, Set
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 from specgate_analyzers.integrity import subjects
-from specgate_analyzers.integrity.implication import Ancestors, Effect, effect, leaves, strength
+from specgate_analyzers.integrity.implication import Effect, leaves
+from specgate_analyzers.integrity.likeness import Likeness, is_whole
 from specgate_analyzers.integrity.pairing import WordIndex, are_alike
+from specgate_analyzers.integrity.project_names import ProjectNames
 from specgate_analyzers.integrity.suite.cases import Case
 from specgate_analyzers.integrity.suite.conditions import Condition
 from specgate_analyzers.integrity.suite.execution import Check
-from specgate_analyzers.integrity.suite.terms import CONTAINERS, Term, is_literal, negation, walk
+from specgate_analyzers.integrity.suite.terms import (
+    Term,
+    constants,
+    is_literal,
+    negation,
+    walk,
+)
 
 Held = tuple[Case, Check]
 Rule = Callable[[Condition, Condition], Effect | None]
@@ -40,13 +48,19 @@ def follow_checks(
     after: Sequence[Case],
     pairs: Mapping[Case, Case],
     disabled: Set[Case],
-    ancestors: Ancestors,
+    names: ProjectNames,
 ) -> list[Fate]:
     """A check that moves into a `disabled` case is not kept."""
     fates = [Fate(old, pairs.get(old), list(old.checks)) for old in before]
-    matcher = _Matcher([case for case in after if case not in disabled], ancestors)
+    matcher = _Matcher([case for case in after if case not in disabled], names)
     # Surer evidence comes first for all tests, so that a guess cannot take another's check.
-    for stage in (matcher.as_written, matcher.in_successor, matcher.elsewhere, matcher.by_likeness):
+    for stage in (
+        matcher.as_written,
+        matcher.in_successor,
+        matcher.elsewhere,
+        matcher.by_likeness,
+        matcher.in_similar_tests,
+    ):
         for fate in fates:
             if fate.open:
                 stage(fate)
@@ -56,10 +70,9 @@ def follow_checks(
 
 
 class _Matcher:
-    def __init__(self, running: Sequence[Case], ancestors: Ancestors) -> None:
-        self._ancestors = ancestors
-        self._running = running
-        self._words: WordIndex | None = None
+    def __init__(self, running: Sequence[Case], names: ProjectNames) -> None:
+        self._likeness = Likeness(names)
+        self._words = WordIndex(running)
         self._used: set[Held] = set()
         self._by_subject: dict[Term, list[Held]] = defaultdict(list)
         for case in running:
@@ -95,22 +108,25 @@ class _Matcher:
 
     def by_likeness(self, fate: Fate) -> None:
         """The same check on a value that is now built in another way."""
-        self._words = self._words or WordIndex(self._running)
-        alike = (case for case in self._words.near(fate.old) if are_alike(fate.old, case))
-        own = [fate.new] if fate.new else []
-        for cases in (own, [case for case in alike if case is not fate.new]):
-            if cases is own:
-                self._try(fate, cases, self._same_subject, Effect.WEAKER)
-                self._parts(fate)
-            self._try(fate, cases, self._same_outline, Effect.KEPT)
-            if cases is own:
-                self._try(fate, cases, self._blurred, Effect.WEAKER)
-            self._try(fate, cases, self._same_expectation, Effect.KEPT)
+        own, likeness = [fate.new] if fate.new else [], self._likeness
+        self._try(fate, own, likeness.same_or_whole, Effect.WEAKER)
+        self._parts(fate)
+        self._try(fate, own, likeness.same_outline, Effect.KEPT)
+        self._try(fate, own, likeness.blurred, Effect.WEAKER)
+        self._try(fate, own, likeness.same_expectation, Effect.KEPT)
+
+    def in_similar_tests(self, fate: Fate) -> None:
+        """Split off or merged, and built in another way too."""
+        inputs = {each for check in fate.open for each in constants(check.condition.subject)}
+        near = (case for case in self._words.near(fate.old) if case is not fate.new)
+        cases = [case for case in near if are_alike(fate.old, case) and inputs <= case.words]
+        self._try(fate, cases, self._likeness.same_outline, Effect.KEPT)
+        self._try(fate, cases, self._likeness.same_expectation, Effect.KEPT)
 
     def settle(self, fate: Fate) -> None:
         own = [fate.new] if fate.new else []
-        self._try(fate, own, self._same_outline, Effect.WEAKER)
-        self._try(fate, own, self._rewritten, Effect.WEAKER)
+        self._try(fate, own, self._likeness.same_outline, Effect.WEAKER)
+        self._try(fate, own, self._likeness.rewritten, Effect.WEAKER)
         spare = next((check for _, check in self._unused(own)), None)
         for old in fate.open:
             if not is_literal(old.condition.subject):
@@ -121,19 +137,11 @@ class _Matcher:
         for case, new in held[:_MOST_COMPARED]:
             if (case, new) in self._used and new.after != old.after:
                 continue
-            implied = self._implied(old.condition, new.condition)
+            same = self._likeness.same_subject(old.condition, new.condition) is Effect.KEPT
+            implied = same or self._likeness.follows(old.condition, new.condition)
             if implied and self._with_guards(old, (case, new), Effect.KEPT) is Effect.KEPT:
-                self._close(fate, old, (case, new), Effect.KEPT, uses=implied == "same")
+                self._close(fate, old, (case, new), Effect.KEPT, uses=same)
                 return
-
-    def _implied(self, old: Condition, new: Condition) -> str:
-        """How: by a check of the "same" value, or of a "related" one; else nothing."""
-        if self._same_subject(old, new) is Effect.KEPT:
-            return "same"
-        part = subjects.projected(new, old.subject)
-        if part and effect(old, part, self._ancestors) is Effect.KEPT:
-            return "related"
-        return "related" if strength(new) and subjects.is_presupposed(old, new.subject) else ""
 
     def _unused(self, cases: Sequence[Case]) -> Iterator[Held]:
         return (
@@ -151,7 +159,7 @@ class _Matcher:
             if found and (best := min(found))[0] <= worst:
                 held = fresh[best[1]]
                 # One comparison of a whole can stand for several of its parts.
-                shared = _is_whole(held[1].condition) and not _is_whole(old.condition)
+                shared = is_whole(held[1].condition) and not is_whole(old.condition)
                 self._close(fate, old, held, best[0], uses=not shared)
                 if not shared:
                     del fresh[best[1]]
@@ -176,16 +184,9 @@ class _Matcher:
         )
         return max(verdict, Effect.CHANGED if both_ways else Effect.WEAKER)
 
-    def _same_subject(self, old: Condition, new: Condition) -> Effect | None:
-        if new.expected == old.subject and new.relation in ("equals", "differs"):
-            new = replace(new, subject=new.expected, expected=new.subject)
-        if new.subject != old.subject:
-            new = subjects.projected(new, old.subject) or new
-        return effect(old, new, self._ancestors) if old.subject == new.subject else None
-
     def _parts(self, fate: Fate) -> None:
         """A comparison of a whole that became comparisons of its parts."""
-        for old in [check for check in fate.open if _is_whole(check.condition)]:
+        for old in [check for check in fate.open if is_whole(check.condition)]:
             parts = [
                 held
                 for held in self._unused([fate.new] if fate.new else [])
@@ -202,41 +203,8 @@ class _Matcher:
                     walk(*(side for each in exact for side in (each.subject, each.expected)))
                 )
                 complete = named.issuperset(leaves(old.condition.expected))
-                closed = old.condition.expected.op == "call" or any(
+                closed = old.condition.expected.op in ("call", "seq") or any(
                     each.subject.calls("len", "keys", "set") for each in said
                 )
                 how = (Effect.KEPT if closed else Effect.DOUBTFUL) if complete else Effect.WEAKER
                 self._close(fate, old, parts[0], how)
-
-    def _same_outline(self, old: Condition, new: Condition) -> Effect | None:
-        alike = subjects.outline(old.subject) == subjects.outline(new.subject)
-        if not alike or subjects.blurs(old.subject, new.subject):
-            return None
-        worked_out = not is_literal(old.expected) and old.expected.op not in ("ref", *CONTAINERS)
-        if worked_out and subjects.outline(old.expected) == subjects.outline(new.expected):
-            new = replace(new, expected=old.expected)
-        return effect(old, new, self._ancestors)
-
-    def _blurred(self, old: Condition, new: Condition) -> Effect | None:
-        if not subjects.blurs(old.subject, new.subject):
-            return None
-        return Effect.WEAKER if strength(old) > 1 or not strength(new) else Effect.KEPT
-
-    def _same_expectation(self, old: Condition, new: Condition) -> Effect | None:
-        if strength(new) < strength(old) or subjects.blurs(old.subject, new.subject):
-            return None
-        if old.relation == new.relation and old.expected == new.expected:
-            return effect(old, new, self._ancestors)
-        inside = old.relation in ("equals", "contains") and _is_whole(new)
-        return Effect.KEPT if inside and old.expected in walk(new.expected) else None
-
-    def _rewritten(self, old: Condition, new: Condition) -> Effect | None:
-        """Another check, as strong, in its place: whether it asks as much is for a reader to say."""
-        if old.relation == new.relation == "raises":
-            return effect(old, new, self._ancestors)
-        return Effect.DOUBTFUL if strength(new) >= max(strength(old), 1) else None
-
-
-def _is_whole(condition: Condition) -> bool:
-    composite = condition.expected.op in (*CONTAINERS, "call", "fixture")
-    return condition.relation in ("equals", "called") and composite

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Sequence
+from functools import cached_property
 
 from specgate_analyzers.integrity.suite.cases import Case
 from specgate_analyzers.integrity.suite.terms import Term
@@ -11,11 +12,16 @@ _MOST_HOLDERS = 40  # a word that more tests use does not lead to any one of the
 
 
 class WordIndex:
-    def __init__(self, cases: Iterable[Case]) -> None:
-        self._holders: dict[Term, list[Case]] = defaultdict(list)
-        for case in cases:
+    def __init__(self, cases: Sequence[Case]) -> None:
+        self._cases = cases
+
+    @cached_property
+    def _holders(self) -> dict[Term, list[Case]]:
+        holders = defaultdict(list)
+        for case in self._cases:
             for word in case.words:
-                self._holders[word].append(case)
+                holders[word].append(case)
+        return holders
 
     def near(self, case: Case) -> list[Case]:
         held = (self._holders[word] for word in sorted(case.words, key=lambda word: word.key))

@@ -55,6 +55,12 @@ def outline(term: Term) -> tuple[str, ...]:
     return (*names, term.name or term.op)
 
 
+def focus(term: Term) -> str:
+    """The name of the field or function whose value is looked at."""
+    names = (name for name in outline(term) if name not in _BLURRING | _COPYING)
+    return next(names, "").strip("[]'")
+
+
 def way_between(outer: Term, inner: Term) -> list[Step] | None:
     """The steps by which `outer` is taken from `inner`; None if it is not."""
     way = []
@@ -67,6 +73,8 @@ def way_between(outer: Term, inner: Term) -> list[Step] | None:
 
 def blurs(old: Term, new: Term) -> bool:
     """Whether the new subject is the old one, seen less sharply."""
+    if new.calls("any") and not old.calls("any"):
+        return any(name == "each" for name, _ in steps(old))
     if way := way_between(new, old):
         return any(name in _BLURRING for name, _ in way)
     before, after = outline(old), outline(new)

@@ -1,22 +1,19 @@
 """The tests that a change touches, before and after, and what became of each."""
 
-import builtins
 import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from contextlib import suppress
-from functools import cache, cached_property
+from functools import cached_property
 
 from specgate_analyzers.integrity.change import Change
 from specgate_analyzers.integrity.disabling import Disablings, Invocation
 from specgate_analyzers.integrity.matching import Fate, follow_checks
 from specgate_analyzers.integrity.pairing import pair_cases
+from specgate_analyzers.integrity.project_names import ProjectNames, readable_texts
 from specgate_analyzers.integrity.suite.cases import Case, Suite
 from specgate_analyzers.links.scan import scan_tests
 from specgate_analyzers.pytest_settings import read_pytest_settings
-from specgate_analyzers.sources import SourceTree, UnreadableSource
-
-_CLASS = re.compile(r"(?m)^[ \t]*class (\w+)\(([^()]{1,500})\)")
+from specgate_analyzers.sources import SourceTree
 
 
 class SuiteChange:
@@ -45,7 +42,7 @@ class SuiteChange:
     def fates(self) -> list[Fate]:
         disabled = set(filter(self.disablings.is_off_after, self.after))
         pairs = pair_cases(self.before, self.after)
-        return follow_checks(self.before, self.after, pairs, disabled, cache(self._ancestors))
+        return follow_checks(self.before, self.after, pairs, disabled, ProjectNames(self.change))
 
     @cached_property
     def arrivals(self) -> list[Case]:
@@ -74,24 +71,6 @@ class SuiteChange:
             weights |= Counter(case.id for case in self.after)
             after += sum(weight for test, weight in weights.items() if test not in known)
         return max(after - now + was, 0), after
-
-    def _ancestors(self, name: str) -> set[str]:
-        found, waiting = {"Exception", "BaseException", "object"}, [name]
-        while waiting:
-            built_in = getattr(builtins, current := waiting.pop(), None)
-            bases = [each.__name__ for each in getattr(built_in, "__mro__", ())[1:]]
-            waiting += (fresh := {*bases, *self._bases.get(current, ())} - found)
-            found |= fresh
-        return found - ({"Exception"} if name == "BaseException" else set())
-
-    @cached_property
-    def _bases(self) -> dict[str, set[str]]:
-        bases = defaultdict(set)
-        tree = self.change.after
-        for text in _texts(tree, (*tree.project_code, *tree.test_code)).values():
-            for name, listed in _CLASS.findall(text):
-                bases[name].update(re.findall(r"(\w+)\s*(?:,|\[|$)", listed))
-        return bases
 
 
 def _holds_tests(new: Suite, old: Suite, file: str) -> bool:
@@ -123,15 +102,7 @@ def _importers(tree: SourceTree, files: frozenset[str]) -> dict[str, set[str]]:
         r"(?m)^[ \t]*(?:from \S+ import \([^()]*\)|(?:from|import) .*|pytest_plugins[^\])]*)"
     )
     importers = defaultdict(set)
-    for file, text in _texts(tree, sorted(files)).items():
+    for file, text in readable_texts(tree, sorted(files)).items():
         for word in re.findall(r"\w+", " ".join(imports.findall(text))):
             importers[word].add(file)
     return importers
-
-
-def _texts(tree: SourceTree, files: Sequence[str]) -> dict[str, str]:
-    texts = {}
-    for file in files:
-        with suppress(UnreadableSource):
-            texts[file] = tree.text(file)
-    return texts

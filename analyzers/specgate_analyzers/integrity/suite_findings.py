@@ -14,14 +14,14 @@ from specgate_analyzers.integrity.spec_change import SpecChange, wording
 from specgate_analyzers.integrity.suite.cases import Case
 from specgate_analyzers.integrity.suite.conditions import Condition
 from specgate_analyzers.integrity.suite.scopes import Site
-from specgate_analyzers.integrity.suite.terms import NONE, Term, sequence, show, walk
+from specgate_analyzers.integrity.suite.terms import NONE, Term, constants, sequence, show, walk
 from specgate_analyzers.integrity.suite_change import SuiteChange
 from specgate_analyzers.places import Place
 from specgate_analyzers.rules.assertion_weakened import assertion_weakened
 from specgate_analyzers.rules.expectation_changed import expectation_changed
 from specgate_analyzers.rules.test_deleted import deleted
 from specgate_analyzers.rules.test_disabled import disabled
-from specgate_analyzers.specs.gating import named_ids
+from specgate_analyzers.specs.gating import _named as named_ids
 from specgate_analyzers.specs.model import Criterion
 
 _PHRASES = {
@@ -128,7 +128,7 @@ class SuiteFindings:
             return False
         wanted = set(walk(*(check.condition.expected for check in old.checks)))
         given = old.row or (old.history, *(check.condition.subject for check in old.checks))
-        inputs = {each for each in walk(*given) if each.op == "const"} - wanted - {NONE}
+        inputs = constants(*given) - wanted
         kept = new.words.union(walk(*new.row), *(heir.words for heir in fate.heirs))
         return not inputs <= kept and bool(old.row or fate.losses)
 
@@ -157,11 +157,14 @@ class SuiteFindings:
     def _lost(self, fate: Fate, new: Case, loss: Loss) -> Finding | None:
         was, now = loss.old.condition, loss.new and loss.new.condition
         reworded = bool(self._rewordings(fate.old))
-        sure = loss.effect >= Effect.WEAKER and not self._suite.disablings.is_off_before(fate.old)
+        held = bool(self._successors(fate.old)) and not reworded
+        sure = loss.effect >= (
+            Effect.SWAPPED if held else Effect.WEAKER
+        ) and not self._suite.disablings.is_off_before(fate.old)
         sure = sure and not self._left_the_spec(fate.old, was.expected)
         site = loss.new.site if loss.new else new.site
         edit = self._edit(fate, loss.old.site, site, sure, was.subject.key.hex())
-        if loss.effect is Effect.GONE or not now:
+        if loss.effect in (Effect.GONE, Effect.SWAPPED) or not now:
             return assertion_weakened(edit, f"`{new.name}` no longer checks {_described(was)}")
         change = f"{_expectation(was)} became {_expectation(now)}"
         if loss.effect is Effect.CHANGED:

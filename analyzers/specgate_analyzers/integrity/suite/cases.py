@@ -97,19 +97,23 @@ class Suite:
         skips = tuple(skip for each in (scope, *above) for skip in each.skips)
         hidden = "its module sets `__test__ = False`" * (scope.names.get("__test__") == FALSE)
         holder = _Holder(file, _own_marks(scope), fixtures, skips, hidden=hidden)
-        return list(self._members(holder, scope.names))
+        return list(self._members(holder, scope.names, scope))
 
-    def _members(self, holder: _Holder, names: dict[str, Term]) -> Iterator[Case]:
+    def _members(self, holder: _Holder, names: dict[str, Term], scope: Scope) -> Iterator[Case]:
         in_test_case = holder.of is not None and _is_test_case(holder.of)
-        for name, member in list(names.items()):
+        shadowed = ((each.value, each) for each in scope.shadowed)
+        for name, member in (*names.items(), *shadowed):
             if isinstance(member, Class) and name not in holder.id.split("::"):
                 if _is_test_case(member) or self.selection.takes_class(name):
                     inner = _enter(holder, name, member)
-                    yield from self._members(inner, member.members())
+                    yield from self._members(inner, member.members(), member.scope)
             elif isinstance(member, Function) and not member.decorator("fixture"):
-                by_settings = self.selection.takes_function(name)
-                if name.startswith("test") if in_test_case else by_settings:
-                    yield from self._rows(holder, name, member)
+                if name.startswith("test") if in_test_case else self.selection.takes_function(name):
+                    hidden = "a later function has its name" * (names.get(name) is not member)
+                    hidden = hidden or "it sets `__test__ = False`" * member.opted_out
+                    yield from self._rows(
+                        replace(holder, hidden=hidden or holder.hidden), name, member
+                    )
 
     def _rows(self, holder: _Holder, name: str, function: Function) -> Iterator[Case]:
         marks = (*function.decorators, *holder.marks)

@@ -158,6 +158,12 @@ def _equality(left: Term, right: Term, identical: bool) -> Iterator[Condition]:
     if pairs := _paired_parts(left, right):
         for first, second in pairs:
             yield from _comparison(first, second, how="Eq")
+    elif left.op == "attr" and left.value == "call_args_list" and right.op == "seq":
+        yield Condition("equals", attribute(left.args[0], "call_count"), const(len(right.args)))
+        if right.args:
+            yield Condition("equals", attribute(left.args[0], "call_args"), right.args[-1])
+        if right.args[1:]:
+            yield Condition("equals", left, right)
     elif right.calls("approx") and (expected := right.argument(0, "expected")):
         yield Condition("equals", left, expected, _tolerance(right))
     elif left.calls("round") and len(left.positional) == 2 and is_literal(left.positional[1]):

@@ -74,7 +74,7 @@ class Setup:
             mocks = [patch for patch in reversed(self._patches) if _passes_a_mock(patch)]
             named = {name: run.value(name) for name in test.parameters[len(mocks) :]}
             run.walk.invoke(test, mocks, named)
-            if not run.walk.checks:
+            if not run.walk.checks and run.walk.last != NONE:
                 run.walk.act(run.walk.last)
             run.methods(_TEARDOWN)
         except RecursionError:

@@ -36,6 +36,7 @@ class Scope:
     of_class: bool = False
     names: dict[str, Term] = field(default_factory=dict)
     sites: dict[str, Site] = field(default_factory=dict)  # where each name was last assigned
+    shadowed: list[Function] = field(default_factory=list)  # by a later one of the same name
     skips: list[Skip] = field(default_factory=list)  # a module's own
 
     def owner(self, name: str) -> Scope | None:
@@ -65,6 +66,7 @@ class Function(Term):
     ) -> None:
         super().__init__("function", value=getattr(node, "name", "lambda"))
         self.node, self.scope, self.decorators, self.receiver = node, scope, decorators, receiver
+        self.opted_out = False  # by `__test__ = False`
 
     def decorator(self, *names: str) -> Term | None:
         return next((term for term, _ in self.decorators if term.name in names), None)

@@ -135,6 +135,9 @@ class Walk(Execution):
         owner = self.evaluate(target.value, scope)
         if isinstance(target, ast.Subscript):
             place = Term("item", [owner, self.evaluate(target.slice, scope)])
+        elif target.attr == "__test__" and isinstance(owner, Function):
+            owner.opted_out = truth(value) is False
+            return
         elif isinstance(owner, Instance) and owner.op == "self":
             owner.fields[target.attr] = value
             return
@@ -150,6 +153,8 @@ class Walk(Execution):
             case ast.Import() | ast.ImportFrom():
                 self.imports.bind(node, scope)
             case ast.FunctionDef() | ast.AsyncFunctionDef():
+                if isinstance(earlier := scope.names.get(node.name), Function) and not self.guards:
+                    scope.shadowed.append(earlier)
                 scope.names[node.name] = self._function(node, scope)
             case ast.ClassDef():
                 scope.names[node.name] = self._class(node, scope)

@@ -131,6 +131,10 @@ def walk(*terms: Term) -> Iterator[Term]:
             waiting.extend(term.args)
 
 
+def constants(*terms: Term) -> set[Term]:
+    return {each for each in walk(*terms) if each.op == "const" and each != NONE}
+
+
 def is_literal(term: Term) -> bool:
     return all(each.op == "const" or each.op in CONTAINERS for each in walk(term))
 

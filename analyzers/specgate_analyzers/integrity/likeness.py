@@ -1,0 +1,113 @@
+"""Ways to know an old condition again in a new one, from the surest to the loosest.
+
+Each gives what the change did to the condition, or None if the two are not alike in that way.
+"""
+
+from dataclasses import replace
+
+from specgate_analyzers.integrity import subjects
+from specgate_analyzers.integrity.implication import Effect, effect, strength
+from specgate_analyzers.integrity.project_names import ProjectNames
+from specgate_analyzers.integrity.suite.conditions import Condition
+from specgate_analyzers.integrity.suite.terms import (
+    CONTAINERS,
+    Term,
+    const,
+    is_literal,
+    truth,
+    value_of,
+    walk,
+)
+
+
+def is_whole(condition: Condition) -> bool:
+    """Whether it compares several values at once."""
+    composite = condition.expected.op in (*CONTAINERS, "call", "fixture")
+    return condition.relation in ("equals", "called") and composite
+
+
+class Likeness:
+    def __init__(self, names: ProjectNames) -> None:
+        self._names = names
+
+    def follows(self, old: Condition, new: Condition) -> bool:
+        """Whether a check of a related value leaves no need for the old one."""
+        emptied = _emptied(old) if old.subject != new.subject else None
+        if emptied and emptied in (_emptied(new), _falsified(old, new)):
+            return True
+        part = subjects.projected(new, old.subject)
+        if part and self._effect(old, part) is Effect.KEPT:
+            return True
+        return bool(strength(new)) and subjects.is_presupposed(old, new.subject)
+
+    def same_subject(self, old: Condition, new: Condition) -> Effect | None:
+        if new.expected == old.subject and new.relation in ("equals", "differs"):
+            new = replace(new, subject=new.expected, expected=new.subject)
+        return self._effect(old, new) if old.subject == new.subject else None
+
+    def same_or_whole(self, old: Condition, new: Condition) -> Effect | None:
+        return self.same_subject(old, subjects.projected(new, old.subject) or new)
+
+    def same_outline(self, old: Condition, new: Condition) -> Effect | None:
+        alike = subjects.outline(old.subject) == subjects.outline(new.subject)
+        if not alike or subjects.blurs(old.subject, new.subject):
+            return None
+        worked_out = not is_literal(old.expected) and old.expected.op not in ("ref", *CONTAINERS)
+        rebuilt = old.subject != new.subject and worked_out
+        if rebuilt and subjects.outline(old.expected) == subjects.outline(new.expected):
+            new = replace(new, expected=old.expected)
+        return self._effect(old, new)
+
+    def blurred(self, old: Condition, new: Condition) -> Effect | None:
+        if subjects.blurs(old.subject, new.subject):
+            sharper = strength(old) <= 1 < strength(new)
+            return Effect.KEPT if sharper else Effect.WEAKER
+        only_its_holder = strength(new) <= 1 and subjects.way_between(old.subject, new.subject)
+        return Effect.WEAKER if only_its_holder else None
+
+    def same_expectation(self, old: Condition, new: Condition) -> Effect | None:
+        if strength(new) < strength(old) or subjects.blurs(old.subject, new.subject):
+            return None
+        # Many unrelated values are 0, None or empty.
+        commonplace = is_literal(old.expected) and (
+            not truth(old.expected) or value_of(old.expected) == 1
+        )
+        if commonplace and self._is_another_thing(old, new):
+            return None
+        if old.relation == new.relation and old.expected == new.expected:
+            return self._effect(old, new)
+        inside = old.relation in ("equals", "contains") and is_whole(new)
+        return Effect.KEPT if inside and old.expected in walk(new.expected) else None
+
+    def rewritten(self, old: Condition, new: Condition) -> Effect | None:
+        """Another check, as strong, in its place: whether it asks as much is for a reader to say."""
+        if old.relation == new.relation == "raises" and old.expected != new.expected:
+            return self._effect(old, new)
+        if strength(new) < max(strength(old), 1):
+            return None
+        swapped = strength(old) == 3 and self._is_another_thing(old, new)
+        return Effect.SWAPPED if swapped else Effect.DOUBTFUL
+
+    def _is_another_thing(self, old: Condition, new: Condition) -> bool:
+        first, second = old.subject, new.subject
+        nested = subjects.way_between(first, second) or subjects.way_between(second, first)
+        names = subjects.focus(first), subjects.focus(second)
+        return not nested and not is_whole(new) and self._names.are_distinct(*names)
+
+    def _effect(self, old: Condition, new: Condition) -> Effect:
+        return effect(old, new, self._names.ancestors)
+
+
+def _emptied(condition: Condition) -> Term | None:
+    """The value that a condition holds to be empty."""
+    subject, expected = condition.subject, condition.expected
+    if condition.relation != "equals":
+        return None
+    if subject.calls("len") and subject.positional and expected == const(0):
+        return subject.positional[0]
+    return None if expected.args or expected.op not in CONTAINERS else subject
+
+
+def _falsified(old: Condition, new: Condition) -> Term | None:
+    """`not items` is the usual way to write `len(items) == 0`."""
+    return new.subject if new.relation == "falsy" and old.subject.calls("len") else None
