@@ -1,0 +1,57 @@
+import ast
+
+from specgate_analyzers.assertions.claims import Claim, Flaw, only_wildcards, quoted
+from specgate_analyzers.assertions.ownership import givenness
+from specgate_analyzers.assertions.syntax import arguments_of, last_name
+from specgate_analyzers.findings import Rule
+
+RULE = Rule(
+    name="keys-only",
+    category="shallow",
+    severity="error",
+    summary="The test checks that fields exist, but not what they hold.",
+    documentation="""\
+A field that is present can hold anything, `None` included.
+
+```python
+receipt = desk.lend("Persuasion")
+assert "due" in receipt
+assert hasattr(desk, "loans")
+```
+
+Assert each field by its value: `assert receipt["due"] == date(2030, 5, 14)`. Looking for a key that
+the test gave to the code, such as a name in a registry, is exact and no finding.
+""",
+)
+
+
+def flaw(claim: Claim) -> Flaw | None:
+    wildcards = claim.relation == "equals" and only_wildcards(claim.wanted)
+    if not wildcards and (claim.relation != "has-key" or _keys_are_data(claim)):
+        return None
+    message = f"the fields of {quoted(claim.subject)} may hold anything"
+    keys = [each for _, each in claim.wanted.items] or [claim.wanted]
+    sure = all(str(each.scalar).isidentifier() and str(each.scalar).islower() for each in keys)
+    return Flaw(
+        RULE, "weak", message, "assert each field by its value", None if sure else "warning"
+    )
+
+
+def _keys_are_data(claim: Claim) -> bool:
+    """In a registry or a cache the keys are the content, not the names of fields."""
+    expected = claim.expected
+    if expected is None or claim.actual.kind != "mapping":
+        return False
+    keys = [each.scalar for _, each in claim.wanted.items] or [claim.wanted.scalar]
+    if givenness(expected) < 2 or not all(isinstance(key, str) for key in keys):
+        return True
+    given = set()
+    for node in ast.walk(expected.frame.function or expected.node):
+        callee = expected.frame.callee(node) if isinstance(node, ast.Call) else None
+        if callee and isinstance(node, ast.Call) and not last_name(node).startswith("assert"):
+            arguments = arguments_of(node) if callee.origin in ("project", "library") else []
+            given |= {expected[each].origin.source for each in arguments}
+            given |= {expected[each].literal.scalar for each in arguments}  # type: ignore[misc]
+        elif isinstance(node, ast.Subscript) and isinstance(node.ctx, ast.Store):
+            given.add(str(expected[node.slice].literal.scalar))
+    return expected.origin.source in given or not given.isdisjoint(keys)

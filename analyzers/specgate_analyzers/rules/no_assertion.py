@@ -1,0 +1,31 @@
+import ast
+
+from specgate_analyzers.assertions.body import Body
+from specgate_analyzers.assertions.claims import Flaw
+from specgate_analyzers.findings import Rule
+
+RULE = Rule(
+    name="no-assertion",
+    category="shallow",
+    severity="error",
+    summary="The test checks nothing, itself or through its helpers and fixtures.",
+    documentation="""\
+The test passes whatever the code returns, yet it raises the line coverage as a real test would.
+
+```python
+def test_late_fee():
+    fee = late_fee(days=3)
+    print(fee)
+```
+
+Assert the result: `assert late_fee(days=3) == 45`. If the test checks through a function that
+lives outside the test code, name that function in the setting `assertion_helpers`.
+""",
+)
+
+
+def find(body: Body) -> Flaw:
+    acts = any(isinstance(node, ast.Call) for _, node in body.nodes())
+    if body.scene.test and not acts:
+        return Flaw(RULE, "void", "the test does nothing", "write it, or mark it as skipped")
+    return Flaw(RULE, "void", "the test checks nothing", "assert the result or the changed state")

@@ -1,0 +1,93 @@
+import ast
+import re
+
+from specgate_analyzers.assertions.body import Body, says
+from specgate_analyzers.assertions.claims import Claim, Flaw, quoted
+from specgate_analyzers.assertions.syntax import last_name, stops
+from specgate_analyzers.assertions.terms import Term
+from specgate_analyzers.findings import Rule
+
+RULE = Rule(
+    name="no-exception-only",
+    category="shallow",
+    severity="warning",
+    summary="The test shows only that nothing is raised.",
+    documentation="""\
+Code that does the wrong thing quietly, or nothing at all, passes.
+
+```python
+try:
+    desk.renew("Persuasion")
+except Exception:
+    pytest.fail("could not renew")
+```
+
+Assert what the call returned or changed. Where not raising is the whole behaviour, as for a
+validator with good input, link the test to a criterion that says so, or silence the finding.
+""",
+)
+
+_ABOUT_NOT_RAISING = re.compile(
+    r"(\bnot?|n.?t|never|without) (\w+ ){0,2}(rais|error|exception|crash|fail|throw|warn|blow|hang|break)"
+    r"|smoke|\baccept|\ballow|\bvalid\b|\bsucce|\bpass(es)?\b|\bok\b|toler|\bworks?\b|\bno.?op\b"
+)
+_QUIET_BLOCKS = re.compile(r"(?i)not_?raise|nullcontext|no_?warn|simplefilter|filterwarnings")
+_MESSAGE = "the test shows only that nothing is raised"
+_FIX = "assert what the call returned or changed"
+
+
+def flaw(claim: Claim) -> Flaw | None:
+    subject = claim.subject
+    exact = claim.relation == "equals" and claim.wanted.kind == "scalar"
+    if (claim.relation in ("truthy", "falsy") or exact) and _is_flag(subject):
+        return Flaw(RULE, "weak", f"{quoted(subject)} says only whether something was raised", _FIX)
+    if exact and claim.wanted.is_none and is_procedure(subject.origin):
+        return Flaw(RULE, "weak", f"{quoted(subject)} is None whatever the function does", _FIX)
+    return None
+
+
+def find(body: Body) -> Flaw | None:
+    for frame, node in body.nodes():
+        if isinstance(node, ast.ExceptHandler) and stops(node.body):
+            return Flaw(RULE, "weak", _MESSAGE, _FIX, place=frame.outline.place(node))
+    calls = [frame.term(node) for frame, node in body.nodes() if isinstance(node, ast.Call)]
+    quiet = any(_QUIET_BLOCKS.search(last_name(call.node)) for call in calls)
+    if calls and (quiet or says(body.scene, _ABOUT_NOT_RAISING) or any(map(_validates, calls))):
+        return Flaw(RULE, "weak", _MESSAGE, _FIX)
+    return None
+
+
+def is_procedure(call: Term) -> bool:
+    """Whether a function of the project does something and has no way to return a value."""
+    callee = call.callee
+    found = (
+        call.frame.scene.code.function(callee) if callee and callee.origin == "project" else None
+    )
+    if found is None or found[1].decorator_list:
+        return False
+    nodes = list(ast.walk(found[1]))
+    gives = any(isinstance(n, ast.Return | ast.Yield | ast.YieldFrom) and n.value for n in nodes)
+    return not gives and any(isinstance(n, ast.Call | ast.Assign | ast.AugAssign) for n in nodes)
+
+
+def _validates(call: Term) -> bool:
+    """A procedure that only inspects its input can show its consent in no other way."""
+    found = call.frame.scene.code.function(call.callee) if is_procedure(call) else None
+    nodes = list(ast.walk(found[1])) if found else []
+    stores = any(
+        isinstance(n, ast.Attribute | ast.Subscript) and isinstance(n.ctx, ast.Store) for n in nodes
+    )
+    return not stores and any(isinstance(node, ast.Raise) for node in nodes)
+
+
+def _is_flag(term: Term) -> bool:
+    """A variable that is set to one constant or another, depending on how a `try` ends."""
+    bindings = term.outline.bindings_of(term.node) if isinstance(term.node, ast.Name) else []
+    in_try = False
+    for binding in bindings:
+        caught = binding.source and term[binding.source].is_of_error
+        if not isinstance(binding.source, ast.Constant) and not caught:
+            return False
+        owner = term.outline.parent[term.outline.statement_of(binding.node)]
+        in_try |= isinstance(owner, ast.Try | ast.ExceptHandler)
+    return in_try and len(bindings) > 1

@@ -1,0 +1,26 @@
+from specgate_analyzers.assertions.claims import Claim, Flaw, quoted
+from specgate_analyzers.findings import Rule
+
+RULE = Rule(
+    name="not-none-only",
+    category="shallow",
+    severity="error",
+    summary="The test checks only that the result is not None.",
+    documentation="""\
+Every wrong result but one passes.
+
+```python
+assert desk.lend("Persuasion") is not None
+```
+
+Assert what the result holds: `assert desk.lend("Persuasion").days == 14`. As a guard before such
+an assertion, the check does no harm.
+""",
+)
+
+
+def flaw(claim: Claim) -> Flaw | None:
+    if claim.relation != "differs" or not claim.wanted.is_none:
+        return None
+    message = f"any value of {quoted(claim.subject)} but None passes"
+    return Flaw(RULE, "weak", message, "assert the value, or its fields")

@@ -1,0 +1,146 @@
+"""Says what is being called, and whether it checks something, without running any of its code."""
+
+import re
+import sys
+import sysconfig
+
+# Bound now, so that a test's mock of a builtin neither sees nor steers us.
+from builtins import issubclass, range, type  # noqa: UP029
+from collections.abc import Iterable
+from fnmatch import translate
+from functools import partial
+from types import BuiltinFunctionType, FunctionType, MethodType, ModuleType
+from typing import Any
+
+from pytest_specgate.recording.snapshots import (
+    attributes,
+    class_attribute,
+    module_of,
+    name_of,
+    shape_of,
+)
+from specgate_analyzers.assertions.syntax import is_checking_name
+from specgate_analyzers.assertions.trace import Origin, RawCallee
+
+_STANDARD_FOLDER = sysconfig.get_path("stdlib")
+_MOST_WRAPPERS = 8
+_module_namespace = ModuleType.__dict__["__dict__"].__get__
+_LIBRARY_CHECK = re.compile(
+    r"""pytest_check\.check_functions\.(?!fail|check_func)
+      | _pytest\.\S*\.(ExceptionInfo\.match|LineMatcher\.(no_)?(fn|re_)match_line|WarningsRecorder\.pop)
+      | (assertpy|sure|expects|pyexpect)\.\S*\.(is_|has_|does_|contains|starts_|ends_|matches|to|equal)
+      | playwright\.\S*Assertions\.
+      | pytest_regressions\.\S*\.check$
+      | approvaltests\.\S*\.verify
+      | testfixtures\.\S*\.(compare|check|check_present)$
+      | (jsonschema|openapi_core)\.\S*\.validate""",
+    re.VERBOSE,
+)
+
+
+class Callees:
+    def __init__(self, roots: Iterable[str]) -> None:
+        self._prefixes = tuple(f"{root.rstrip('/')}/" for root in map(_forward, roots))
+        self._homes: dict[str, tuple[Origin, str]] = {}
+        self._helpers: re.Pattern[str] | None = None
+
+    def name_helpers(self, names: Iterable[str]) -> None:
+        """`verify`, `shop.testing.verify` and `shop.testing.*` all name the same function."""
+        patterns = "|".join(map(translate, names))
+        self._helpers = re.compile(rf"(?:^|\.)(?:{patterns})") if patterns else None
+
+    def mark_as_test_code(self, path: str, file: str) -> None:
+        self._homes[path] = ("test", file)
+
+    def home(self, path: str) -> tuple[Origin, str]:
+        """Whose code a file holds, and the project's name for it."""
+        if (known := self._homes.get(path)) is None:
+            known = self._homes[path] = self._find_home(_forward(path))
+        return known
+
+    def describe(self, target: Any) -> RawCallee:
+        owner = target.__self__ if type(target) in (MethodType, BuiltinFunctionType) else None
+        for _ in range(_MOST_WRAPPERS):
+            if type(target) is MethodType:
+                target = target.__func__
+            elif type(target) is partial:
+                target = target.func
+            elif type(target) is FunctionType and "assert_called" in target.__dict__:
+                target = target.__dict__.get("mock")  # made by autospec
+            elif type(target) is FunctionType and "__wrapped__" in target.__dict__:
+                target = target.__dict__["__wrapped__"]
+            else:
+                break
+        callee = self._describe_plain(target)
+        if callee[0] == "standard" and owner is not None:
+            # A method that one of the project's classes inherits acts on the project's object.
+            origin, module, _, file, _ = self._describe_class(type(owner))
+            if origin == "project":
+                return (origin, module, callee[2], file, 0)
+        return callee
+
+    def is_check(self, callee: RawCallee) -> bool:
+        origin, module, name = callee[:3]
+        if origin in ("stub", "mock"):
+            return False
+        if self._helpers and self._helpers.search(f"{module}.{name}"):
+            return True
+        # The checks inside test code are recorded one by one.
+        return origin != "test" and (
+            is_checking_name(name.rpartition(".")[2])
+            or _LIBRARY_CHECK.match(f"{module}.{name}") is not None
+        )
+
+    def _describe_plain(self, target: Any) -> RawCallee:
+        cls = type(target)
+        if cls is FunctionType:
+            code = target.__code__
+            origin, file = self.home(code.co_filename)
+            return (origin, f"{target.__module__}", target.__qualname__, file, code.co_firstlineno)
+        if cls is BuiltinFunctionType:
+            module = target.__module__ or module_of(type(target.__self__))
+            return (self._home_of_module(module)[0], module, target.__name__, "", 0)
+        if issubclass(cls, type):
+            return self._describe_class(target)
+        if "NonCallableMock" in shape_of(cls).types:
+            stored = attributes(target)
+            runs_code = stored.get("_mock_wraps") is not None or _is_callable(
+                stored.get("_mock_side_effect")
+            )
+            return ("mock" if runs_code else "stub", "", "", "", 0)
+        if name_of(cls) == "_lru_cache_wrapper":
+            return self.describe(cls.__dict__["__dict__"].__get__(target).get("__wrapped__"))
+        return self._describe_class(cls)
+
+    def _describe_class(self, cls: type) -> RawCallee:
+        origin, file = self._home_of_module(module_of(cls))
+        return (origin, module_of(cls), name_of(cls), file, 0)
+
+    def _home_of_module(self, name: str) -> tuple[Origin, str]:
+        if name.partition(".")[0] in sys.stdlib_module_names and name not in sys.modules:
+            return ("standard", "")
+        module = sys.modules.get(name)
+        if not issubclass(type(module), ModuleType):
+            return ("library", "")
+        path = _module_namespace(module).get("__file__")
+        return self.home(path) if type(path) is type("") else ("standard", "")
+
+    def _find_home(self, path: str) -> tuple[Origin, str]:
+        if "/site-packages/" in path or "/dist-packages/" in path:
+            return ("library", "")
+        if path.startswith((_forward(_STANDARD_FOLDER), "<frozen")):
+            return ("standard", "")
+        for prefix in self._prefixes:
+            if path.startswith(prefix):
+                return ("project", path.removeprefix(prefix))
+        return ("library", "")
+
+
+def _forward(path: str) -> str:
+    return path.replace("\\", "/")
+
+
+def _is_callable(effect: object) -> bool:
+    """An exception class as a side effect is a scripted answer, not code."""
+    cls = type(effect)
+    return not issubclass(cls, type) and class_attribute(cls, "__call__") is not None

@@ -1,0 +1,177 @@
+"""The calls that `instrument` plants in test code. Each hands back its last argument untouched.
+
+A probe never stands between a caller and its callee, so tracebacks, `stacklevel` and the order
+of evaluation stay as they were.
+"""
+
+# Bound now, so that a test's mock of a builtin neither sees nor steers us.
+from builtins import id, len, type  # noqa: UP029
+from sys import _getframe
+from threading import get_ident
+from types import CoroutineType, FrameType, FunctionType, MemberDescriptorType
+from typing import Any, TypeVar
+
+from pytest_specgate.recording.callees import Callees
+from pytest_specgate.recording.snapshots import attributes, class_attribute, shape_of, snapshot
+from specgate_analyzers.assertions.trace import (
+    IN_FUTURE,
+    IN_THREAD,
+    Phase,
+    RawCallee,
+    RawValue,
+    Stack,
+)
+
+T = TypeVar("T")
+
+# A loop may pass one check a million times; its first rounds say all there is to say.
+MOST_ROUNDS = 250
+_DEEPEST_STACK = 200
+_LOOP_FRAMES = frozenset({"<listcomp>", "<setcomp>", "<dictcomp>", "<genexpr>"})
+# The context managers that expect something: class, and where it keeps the class and the pattern.
+_EXPECTING = {
+    "RaisesExc": ("expected_exceptions", "match"),
+    "RaisesGroup": ("expected_exceptions", "match"),
+    "RaisesContext": ("expected_exception", "match_expr"),
+    "WarningsChecker": ("expected_warning", "match_expr"),
+    "CheckRaisesContext": ("expected_excs", ""),
+    "_AssertRaisesContext": ("expected", "expected_regex"),
+    "_AssertWarnsContext": ("expected", "expected_regex"),
+}
+
+
+class Recording:
+    """What the probes have seen of one test."""
+
+    def __init__(self, callees: Callees) -> None:
+        self.callees = callees
+        self.phase: Phase = "setup"
+        self.thread = get_ident()
+        self.calls: dict[str, tuple[Any, ...]] = {}
+        self.events: dict[tuple[Any, ...], None] = {}
+        self.checkers: dict[str, RawCallee] = {}
+        self.operands: dict[str, dict[str, tuple[RawValue, int]]] = {}
+        self.rounds: dict[str, int] = {}
+
+    def note_call(self, site: str, callee: RawCallee) -> None:
+        stack = self.stack(_getframe(2)) if callee[0] != "test" else ()
+        self.calls[site] = (site, callee, self.phase, stack)
+
+    def note_check(self, site: str, callee: RawCallee | None) -> None:
+        seen = self.operands.pop(site, {})
+        self.rounds[site] = self.rounds.get(site, 0) + 1
+        values = (*[(key, value) for key, (value, _) in seen.items()],)
+        twins = len({identity for _, identity in seen.values()}) < len(seen)
+        self.events[site, callee, self.phase, self.stack(_getframe(2)), values, twins] = None
+
+    def wants(self, site: str) -> bool:
+        return self.rounds.get(site, 0) < MOST_ROUNDS
+
+    def stack(self, frame: FrameType | None) -> Stack:
+        found: list[tuple[str, int]] = []
+        in_future = False
+        while frame is not None and len(found) < _DEEPEST_STACK:
+            code = frame.f_code
+            file = self.callees.home(code.co_filename)[1]
+            if file and code.co_name not in _LOOP_FRAMES:
+                found.append((file, frame.f_lineno))
+            elif code.co_name == "_multicall" and "_pytest" in _caller_file(frame):
+                return (*found,)
+            in_future |= code.co_name == "_worker" or "anyio" in code.co_filename
+            frame = frame.f_back
+        if get_ident() != self.thread:
+            found.append(IN_FUTURE if in_future else IN_THREAD)
+        return (*found,)
+
+
+current: Recording | None = None
+
+
+def calls(site: str, target: T) -> T:
+    if (recording := current) is not None and site not in recording.calls:
+        recording.note_call(site, recording.callees.describe(target))
+    return target
+
+
+def may_check(site: str, target: T) -> T:
+    """As `calls`, where the call may turn out to be a check, such as `assertEqual`."""
+    if (recording := current) is None:
+        return target
+    first = site not in recording.calls
+    if first or (site in recording.checkers and recording.wants(site)):
+        callee = recording.callees.describe(target)
+        if first:
+            recording.note_call(site, callee)
+        recording.operands.pop(site, None)
+        if recording.callees.is_check(callee):
+            recording.checkers[site] = callee
+            recording.operands[site] = {}
+    return target
+
+
+def given(site: str, key: str, first_only: bool, value: T) -> T:
+    """An argument of a call that may be a check."""
+    if (recording := current) is not None:
+        seen = recording.operands.get(site)
+        if seen is not None and not (first_only and key in seen):
+            seen[key] = (snapshot(value), id(value))
+    return value
+
+
+def returned(site: str, result: T) -> T:
+    recording = current
+    if recording is not None and site in recording.operands and type(result) is not CoroutineType:
+        recording.note_check(site, recording.checkers[site])
+    return result
+
+
+def saw(site: str, key: str, first_only: bool, value: T) -> T:
+    """An operand of a condition."""
+    if (recording := current) is not None and recording.wants(site):
+        seen = recording.operands.setdefault(site, {})
+        if not (first_only and key in seen):
+            seen[key] = (snapshot(value), id(value))
+    return value
+
+
+def held(site: str) -> None:
+    if (recording := current) is not None and recording.wants(site):
+        recording.note_check(site, None)
+
+
+def enters(site: str, manager: T) -> T:
+    """A context manager, which may be `pytest.raises` by any name or from a parametrize row."""
+    if (recording := current) is not None and recording.wants(site):
+        for name in shape_of(type(manager)).types:
+            if name in _EXPECTING:
+                stored = attributes(manager)
+                expected, pattern = (stored.get(field) for field in _EXPECTING[name])
+                recording.operands[site] = {
+                    "expected": (snapshot(expected), 0),
+                    "pattern": (snapshot(pattern), 1),
+                    "check": (snapshot(stored.get("check") is not None), 2),
+                }
+                recording.note_check(site, ("library", "", name, "", 0))
+                break
+    return manager
+
+
+def stores(site: str, name: str, holder: T) -> T:
+    """The object of `holder.name = ...`, which is a call where its class has a setter."""
+    if (recording := current) is not None and site not in recording.calls:
+        slot, hook = (class_attribute(type(holder), each) for each in (name, "__setattr__"))
+        has_setter = type(slot) is not MemberDescriptorType and (
+            class_attribute(type(slot), "__set__") is not None
+        )
+        is_mock = "NonCallableMock" in shape_of(type(holder)).types
+        if not is_mock and (has_setter or type(hook) is FunctionType):
+            recording.note_call(site, recording.callees.describe(type(holder)))
+    return holder
+
+
+def _caller_file(frame: FrameType) -> str:
+    """Who called the hook whose implementations `frame` runs; the project may use pluggy too."""
+    caller = frame.f_back
+    while caller is not None and "pluggy" in caller.f_code.co_filename:
+        caller = caller.f_back
+    return "" if caller is None else caller.f_code.co_filename
