@@ -1,0 +1,83 @@
+"""A written report as entries: its table rows, list items and paragraphs."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+
+from markdown_it import MarkdownIt
+from markdown_it.token import Token
+
+from specgate_analyzers.audit.citations import mentions_a_place
+
+# Writers seldom escape a pipe inside code, so one there does not end its cell.
+_CELL = re.compile(r"(?:\\\||`[^`]*`|[^|])+")
+_CHECKBOX = re.compile(r"\[([ xX])\]\s*")
+_STATUS_COLUMN = re.compile(r"(?i)result|status|verdict|veredi|estado|covered|cobert")
+_OUTCOME_COLUMN = re.compile(r"(?i)outcome|expected|esperad|spec")
+_EVIDENCE_COLUMN = re.compile(r"(?i)evid|assert|asser[cç]|file|arquivo|test")
+
+
+@dataclass(frozen=True)
+class Entry:
+    line: int
+    headings: tuple[str, ...]  # those above it, the nearest last
+    label: str  # what it speaks of
+    evidence: str
+    status: str  # its own word on whether the claim holds
+
+
+def read_entries(text: str) -> Iterator[Entry]:
+    lines = text.split("\n")
+    tokens = MarkdownIt("commonmark").enable("table").disable("inline").parse(text)
+    headings: dict[str, str] = {}
+    items: dict[int, str] = {}  # by depth, the labels of the list items that enclose this one
+    header: list[str] = []
+    for before, token in pairwise(tokens):
+        line = token.map[0] + 1 if token.map else 0
+        if before.type == "heading_open":
+            headings = {tag: title for tag, title in headings.items() if tag < before.tag}
+            headings[before.tag], items = token.content, {}
+        elif token.type == "tr_open":
+            cells = _cells(lines[line - 1])
+            if before.type == "thead_open":
+                header = cells
+            elif cells:
+                yield _row(line, tuple(headings.values()), header, cells)
+        elif before.type == "paragraph_open":
+            items = {depth: label for depth, label in items.items() if depth < token.level}
+            entry = _item(token, line, (*headings.values(), *items.values()))
+            items[token.level] = entry.label
+            yield entry
+
+
+def _cells(line: str) -> list[str]:
+    return [cell.replace("\\|", "|").strip() for cell in _CELL.findall(line.strip("> \t"))]
+
+
+def _row(line: int, headings: tuple[str, ...], header: Sequence[str], cells: list[str]) -> Entry:
+    titled = list(zip([*header, *[""] * len(cells)], cells, strict=False))
+    # A running number in the first column leaves the subject to the second.
+    subject = 2 if len(cells) > 2 and re.fullmatch(r"\W*\d*\W*", cells[0]) else 1
+    evidence = [
+        cell
+        for position, (title, cell) in enumerate(titled)
+        if mentions_a_place(cell)
+        or (position >= subject and _EVIDENCE_COLUMN.search(title))
+        or (position >= subject and not _OUTCOME_COLUMN.search(title) and "assert" in cell)
+    ]
+    statuses = [
+        cell for title, cell in titled[1:] if _STATUS_COLUMN.search(title) and cell not in evidence
+    ]
+    status = statuses[-1] if statuses else "" if cells[-1] in evidence else cells[-1]
+    return Entry(line, headings, " ".join(cells[:subject]), " ".join(evidence), status)
+
+
+def _item(token: Token, line: int, headings: tuple[str, ...]) -> Entry:
+    text = " ".join(token.content.split())
+    box = _CHECKBOX.match(text)
+    text = text[box.end() :] if box else text
+    place = mentions_a_place(text)
+    label = text[: place.start()] if place else text
+    marks = re.findall(r"❌|\bFAIL\b|\bGAP\b", re.sub(r"`[^`]*`", "", text))
+    return Entry(line, headings, label, text, "❌" if box and box[1] == " " else " ".join(marks))
