@@ -48,7 +48,11 @@ def sample(tail="", feature="loans", rows=ROWS):
     claims = (ClaimResult(feature, claim, "CONTRADICTED", f"LOAN-02 is unmatched{tail}", "[ ]"),)
     blockers = (Blocker(f"the budget was spent{tail}", f"raise `--spec-budget`{tail}"),)
     described = Feature(feature, spec, "specs", tuple(each.criterion for each in judgements))
-    tests = [TestRecord(j.tests[0], TESTS, j.links[0].place.line, "", "passed") for j in judgements if j.links]
+    tests = [
+        TestRecord(j.tests[0], TESTS, j.links[0].place.line, "", "passed")
+        for j in judgements
+        if j.links
+    ]
     tests.append(TestRecord(f"{TESTS}::test_mail", TESTS, 90, "", "skipped", f"no server{tail}"))
     waiver = Waiver(f"Needs the depot{tail}", f"stock{tail}", "LIB-7", date(2031, 3, 1), "loans:*")
     measured = Measurements(
@@ -85,8 +89,12 @@ def _many_rows(count):
 
 def _judgement(number, row, feature, spec, tail):
     status, text, value, assertion = row
-    criterion = Criterion(feature, f"LOAN-{number:02}", "acceptance", spec, 10 + number, f"WHEN {text}{tail}")
-    outcome = Outcome((Expected("status", value + tail),) if value else (), vague=status == "imprecise")
+    criterion = Criterion(
+        feature, f"LOAN-{number:02}", "acceptance", spec, 10 + number, f"WHEN {text}{tail}"
+    )
+    outcome = Outcome(
+        (Expected("status", value + tail),) if value else (), vague=status == "imprecise"
+    )
     test, line = f"{TESTS}::test_case_{number}{tail}", number * 10
     link = Link(test, criterion.key, "marker", Place(TESTS, line))
     evidence = Evidence(test, Place(TESTS, line + 3, assertion + tail))
@@ -100,7 +108,11 @@ def _findings(judgements, tail):
 
     def about(judgement):
         criterion = judgement.criterion
-        return {"feature": criterion.feature, "criterion": criterion.id, "related": (criterion.place,)}
+        return {
+            "feature": criterion.feature,
+            "criterion": criterion.id,
+            "related": (criterion.place,),
+        }
 
     found = [
         finding(
@@ -110,7 +122,12 @@ def _findings(judgements, tail):
         )
     ]  # fmt: skip
     kinds = {
-        "unmatched": ("outcome-mismatch", "outcome", "the spec says 409, the test asserts 400", "assert 409"),
+        "unmatched": (
+            "outcome-mismatch",
+            "outcome",
+            "the spec says 409, the test asserts 400",
+            "assert 409",
+        ),
         "weak": ("surviving-mutant", "sensor", "the tests pass with a fee of 26", "assert `25`"),
         "shallow": ("criterion-shallow", "shallow", "no assertion pins a value", "assert the mail"),
         "imprecise": ("spec-imprecise", "spec", "it names no outcome", "say what can be seen"),
@@ -121,7 +138,10 @@ def _findings(judgements, tail):
             place = each.evidence[0].place if each.evidence else each.criterion.place
             more = {
                 "weak": {"mutant": "m1", "place": Place("loans.py", 1, "LATE_FEE = 25")},
-                "shallow": {"test": each.tests and each.tests[0], "place": Place(TESTS, 53, f"assert mail{tail}")},
+                "shallow": {
+                    "test": each.tests and each.tests[0],
+                    "place": Place(TESTS, 53, f"assert mail{tail}"),
+                },
                 "imprecise": {"severity": "warning"},
                 "uncovered": {"waived_by": "LIB-7"},
             }.get(status, {})
@@ -142,6 +162,15 @@ def _mutants(feature, tail):
 
     return (
         mutant("m1", 1, "25", "26", "outcome", "survived", survived_for=(f"{feature}:LOAN-03",)),
-        mutant("m2", 5, ">", "<=", "trigger", "killed", killed_by=f"{TESTS}::test_case_3", how="assertion"),
+        mutant(
+            "m2",
+            5,
+            ">",
+            "<=",
+            "trigger",
+            "killed",
+            killed_by=f"{TESTS}::test_case_3",
+            how="assertion",
+        ),
         mutant("m3", 6, "*", "**", "general", "timeout"),
     )
