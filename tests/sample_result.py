@@ -154,7 +154,8 @@ def _findings(judgements, tail):
 def _mutants(feature, tail):
     def mutant(name, line, old, new, aim, status, **more):
         before = SOURCE.splitlines()[line - 1]
-        patch = f"--- a/loans.py\n+++ b/loans.py\n@@ -{line} +{line} @@\n-{before}\n+{before.replace(old, new)}{tail}\n"
+        after = before.replace(old, new) + tail.replace("\n", " ")
+        patch = f"--- a/loans.py\n+++ b/loans.py\n@@ -{line} +{line} @@\n-{before}\n+{after}\n"
         aims = (Aim(f"{feature}:LOAN-03", aim),)
         words = f"`{old}` becomes `{new}`{tail}"
         edit = Mutant(name, "loans.py", line, "constant", words, 0, 0, new, (line, line), aims)

@@ -2,10 +2,11 @@ import io
 
 import pytest
 from rich.console import Console
+from sample_result import SOURCE
 
 from pytest_specgate.reports.destinations import Destinations
 from pytest_specgate.reports.publishing import publish
-from sample_result import SOURCE
+from specgate_analyzers.findings import Rule
 from specgate_analyzers.sources import SourceTree
 
 
@@ -19,6 +20,11 @@ def published(project, monkeypatch):
     monkeypatch.setenv("GITHUB_SERVER_URL", "https://git.example")
     monkeypatch.setenv("GITHUB_REPOSITORY", "town/library")
     monkeypatch.setenv("GITHUB_SHA", "abc123")
+    # So that no gold file changes with a rule's documentation.
+    monkeypatch.setattr(
+        "pytest_specgate.reports.sarif.rule_named",
+        lambda rule: Rule(rule, "spec", "error", "A summary.", "The *help*."),
+    )
 
     def run(result, *, verbose=False, **console_options):
         options = {"force_terminal": False, "color_system": None, **console_options}

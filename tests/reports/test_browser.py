@@ -4,7 +4,6 @@ import shutil
 
 import pytest
 from playwright.sync_api import sync_playwright
-
 from sample_result import large, sample
 
 CHROMIUM = next(

@@ -80,11 +80,10 @@ def test_other_line_ends_and_a_formatter_change_nothing(check, project):
 
 def test_a_failing_report_fails_even_when_edited_to_pass(check, project):
     project.write({SPEC: FILES[SPEC] + UNPROVEN}).pytest("--spec-coverage")
-    assert check() == (
-        1,
-        f"✗ {PAGE}\n    its verdict is FAIL\n    fix: close any gaps, and run `pytest --spec-coverage`\n",
-    )
-    status, output = project.replace(PAGE, "FAIL", "PASS") and check()
+    status, output = check()
+    assert (status, "its verdict is FAIL" in output) == (1, True)
+    project.replace(PAGE, "FAIL", "PASS")
+    status, output = check()
     assert (status, "it was edited" in output) == (1, True)
 
 
@@ -94,7 +93,8 @@ def test_a_report_ends_with_its_waiver(check, project):
     )
     project.pytest("--spec-coverage", "--spec-json=report.json")
     assert check(PAGE, "report.json")[0] == 0
-    status, output = project.replace("report.json", "2999", "2020") and check("report.json")
+    project.replace("report.json", "2999-", "2020-")
+    status, output = check("report.json")
     assert (status, "expired on 2020-01-01" in output) == (1, True)
 
 

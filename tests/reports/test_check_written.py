@@ -139,7 +139,7 @@ def test_a_false_or_hollow_citation_is_not(check, evidence, verdict, why):
         HEADER + row(TRUE, "1.1"),
         HEADER + row(TRUE, "Parcels too heavy → counter responds 413"),
         f"### P1: Send a parcel\n\n{HEADER}{row(TRUE, 'AC1')}",
-        f"| # | AC | Where | Assertion |\n|-|-|-|-|\n| 1 | POST-01 | {TRUE.replace(' - ', ' | ')} |",
+        f"| # | AC | File | Assertion |\n|-|-|-|-|\n| 1 | POST-01 | {TRUE.replace(' - ', ' | ')} |",
         f"- [x] POST-01: {TRUE}",
         f"- POST-01\n  - {TRUE}",
         f"### POST-01\n\nEvidence: {TRUE}",

@@ -6,10 +6,10 @@ from xml.etree import ElementTree
 
 import jsonschema
 import pytest
+from sample_result import large, sample
 
 from harness import Project
 from pytest_specgate.reports import github, sarif
-from sample_result import large, sample
 
 SPEC = """
     ## Acceptance Criteria

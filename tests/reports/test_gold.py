@@ -5,9 +5,9 @@ import re
 from pathlib import Path
 
 import pytest
-
 from sample_result import sample
-from specgate_analyzers.findings import Finding, Rule
+
+from specgate_analyzers.findings import Finding
 
 GOLD = Path(__file__).with_name("gold")
 FORMATS = (
@@ -23,11 +23,7 @@ FORMATS = (
 
 @pytest.mark.parametrize("name", FORMATS)
 def test_a_format_matches_its_gold_file(published, monkeypatch, name):
-    # Rules' documentation and fingerprints have tests of their own.
-    monkeypatch.setattr(
-        "pytest_specgate.reports.sarif.rule_named",
-        lambda rule: Rule(rule, "spec", "error", "A summary.", "The *help*."),
-    )
+    # The recipe of a fingerprint has tests of its own.
     monkeypatch.setattr(Finding, "fingerprint", "0123456789abcdef")
     text = published(sample())[name]
     text = re.sub(r"(?s)<(style|script)>.*?</\1>", r"<\1></\1>", text)

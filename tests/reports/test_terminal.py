@@ -4,10 +4,10 @@ from dataclasses import replace
 import pytest
 from rich.cells import cell_len
 from rich.console import Console
+from sample_result import ROWS, large, sample
 
 from pytest_specgate.reports import terminal
 from pytest_specgate.reports.overview import Overview
-from sample_result import ROWS, large, sample
 from specgate_analyzers.findings import Blocker
 from specgate_analyzers.records import TestRecord
 

@@ -8,10 +8,10 @@ import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
+from sample_result import sample
 
 from pytest_specgate.reports import markdown as md
 from pytest_specgate.reports.wording import one_line
-from sample_result import sample
 
 AWKWARD = {
     "pipes": " a | b \\| c `d | e`",

@@ -3,9 +3,9 @@ from dataclasses import replace
 from urllib.parse import unquote
 
 import pytest
+from sample_result import large, sample
 
 from harness import Project
-from sample_result import large, sample
 from specgate_analyzers.errors import InputError
 
 FOLDER = ".specs/features/loans"

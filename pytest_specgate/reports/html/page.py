@@ -4,9 +4,10 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cache
 from importlib.resources import files
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
+from jinja2 import Environment, PackageLoader, StrictUndefined, Template
 from markupsafe import Markup
 
 from pytest_specgate.reports import overview as overviews
@@ -51,6 +52,27 @@ def render(overview: Overview, tree: SourceTree) -> str:
         if gap.criterion:
             gaps_of[gap.subject].append(gap)
     sources = list(_sources(overview, tree))
+    return _template().render(
+        wording=wording,
+        overviews=overviews,
+        signs=_SIGNS,
+        tone=_tone,
+        overview=overview,
+        result=overview.result,
+        measured=overview.measured,
+        judgements=judgements,
+        gaps_of=gaps_of,
+        sources=sources,
+        # Anchors are numbers, so that no user's text has to be a valid one.
+        criterion_anchors={each.criterion.key: f"c{n}" for n, each in enumerate(judgements, 1)},
+        source_anchors={each.file: f"f{n}" for n, each in enumerate(sources, 1)},
+        style=_asset("page.css"),
+        script=_asset("page.js"),
+    )
+
+
+@cache
+def _template() -> Template:
     environment = Environment(
         loader=PackageLoader(_PACKAGE, "."),
         autoescape=True,
@@ -62,25 +84,7 @@ def render(overview: Overview, tree: SourceTree) -> str:
     )
     environment.filters |= {"prose": _prose, "code": _code}
     environment.tests |= {"survivor": wording.is_survivor, "caught": wording.is_caught}
-    environment.globals |= {
-        "wording": wording,
-        "overviews": overviews,
-        "overview": overview,
-        "signs": _SIGNS,
-        "tone": _tone,
-        # Anchors are numbers, so that no user's text has to be a valid one.
-        "criterion_anchors": {e.criterion.key: f"c{n}" for n, e in enumerate(judgements, 1)},
-        "source_anchors": {each.file: f"f{n}" for n, each in enumerate(sources, 1)},
-    }
-    return environment.get_template("page.html").render(
-        result=overview.result,
-        measured=overview.measured,
-        judgements=judgements,
-        gaps_of=gaps_of,
-        sources=sources,
-        style=_asset("page.css"),
-        script=_asset("page.js"),
-    )
+    return environment.get_template("page.html")
 
 
 def _sources(overview: Overview, tree: SourceTree) -> Iterable[_Source]:
