@@ -41,7 +41,9 @@ def render(overview: Overview) -> str:
         },
         "features": [_judged_feature(feature) for feature in result.features],
         "findings": [_finding(finding) for finding in result.findings],
-        "blockers": [asdict(blocker) for blocker in result.blockers],
+        "blockers": [
+            {"message": b.message, "fix": b.fix, "feature": b.feature} for b in result.blockers
+        ],
         "mutants": [_mutant(mutant) for mutant in measured.sensing.results],
         "tests": [
             {"id": t.id, "file": t.file, "line": t.line, "outcome": t.outcome, "reason": t.reason}
@@ -158,7 +160,7 @@ def _finding(finding: Finding) -> Json:
         "text": finding.place.text,
         "message": finding.message,
         "fix": finding.fix,
-        "related": [asdict(place) for place in finding.related],
+        "related": [{"file": p.file, "line": p.line, "text": p.text} for p in finding.related],
         "fingerprint": finding.fingerprint,
     }
 
@@ -172,7 +174,7 @@ def _mutant(fate: MutantResult) -> Json:
         "operator": mutant.operator,
         "description": mutant.description,
         "criteria": list(dict.fromkeys(aim.criterion for aim in mutant.aims)),
-        "aims": [asdict(aim) for aim in mutant.aims],
+        "aims": [{"criterion": aim.criterion, "role": aim.role} for aim in mutant.aims],
         "status": fate.status,
         "killed_by": fate.killed_by,
         "how": fate.how,

@@ -42,6 +42,8 @@ _VERDICT_COLOURS = {
     "PASS": "green",
 }
 _PLACES_SHOWN = 4
+_LEAST_ROOM = 45
+_LONGEST_EXCERPT = 160
 
 
 def console_for(config: "pytest.Config | None" = None) -> Console:
@@ -104,23 +106,38 @@ def _gap(screen: Screen, gap: Gap, verbose: bool) -> None:
         lead.append(one_line(gap.subject), "bold").append("  ")
     screen.line()
     screen.paragraph(lead, prose(gap.message), indent=2, tag=gap.rule)
-    places = gap.places
-    if not verbose and len(places) > _PLACES_SHOWN:
-        places = places[: _PLACES_SHOWN - 1] + places[-1:]
-    column = max((len(one_line(str(place))) for place in places), default=0)
-    for place in places:
-        where = (f"    {one_line(str(place))}", "dim")
-        diff = small_diff(gap.mutant) if gap.mutant and _is_mutated(place, gap) else []
-        texts = diff or [_excerpt(place, screen.width - column - 7 if screen.wraps else 160)]
-        for text in texts:
-            style = {"-": "red", "+": "green"}.get(text[:1], "") if diff else ""
-            padding = " " * (column + 7 - len(where[0])) if text else ""
-            screen.line(where, padding, (text, style))
-            where = ("", "")
+    _places(screen, gap, verbose)
     if gap.waived_by:
         screen.paragraph(Text.assemble("    ", ("accepted:", "blue"), " "), prose(gap.waived_by))
     else:
         _fix(screen, gap.fix)
+
+
+def _places(screen: Screen, gap: Gap, verbose: bool) -> None:
+    """Each text stands beside its place or, on a narrow terminal, below it."""
+    places = gap.places
+    if not verbose and len(places) > _PLACES_SHOWN:
+        places = places[: _PLACES_SHOWN - 1] + places[-1:]
+    column = max((len(one_line(str(place))) for place in places), default=0) + 7
+    room = screen.width - column if screen.wraps else _LONGEST_EXCERPT
+    beside = room >= _LEAST_ROOM
+    for place in places:
+        where = Text.assemble(("    " + one_line(str(place)), "dim"))
+        texts = _shown_at(place, gap, room if beside else screen.width - 6)
+        if not (beside and texts):
+            screen.line(where)
+        for position, text in enumerate(texts):
+            lead = where if beside and not position else Text()
+            lead.pad_right((column if beside else 6) - len(lead))
+            screen.paragraph(lead, text)
+
+
+def _shown_at(place: Place, gap: Gap, width: int) -> list[Text]:
+    fate = gap.mutant
+    if fate and (place.file, place.line) == (fate.mutant.file, fate.mutant.line):
+        colours = {"-": "red", "+": "green"}
+        return [Text.assemble((line, colours.get(line[0], ""))) for line in small_diff(fate)]
+    return [Text(_excerpt(place, width))] if place.text else []
 
 
 def _blockers(screen: Screen, blockers: Sequence[Gap]) -> None:
@@ -200,14 +217,9 @@ def _only_lacks_links(gap: Gap, unlinked_features: set[str]) -> bool:
     return minor and gap.criterion is not None and gap.feature in unlinked_features
 
 
-def _is_mutated(place: Place, gap: Gap) -> bool:
-    mutant = gap.mutant and gap.mutant.mutant
-    return mutant is not None and (place.file, place.line) == (mutant.file, mutant.line)
-
-
 def _excerpt(place: Place, width: int) -> str:
     """Of a criterion that is too long, the outcome matters more than the trigger."""
-    text, width = one_line(place.text), max(width, 30)
+    text = one_line(place.text)
     if len(text) > width and not place.file.endswith(".py"):
         for keyword in (" THEN ", " Then ", " SHALL ", " MUST "):
             if keyword in text:
@@ -215,4 +227,4 @@ def _excerpt(place: Place, width: int) -> str:
                 if len(rest) <= width:
                     return rest
                 text = rest
-    return shorten(text, width)
+    return shorten(text, max(width, _LONGEST_EXCERPT) if place.file.endswith(".py") else width)
