@@ -17,7 +17,7 @@ _ASSERTION = re.compile(
 )
 _COMPARISON = re.compile(r"[=!<>]= ?\S| is | in ")
 _UNMARKED = re.compile(r"\bassert [^;—`]*?[=!]=[^;—`]*")
-_NEXT_STATEMENT = re.compile(r";\s+(?=assert|expect\(|self\.assert|with )")
+_STATEMENT = re.compile(r"""(?:"[^"]*"|'[^']*'|[^;])+""")
 
 
 @dataclass(frozen=True)
@@ -68,7 +68,6 @@ def read_citations(text: str, path: str) -> tuple[list[Citation], list[Quote]]:
 
 
 def _quotes(code: str) -> Iterator[Quote]:
-    if _ASSERTION.match(code):
-        yield from (Quote(part, True) for part in _NEXT_STATEMENT.split(code))
-    elif _COMPARISON.search(code):
-        yield Quote(code, False)
+    for part in map(str.strip, _STATEMENT.findall(code)):
+        if (verbatim := _ASSERTION.match(part)) or _COMPARISON.search(part):
+            yield Quote(part, bool(verbatim))

@@ -23,7 +23,11 @@ from specgate_analyzers.specs.model import Criterion, Feature
 from specgate_analyzers.specs.outcomes.reading import read_outcome
 
 # Under these headings a report cites code that it changed, or assertions yet to be written.
-_NOT_EVIDENCE = re.compile(r"(?i)sensor|mutat|muta[cç]|\bfix|corre[cç]|next step|gaps\b|recommend")
+_NOT_EVIDENCE = re.compile(
+    r"(?i)[\W\d]*(?:discrimination |ranked |remaining |surviving )?"
+    r"(?:sensor(?: de \w+)?|muta\w+(?: testing)?|fix (?:plan|task)s?|next steps?|gaps|recommend\w+)"
+    r"\s*(?:$|[(/:—–]|- |and )"
+)
 _ADMITS_A_GAP = re.compile(
     r"^\W*(?:❌|✗|(?i:fail|gap|missing|not covered|uncovered|no\b|partial|parcial|pending|falh))"
 )
@@ -41,7 +45,7 @@ class CheckedClaim:
 
 
 def check_written(tree: SourceTree, feature: Feature, text: str) -> list[CheckedClaim]:
-    subjects, passages = Subjects(feature), Passages(tree)
+    subjects, passages = Subjects(feature), Passages(tree, feature.files)
     proofs: list[tuple[Entry, list[Criterion], Evidence]] = []
     claims: list[CheckedClaim] = []
     bare: dict[str, Entry] = {}
@@ -49,11 +53,11 @@ def check_written(tree: SourceTree, feature: Feature, text: str) -> list[Checked
     for entry in read_entries(text):
         citations, quotes = read_citations(entry.evidence, last_path)
         citations = [each for each in citations if passages.is_a_file(each)]
-        aside = any(map(_NOT_EVIDENCE.match, (h.lstrip("*# 0123456789.") for h in entry.headings)))
-        aside = aside or any("sensor" in heading.lower() for heading in entry.headings[1:2])
+        aside = any(map(_NOT_EVIDENCE.match, entry.headings))
         criteria = [] if aside else subjects.of(entry)
         if not citations:
-            bare = {each.id: entry for each in criteria} | bare
+            for criterion in criteria:
+                bare.setdefault(criterion.id, entry)
             continue
         last_path = citations[-1].path
         if criteria or (not aside and any(quote.verbatim for quote in quotes)):
@@ -91,6 +95,7 @@ def _judge(proofs: Sequence[tuple[Entry, list[Criterion], Evidence]]) -> Iterato
             yield _claim(subject, entry.line, doubts)
         elif places:
             more = f" and {len(places) - 1} more" if len(places) > 1 else ""
+            more += "" if evidence.quoted else ", though the report quotes no assertion"
             yield CheckedClaim(subject, entry.line, "CONFIRMED", (next(iter(places)) + more,))
 
 

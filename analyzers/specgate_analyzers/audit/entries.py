@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import pairwise, zip_longest
 
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
@@ -13,8 +13,8 @@ from specgate_analyzers.audit.citations import mentions_a_place
 # Writers seldom escape a pipe inside code, so one there does not end its cell.
 _CELL = re.compile(r"(?:\\\||`[^`]*`|[^|])+")
 _CHECKBOX = re.compile(r"\[([ xX])\]\s*")
-_STATUS_COLUMN = re.compile(r"(?i)result|status|verdict|veredi|estado|covered|cobert")
-_OUTCOME_COLUMN = re.compile(r"(?i)outcome|expected|esperad|spec")
+_STATUS_COLUMN = re.compile(r"(?i)result|status|verdict|veredi|estado|covered|cobert|pass|^ok")
+_OUTCOME_COLUMN = re.compile(r"(?i)outcome|expected|esperad")
 _EVIDENCE_COLUMN = re.compile(r"(?i)evid|assert|asser[cç]|file|arquivo|test")
 
 
@@ -56,20 +56,17 @@ def _cells(line: str) -> list[str]:
 
 
 def _row(line: int, headings: tuple[str, ...], header: Sequence[str], cells: list[str]) -> Entry:
-    titled = list(zip([*header, *[""] * len(cells)], cells, strict=False))
     # A running number in the first column leaves the subject to the second.
     subject = 2 if len(cells) > 2 and re.fullmatch(r"\W*\d*\W*", cells[0]) else 1
-    evidence = [
-        cell
-        for position, (title, cell) in enumerate(titled)
-        if mentions_a_place(cell)
-        or (position >= subject and _EVIDENCE_COLUMN.search(title))
-        or (position >= subject and not _OUTCOME_COLUMN.search(title) and "assert" in cell)
-    ]
-    statuses = [
-        cell for title, cell in titled[1:] if _STATUS_COLUMN.search(title) and cell not in evidence
-    ]
-    status = statuses[-1] if statuses else "" if cells[-1] in evidence else cells[-1]
+    evidence, status = [], ""
+    for position, (title, cell) in enumerate(zip_longest(header, cells, fillvalue="")):
+        describes = position < subject or _OUTCOME_COLUMN.search(title)
+        is_status = not describes and _STATUS_COLUMN.search(title)
+        status = cell if is_status else status
+        quotes = not describes and not is_status and _EVIDENCE_COLUMN.search(title)
+        # Remarks beside a status may cite further lines, to say what is lacking.
+        if quotes or (mentions_a_place(cell) and not (is_status and evidence)):
+            evidence.append(cell)
     return Entry(line, headings, " ".join(cells[:subject]), " ".join(evidence), status)
 
 

@@ -19,13 +19,14 @@ _SUBJECTS = {"status": "status|code", "exit": "exit|code", "number": r"^(?!.*len
 
 @dataclass
 class Evidence:
+    quoted: bool
     doubts: list[Doubt] = field(default_factory=list)
     assertions: list[Statement] = field(default_factory=list)  # those that it rests on
     context: list[Statement] = field(default_factory=list)  # all that is in their tests
 
 
 def gather(passages: Passages, citations: Sequence[Citation], quotes: Sequence[Quote]) -> Evidence:
-    evidence = Evidence()
+    evidence = Evidence(quoted=bool(quotes))
     found: list[Passage] = []
     for citation in citations:
         try:

@@ -3,7 +3,7 @@
 import ast
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cache
 from posixpath import basename, splitext
@@ -43,13 +43,14 @@ class Unclear(Exception):
 
 
 class Passages:
-    def __init__(self, tree: SourceTree) -> None:
+    def __init__(self, tree: SourceTree, at_hand: Iterable[str]) -> None:
+        """A partial path means a file `at_hand`, or one cited before, sooner than another."""
         self._tree = tree
         self._by_name: dict[str, list[str]] = defaultdict(list)
         for file in tree.files:
             self._by_name[basename(file)].append(file)
         self._suffixes = {".py", *(splitext(name)[1] for name in self._by_name)}
-        self._cited: dict[str, None] = {}  # the latest last
+        self._cited = dict.fromkeys(at_hand)  # the latest last
         self._read = cache(self._read_file)
 
     def is_a_file(self, citation: Citation) -> bool:
