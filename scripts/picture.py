@@ -1,0 +1,79 @@
+"""Runs the gate on the demo, and saves docs/terminal.svg and the demo's validation.md. POSIX only."""
+
+import contextlib
+import io
+import os
+import pty
+import shutil
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+from rich.console import Console
+from rich.terminal_theme import TerminalTheme
+from rich.text import Text
+
+REPOSITORY = Path(__file__).resolve().parents[1]
+DEMO = REPOSITORY / "fixtures" / "demo"
+REPORT = ".specs/features/room-booking/validation.md"
+COLUMNS = 108
+GAPS_PICTURED = 3
+# Black, red, green, yellow, blue, magenta, cyan and white.
+COLOURS = "484f58 ff7b72 56d364 e3b341 79c0ff d2a8ff 76e3ea e6edf3"
+# rich's own frame would load a font from the network.
+FRAME = """\
+<svg viewBox="0 0 {width} {height}" xmlns="http://www.w3.org/2000/svg">
+<style>
+.{unique_id}-matrix {{ font: {char_height}px ui-monospace, Menlo, Consolas, monospace; }}
+{styles}
+</style>
+<defs>{lines}</defs>
+{chrome}
+<g transform="translate({terminal_x}, {terminal_y})" class="{unique_id}-matrix">{matrix}</g>
+</svg>
+"""
+
+
+def run_on_a_terminal(folder: Path) -> str:
+    ours, theirs = pty.openpty()
+    command = [sys.executable, "-m", "pytest", "-q", "--color=yes", "--spec-coverage"]
+    env = {**os.environ, "COLUMNS": str(COLUMNS), "TERM": "xterm", "GITHUB_ACTIONS": ""}
+    output = b""
+    with subprocess.Popen(command, cwd=folder, env=env, stdout=theirs):
+        os.close(theirs)
+        # Linux ends a terminal's output with an error.
+        with contextlib.suppress(OSError):
+            while chunk := os.read(ours, 4096):
+                output += chunk
+    return output.decode().replace("\r\n", "\n")
+
+
+def abridged(output: str) -> Text:
+    """pytest's last line, the first gaps, and the end of the report."""
+    lines = Text.from_ansi(output).split()
+    start = next(n for n, line in enumerate(lines) if "── specgate" in line.plain)
+    end = next(n for n, line in enumerate(lines) if line.plain.startswith("FAIL"))
+    gaps = [n for n, line in enumerate(lines) if line.plain.startswith(("✗", "!"))]
+    prompt = Text.assemble(("$ ", "dim"), "pytest -q --spec-coverage")
+    summary = next(line for line in lines if " passed in " in line.plain)
+    cut = [Text("⋮", "dim"), Text()]
+    kept = [prompt, summary, Text(), *lines[start : gaps[GAPS_PICTURED]], *cut, *lines[end:]]
+    return Text("\n").join(kept)
+
+
+def main() -> None:
+    with tempfile.TemporaryDirectory() as folder:
+        copy = shutil.copytree(DEMO, Path(folder, "demo"))
+        output = run_on_a_terminal(copy)
+        shutil.copy(copy / REPORT, DEMO / REPORT)
+    console = Console(record=True, width=COLUMNS, file=io.StringIO())
+    console.print(abridged(output))
+    colours = [(red, green, blue) for red, green, blue in map(bytes.fromhex, COLOURS.split())]
+    theme = TerminalTheme((22, 27, 34), colours[-1], colours)
+    picture = console.export_svg(title="", theme=theme, code_format=FRAME, unique_id="specgate")
+    (REPOSITORY / "docs" / "terminal.svg").write_text(picture, "utf-8")
+
+
+if __name__ == "__main__":
+    main()
