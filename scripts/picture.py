@@ -1,4 +1,4 @@
-"""Runs the gate on the demo, and saves docs/terminal.svg and the demo's validation.md. POSIX only."""
+"""Saves docs/terminal.svg and the demo's validation.md from a real run. Not for Windows."""
 
 import contextlib
 import io

@@ -21,6 +21,7 @@ from specgate_analyzers.specs.loading import load_specs
 from specgate_analyzers.specs.model import Feature
 
 _COLOURS = {"CONFIRMED": "green", "UNCONFIRMED": "yellow", "CONTRADICTED": "red"}
+_USUAL_SPECS = ["spec.md", "requirements.md", "TASK.md", "PLAN.md"]
 _RUN_AGAIN = "run `pytest --spec-coverage`"
 
 
@@ -108,8 +109,7 @@ class _Checker:
         """The spec beside a report, also where no setting names that spec."""
         folder, slash, file = name.rpartition("/")
         own = file.partition(".")[0]
-        names = (f"{own}.md", f"{own}.feature") if ".validation" in file else ()
-        names = names or ("spec.md", "requirements.md", "TASK.md", "PLAN.md")
+        names = [f"{own}.md", f"{own}.feature"] if ".validation" in file else _USUAL_SPECS
         beside = [f"{folder}{slash}{each}" for each in names]
         found = tuple(spec for spec in beside if (self._tree.root / spec).is_file())[:1]
         specs = load_specs(self._tree, replace(self._settings, paths=found or self._settings.paths))

@@ -58,7 +58,8 @@ def _cells(line: str) -> list[str]:
 def _row(line: int, headings: tuple[str, ...], header: Sequence[str], cells: list[str]) -> Entry:
     # A running number in the first column leaves the subject to the second.
     subject = 2 if len(cells) > 2 and re.fullmatch(r"\W*\d*\W*", cells[0]) else 1
-    evidence, status = [], ""
+    evidence: list[str] = []
+    status = ""
     for position, (title, cell) in enumerate(zip_longest(header, cells, fillvalue="")):
         describes = position < subject or _OUTCOME_COLUMN.search(title)
         is_status = not describes and _STATUS_COLUMN.search(title)

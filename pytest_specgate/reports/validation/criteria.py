@@ -21,7 +21,7 @@ _FILES_NAMED = 3
 
 
 def criteria(feature: FeatureResult, overview: Overview, cite: md.Citer) -> str:
-    by_basis = defaultdict(list)
+    by_basis: dict[str, list[Judgement]] = defaultdict(list)
     for judgement in feature.judgements:
         by_basis[judgement.outcome.basis].append(judgement)
     parts = []
