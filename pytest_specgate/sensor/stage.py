@@ -1,44 +1,88 @@
-"""The sensor's stage of the gate."""
+"""The sensor's stage of the gate. What only a cold run needs is imported when one begins."""
 
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING
+from contextlib import closing, suppress
+from functools import cached_property
+from pathlib import Path
+from time import monotonic
+from typing import TYPE_CHECKING, Any
 
 import pytest
 
+from pytest_specgate.options import read_destinations
+from pytest_specgate.sensor import stored
+from pytest_specgate.sensor.cache import Cache
+from pytest_specgate.sensor.errors import SensorError
+from pytest_specgate.sensor.inputs import Inputs, digest, outside_digest, worth_watching
+from pytest_specgate.sensor.original import Original
 from specgate_analyzers.assertions.model import TestChecks
-from specgate_analyzers.errors import InputError
-from specgate_analyzers.findings import Blocker
 from specgate_analyzers.judgement.model import Judgement
-from specgate_analyzers.mutants.model import Lines, Sensing, Survey
+from specgate_analyzers.mutants.choice import files_in_scope
+from specgate_analyzers.mutants.model import Lines, Sensing, Survey, awaits_sensor
 from specgate_analyzers.records import TestRecord
 from specgate_analyzers.settings import Settings
 from specgate_analyzers.sources import SourceTree
 
 if TYPE_CHECKING:
-    from pathlib import Path
-
     from rich.console import Console
+
+    from pytest_specgate.sensor.baseline import Baseline
+    from pytest_specgate.sensor.planning import Question
+    from pytest_specgate.sensor.pool import Pool
+
+RESULTS = "results"  # the cache entry that `show` reads too
 
 
 class Sensor:
     def __init__(self, config: pytest.Config, tree: SourceTree, settings: Settings) -> None:
-        self._settings = settings
-        for path in settings.source:
-            if not (tree.root / path).exists():
-                raise InputError(f"the code to mutate does not exist: {path}")
+        self._config, self._tree, self._settings = config, tree, settings
+        files_in_scope(tree, settings, Survey())  # refuses a bad `source` before any test runs
+        self._cache = Cache.of(config) if settings.cache else Cache(None)
+        self._open_pool: Pool | None = None
+        self._baseline: Baseline | None = None
+        self._survey: Survey | None = None
 
     def __enter__(self) -> "Sensor":
+        if self._settings.sensor != "off" and not self._config.option.collectonly:
+            self._original.anchor  # noqa: B018 (lists the files before a test can add any)
+            if not self._cache.has(RESULTS):
+                with suppress(SensorError):
+                    self._pool().warm_up()
         return self
 
     def __exit__(self, *_: object) -> None:
-        pass
+        self._close_pool()
 
     def survey(self, tests: Sequence[TestRecord]) -> Survey:
-        return Survey()
+        """Empty if the suite cannot run in a copy."""
+        if self._survey is None:
+            if (kept := self._recall("survey", self._inputs.everything)) is not None:
+                self._survey = stored.load_survey(kept)
+            else:
+                try:
+                    self._survey = self._take_baseline(tests, twice=False).survey
+                except SensorError:
+                    self._survey = Survey()
+        return self._survey
 
-    def survey_of(self, root: "Path") -> Survey | None:
+    def survey_of(self, root: Path) -> Survey | None:
         """The lines that another version of the project runs; None if its suite cannot run."""
-        return None
+        from pytest_specgate.sensor.baseline import take_baseline
+        from pytest_specgate.sensor.pool import Pool
+
+        original = Original(self._config, root.resolve())
+        key = Inputs(original, ()).everything
+        if (kept := self._recall("base-survey", key)) is not None:
+            return stored.load_survey(kept)
+        try:
+            with closing(Pool(original, self._settings)) as pool:
+                baseline = take_baseline(pool, (), twice=False)
+        except SensorError:
+            return None
+        if any(failure.in_collection for failure in baseline.failures):
+            return None
+        self._keep("base-survey", key, stored.store_survey(baseline.survey), baseline)
+        return baseline.survey
 
     def sense(
         self,
@@ -50,5 +94,102 @@ class Sensor:
         shard: tuple[int, int] | None,
         console: "Console",
     ) -> Sensing:
-        blocker = Blocker("no mutant was run", "use --spec-sensor=off")
-        return Sensing(self._settings.sensor, blockers=(blocker,))
+        settings = self._settings
+        if settings.sensor == "light" and not any(map(awaits_sensor, judgements)):
+            return Sensing("light")
+        key = digest(
+            self._inputs.everything,
+            (settings.sensor, settings.source, settings.exclude, settings.operators, shard),
+            [(j.criterion.key, j.criterion.critical, j.status, j.tests) for j in judgements],
+            sorted({(test.function_id, test.outcome) for test in tests}),
+            changed and sorted((file, sorted(lines)) for file, lines in changed.items()),
+            changed is None,
+        )
+        if (kept := self._recall(RESULTS, key)) is not None:
+            return Sensing(settings.sensor, stored.load_results(kept))
+        from pytest_specgate.sensor.planning import Question
+
+        try:
+            sensing = self._measure(tests, Question(checks, judgements, changed, shard), console)
+        except SensorError as error:
+            return Sensing(settings.sensor, blockers=(error.blocker,))
+        finally:
+            self._close_pool()
+        whole = not sensing.blockers and all(r.status != "unmeasured" for r in sensing.results)
+        assert self._baseline
+        # What is not whole is kept for `show`, under a key that no run asks for.
+        self._keep(
+            RESULTS, key if whole else "", stored.store_results(sensing.results), self._baseline
+        )
+        return sensing
+
+    def _measure(
+        self, tests: Sequence[TestRecord], question: "Question", console: "Console"
+    ) -> Sensing:
+        from pytest_specgate.reports.progress import Progress
+        from pytest_specgate.sensor.planning import Plan
+        from pytest_specgate.sensor.sensing import SensorRun
+
+        tree, settings, started = self._tree, self._settings, monotonic()
+        self._pool().warm_up()
+        with Progress(console) as progress, closing(Plan(tree, settings, question)) as plan:
+            baseline = self._take_baseline(tests, twice=True)
+            self._survey = baseline.survey
+            run = SensorRun(tree, settings, self._pool(), baseline, tests, question, progress)
+            if settings.cache:
+                run.use_cache(self._cache, self._inputs, outside_digest(_outside(baseline)))
+            return run.sense(plan, started)
+
+    def _take_baseline(self, tests: Sequence[TestRecord], *, twice: bool) -> "Baseline":
+        from pytest_specgate.sensor.baseline import take_baseline
+
+        key = self._inputs.everything
+        self._baseline = baseline = take_baseline(self._pool(), tests, twice=twice)
+        if not baseline.failures:
+            self._keep("survey", key, stored.store_survey(baseline.survey), baseline)
+        return baseline
+
+    @cached_property
+    def _original(self) -> Original:
+        return Original(self._config)
+
+    @cached_property
+    def _inputs(self) -> Inputs:
+        if self._original.catch_up():
+            self._close_pool()  # its copies are out of date
+        places = read_destinations(self._config)
+        paths = (
+            places.json,
+            places.html,
+            places.sarif,
+            getattr(self._config.option, "xmlpath", None),
+        )
+        reports = (self._tree.relative(self._original.directory / path) for path in paths if path)
+        return Inputs(self._original, filter(None, reports))
+
+    def _pool(self) -> "Pool":
+        from pytest_specgate.sensor.pool import Pool
+
+        self._open_pool = self._open_pool or Pool(self._original, self._settings)
+        return self._open_pool
+
+    def _close_pool(self) -> None:
+        pool, self._open_pool = self._open_pool, None
+        if pool:
+            pool.close()
+
+    def _recall(self, name: str, key: str) -> Any:
+        entry = self._cache.read(name)
+        valid = entry and entry["key"] == key and entry["outside"] == outside_digest(entry["paths"])
+        return entry["value"] if valid else None
+
+    def _keep(self, name: str, key: str, value: Any, baseline: "Baseline") -> None:
+        if self._settings.cache and not self._inputs.have_changed():
+            paths = _outside(baseline)
+            entry = {"key": key, "paths": paths, "outside": outside_digest(paths), "value": value}
+            self._cache.write(name, entry)
+
+
+def _outside(baseline: "Baseline") -> list[str]:
+    measures = baseline.measures
+    return worth_watching([*measures.foreign_modules.values(), *measures.foreign_data])

@@ -1,0 +1,72 @@
+"""The three projects that the sensor is measured on, set up alike for mutmut and for us."""
+
+import os
+import subprocess
+import sys
+import time
+from dataclasses import dataclass
+from pathlib import Path
+
+from subjects import unpack
+
+
+@dataclass(frozen=True)
+class Subject:
+    name: str
+    version: str
+    source: str
+    tests: str
+    import_path: str
+
+    def set_up(self, folder: Path) -> Path:
+        """A fresh copy whose pytest settings hold no coverage and no doctests, as mutmut needs."""
+        root = unpack(self.name, self.version, folder)
+        (root / ".pytest.ini").unlink(missing_ok=True)
+        (root / "pytest.ini").write_text(
+            f"[pytest]\ntestpaths = {self.tests}\npythonpath = {self.import_path}\n"
+        )
+        with (root / "pyproject.toml").open("a") as settings:
+            settings.write(
+                f'\n[tool.mutmut]\nsource_paths = ["{self.source}"]\n'
+                'also_copy = ["pytest.ini"]\nprocess_isolation = "forkserver"\n'
+            )
+        return root
+
+
+SUBJECTS = (
+    Subject("inflection", "0.5.1", "inflection", "test_inflection.py", "."),
+    Subject("cachetools", "8.0.0", "src", "tests", "src"),
+    Subject("semver", "3.0.4", "src", "tests", "src tests"),
+)
+PYTEST = (sys.executable, "-m", "pytest")
+
+
+@dataclass(frozen=True)
+class Measured:
+    exit: int
+    output: str
+    seconds: float
+    cpu_seconds: float  # of the process and all that it waited for
+    peak_megabytes: float  # of the largest of them
+
+
+def measure(*command: str, root: Path) -> Measured:
+    """Runs with no pytest plugin but ours, so that what else is installed moves no figure."""
+    only_ours = {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1", "PYTEST_ADDOPTS": "-p specgate"}
+    started = time.perf_counter()
+    with subprocess.Popen(
+        command,
+        cwd=root,
+        env={**os.environ, **only_ours},
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        encoding="utf-8",
+        errors="replace",
+    ) as process:
+        output = process.stdout.read()
+        _, status, usage = os.wait4(process.pid, 0)
+        process.returncode = os.waitstatus_to_exitcode(status)
+    megabytes = usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
+    seconds = time.perf_counter() - started
+    return Measured(process.returncode, output, seconds, usage.ru_utime + usage.ru_stime, megabytes)

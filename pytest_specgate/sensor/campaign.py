@@ -1,0 +1,212 @@
+"""Takes mutants down the ladder, cheapest rung first, until each has a fate.
+
+Each rung is finished before the next begins, so that a worker keeps its warm process.
+"""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from itertools import groupby
+
+from pytest_specgate.sensor.attribution import Attribution
+from pytest_specgate.sensor.fates import Fate, OwnResult, fate_of
+from pytest_specgate.sensor.pool import Pool
+from pytest_specgate.sensor.protocol import Failure
+from pytest_specgate.sensor.shortcuts import Attempt, Shortcuts
+from pytest_specgate.sensor.sites import Site
+from pytest_specgate.sensor.suite import Suite
+from pytest_specgate.sensor.whole_suite import WholeSuite
+from pytest_specgate.sensor.worker import Worker
+from specgate_analyzers.records import function_id
+from specgate_analyzers.sources import SourceTree
+
+_LIVE_CHUNK, _DISK_CHUNK = 40, 12
+_KILLERS_KEPT = 8
+_FIRST_FUNCTIONS = 3
+
+
+class Campaign:
+    def __init__(
+        self,
+        pool: Pool,
+        tree: SourceTree,
+        suite: Suite,
+        own_tests: Mapping[str, tuple[str, ...]],
+        report: Callable[[Site, Fate | None], None],
+        *,
+        flaky: set[str],
+        doubted: set[str],
+    ) -> None:
+        """`report` hears of each fate as it is found, and of None when one is taken back."""
+        self._pool, self._suite, self._own_tests, self._report = pool, suite, own_tests, report
+        self._shortcuts = Shortcuts(tree, suite, doubted | flaky)
+        self._whole = WholeSuite(tree, suite, flaky)
+        self._attribution = Attribution(tree, suite, self._shortcuts)
+        self._sites: dict[str, Site] = {}
+        self._fates: dict[str, Fate] = {}
+        self._own: dict[tuple[str, str], OwnResult] = {}
+        self._refused: set[str] = set()
+        self._suspects: set[str] = set()  # every test that should notice them has passed
+        self._leaky: set[str] = set()
+        self._unsettled: dict[str, Failure] = {}
+        self._killers: dict[object, list[str]] = {}
+
+    def run(self, sites: Iterable[Site]) -> None:
+        pool, wave = self._pool, []
+
+        def swappable() -> Iterator[Site]:
+            for site in sites:
+                wave.append(site)
+                self._sites[site.mutant.id] = site
+                if site.swap:
+                    yield site
+
+        pool.map(self._hunt_live, _chunks(swappable(), _LIVE_CHUNK))
+        on_disk = (s for s in wave if s.reached and (not s.swap or s.mutant.id in self._refused))
+        pool.map(self._hunt_on_disk, _chunks(on_disk, _DISK_CHUNK))
+        self._suspects.update(site.mutant.id for site in wave if not site.reached)
+        self._revoke(self._shortcuts.doubted)
+        while undecided := [s for s in self._sites.values() if s.mutant.id not in self._fates]:
+            self._ask_whole_suite(undecided)
+        pool.map(self._attribute, [s for s in self._sites.values() if self._open_aims(s)])
+
+    def check_forced_fault(self) -> None:
+        fates, imported = self._fates.values(), self._suite.measures.at_import
+        files = sorted({site.mutant.file for site in self._sites.values()}.intersection(imported))
+        if files and not any(fate.detected for fate in fates):
+            self._pool.map(self._whole.check_forced_fault, files[:1])
+
+    def _hunt_live(self, worker: Worker, chunk: Sequence[Site]) -> None:
+        killers: list[str] = []
+        for site in chunk:
+            reaching = set(site.tests)
+            tests = self._order(site, [test for test in killers if test in reaching])
+            attempt = self._shortcuts.hunt(worker, site, tests, live=True)
+            if attempt.failure:
+                for criterion in self._aimed_at(site):
+                    tests_of = self._own_tests[criterion]
+                    if result := self._attribution.by_swap(worker, site, tests_of):
+                        self._own[site.mutant.id, criterion] = result
+            elif attempt.refused:
+                self._refused.add(site.mutant.id)
+            self._note(site, attempt, killers, live=True)
+
+    def _hunt_on_disk(self, worker: Worker, chunk: Sequence[Site]) -> None:
+        killers = list(self._killers.get(chunk[0].scope, ()))
+        for site in chunk:
+            tests = self._order(site, killers)
+            functions = [*dict.fromkeys(map(function_id, tests))][:_FIRST_FUNCTIONS]
+            first = [test for test in tests if function_id(test) in functions]
+            attempt = self._shortcuts.hunt(worker, site, first, live=False)
+            if attempt.missed and len(first) < len(tests):
+                attempt = Attempt()
+                if self._suite.cost_of(tests) < self._suite.seconds / 2 or self._suite.seconds > 2:
+                    attempt = self._shortcuts.hunt(worker, site, tests, live=False)
+            self._note(site, attempt, killers, live=False)
+            if not (attempt.failure or attempt.missed):
+                self._try_group(worker, [site])
+                if fate := self._fates.get(site.mutant.id):
+                    self._remember(fate.killed_by, killers)
+        self._killers[chunk[0].scope] = killers
+
+    def _order(self, site: Site, killers: Sequence[str]) -> list[str]:
+        """The last killers of its function, its criteria's tests, then the others."""
+        likeliest_first = self._suite.likeliest_first
+        others = dict.fromkeys((*likeliest_first(site.tests), *likeliest_first(site.nearby)))
+        own = {name for criterion in self._aimed_at(site) for name in self._own_tests[criterion]}
+        aimed = [test for test in others if test in own or function_id(test) in own] if own else []
+        return list(dict.fromkeys((*aimed, *killers, *others)))
+
+    def _note(self, site: Site, attempt: Attempt, killers: list[str], *, live: bool) -> None:
+        if attempt.failure:
+            self._decide(site, fate_of(attempt.failure, by_swap=live))
+            self._remember(attempt.failure.test, killers)
+        elif attempt.missed:
+            self._suspects.add(site.mutant.id)
+            if live and attempt.left_state:
+                self._leaky.add(site.mutant.id)
+
+    def _remember(self, killer: str | None, killers: list[str]) -> None:
+        if killer in self._suite.measures.costs:
+            killers[:] = [*dict.fromkeys((killer, *killers))][:_KILLERS_KEPT]
+
+    def _ask_whole_suite(self, sites: Sequence[Site]) -> None:
+        waiting = [site for site in sites if site.mutant.id not in self._unsettled]
+        suspects = [site for site in waiting if site.mutant.id in self._suspects]
+        singles = [[site] for site in waiting if site.mutant.id not in self._suspects]
+        self._pool.map(self._try_group, [*self._whole.groups(suspects, self._leaky), *singles])
+        # A test that has failed on clean code is asked with no other worker to disturb it.
+        self._pool.map(
+            self._settle, [s for s in sites if s.mutant.id in self._unsettled], alone=True
+        )
+        self._revoke(self._whole.flaky)
+
+    def _try_group(self, worker: Worker, group: Sequence[Site]) -> None:
+        failure = self._whole.run(worker, group)
+        if failure is None:
+            for site in group:
+                self._decide(site, self._undetected(site))
+        elif len(group) > 1:
+            self._try_group(worker, group[: len(group) // 2])
+            self._try_group(worker, group[len(group) // 2 :])
+        else:
+            self._unsettled[group[0].mutant.id] = failure
+            if failure.test not in self._shortcuts.doubted:
+                self._settle(worker, group[0])
+
+    def _settle(self, worker: Worker, site: Site) -> None:
+        first = self._unsettled[site.mutant.id]
+        doubted = first.test in self._shortcuts.doubted
+        failure = self._whole.settle(worker, site, first, doubted=doubted)
+        del self._unsettled[site.mutant.id]
+        self._decide(site, fate_of(failure) if failure else self._undetected(site))
+
+    def _undetected(self, site: Site) -> Fate:
+        if flaky := self._whole.flaky.intersection(site.tests):
+            return Fate("unmeasured", reason=f"the test that may notice it is flaky: {min(flaky)}")
+        return Fate("survived" if site.reached else "unreached")
+
+    def _revoke(self, unreliable: set[str]) -> None:
+        """Takes back the kills of tests that have since failed on clean code."""
+        for name, fate in list(self._fates.items()):
+            if fate.killed_by in unreliable:
+                del self._fates[name]
+                self._report(self._sites[name], None)
+
+    def _attribute(self, worker: Worker, site: Site) -> None:
+        fate = self._fates[site.mutant.id]
+        for criterion in self._open_aims(site):
+            tests = self._own_tests[criterion]
+            result = self._attribution.from_disk(worker, site, tests)
+            if result is None:
+                reason = f"the tests of {criterion} have other IDs in each process"
+                self._decide(site, Fate("unmeasured", reason=reason))
+                return
+            killer = fate.killed_by or ""
+            if result == "missed" and (killer in tests or function_id(killer) in tests):
+                result = fate.how or "crash"  # it takes the tests before it to see the fault
+            self._own[site.mutant.id, criterion] = result
+        self._decide(site, fate)
+
+    def _aimed_at(self, site: Site) -> list[str]:
+        return sorted({aim.criterion for aim in site.mutant.aims})
+
+    def _open_aims(self, site: Site) -> list[str]:
+        detected = self._fates[site.mutant.id].detected
+        return [
+            c for c in self._aimed_at(site) if detected and (site.mutant.id, c) not in self._own
+        ]
+
+    def _decide(self, site: Site, fate: Fate) -> None:
+        name = site.mutant.id
+        self._fates[name] = fate
+        if not self._open_aims(site):
+            aims = self._aimed_at(site) if fate.status != "unmeasured" else []
+            own = {c: self._own[name, c] if fate.detected else "missed" for c in aims}
+            self._report(site, replace(fate, own=own))
+
+
+def _chunks(sites: Iterable[Site], size: int) -> Iterator[list[Site]]:
+    """Runs of mutants of one function: the killer of one is the best guess for the next."""
+    for _, same_scope in groupby(sites, lambda site: site.scope):
+        run = list(same_scope)
+        yield from (run[start : start + size] for start in range(0, len(run), size))

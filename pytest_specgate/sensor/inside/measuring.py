@@ -1,0 +1,175 @@
+"""What a run of the clean suite shows: each test's lines and cost, and the state it leaves."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+from collections import defaultdict
+from contextlib import suppress
+from pathlib import Path
+from time import perf_counter, process_time
+from typing import Any
+
+import psutil
+
+from pytest_specgate.sensor.inside.state import State, module_files
+from pytest_specgate.sensor.protocol import Cost, Launch, Measures
+from specgate_analyzers.mutants.model import Lines
+from specgate_analyzers.sources import SourceTree
+
+# Looking for state after each test must stay cheap beside the tests themselves.
+_MOST_STATE_WORK = 50_000_000
+_MOST_SETTERS = 50
+
+_LineSets = dict[str, set[int]]
+
+
+class Meter:
+    def __init__(self, launch: Launch) -> None:
+        self._launch = launch
+        self._tree = SourceTree(launch.root, launch.test_patterns)
+        self._children = launch.private / "children"
+        self.tracer: Any = None
+        self._state: State | None = None
+        self._costs: dict[str, Cost] = {}
+        self._setters: set[str] = set()
+        self._clock = _now()
+        self._start_up = Cost()
+        self._peak = 0
+        self._opened: set[str] = set()
+        self.skipped: set[str] = set()
+        self.shares_fixtures = False
+
+    def start_tracing(self) -> None:
+        import coverage
+
+        startup = sys.modules["sitecustomize"]
+        self.tracer = startup.new_tracer(coverage)
+        self._children.mkdir(exist_ok=True)
+        _keep_site_in_children(str(self._launch.private / "site"))
+        if sys.platform != "win32":
+            os.register_at_fork(after_in_child=startup.trace_child)
+        sys.addaudithook(self._note_opening)
+        self._clock = _now()
+        self.tracer.start()
+
+    def _note_opening(self, event: str, details: tuple[Any, ...]) -> None:
+        read = event == "open" and not details[2] & (os.O_WRONLY | os.O_RDWR)
+        if (read or event == "sqlite3.connect") and isinstance(details[0], str | Path):
+            self._opened.add(str(details[0]))
+
+    def begin(self, test_count: int) -> None:
+        self._start_up = self._lap()
+        state = State(self._launch.root, self._launch.watched)
+        self._state = state if state.size * test_count < _MOST_STATE_WORK else None
+        self._lap()
+
+    def after(self, test: str) -> None:
+        self._costs[test] = cost = self._lap()
+        if cost.cpu > 0.05:
+            self._peak = max(self._peak, _peak_bytes())
+        if self._state and self._state.changed():
+            self._setters.add(test)
+            watching = len(self._setters) < _MOST_SETTERS
+            self._state = State(self._launch.root, self._launch.watched) if watching else None
+        self._lap()
+
+    def finish(self) -> Measures:
+        by_context, in_children = self._lines() if self.tracer else ({}, {})
+        by_test: dict[str, _LineSets] = defaultdict(dict)
+        in_call: dict[str, _LineSets] = defaultdict(dict)
+        for context, lines in by_context.items():
+            phase, _, test = context.partition(" ")
+            _add(by_test[test], lines)
+            if phase == "call":
+                _add(in_call[test], lines)
+        return Measures(
+            costs=self._costs,
+            start_up=self._start_up,
+            skipped=frozenset(self.skipped),
+            state_setters=frozenset(self._setters),
+            shares_fixtures=self.shares_fixtures,
+            foreign_modules={
+                object.__getattribute__(module, "__dict__").get("__name__", ""): file
+                for file, module in module_files()
+                if not file.startswith(str(self._launch.private))
+            },
+            peak_bytes=max(self._peak, _peak_bytes()),
+            foreign_data=frozenset(filter(self._is_foreign_data, [*self._opened])),
+            at_import=_frozen(by_test.pop("", {})),
+            by_test={test: _frozen(lines) for test, lines in by_test.items()},
+            in_call={test: _frozen(lines) for test, lines in in_call.items()},
+            in_children=_frozen(in_children),
+        )
+
+    def _lines(self) -> tuple[dict[str, _LineSets], _LineSets]:
+        self.tracer.stop()
+        data = self.tracer.get_data()
+        by_context: dict[str, _LineSets] = defaultdict(lambda: defaultdict(set))
+        for path in data.measured_files():
+            if file := self._project_file(path):
+                for line, contexts in data.contexts_by_lineno(path).items():
+                    for context in contexts:
+                        by_context[context][file].add(line)
+        in_children: _LineSets = {}
+        for record in self._children.iterdir():
+            with suppress(ValueError):  # its process was killed as it wrote
+                test, by_path = json.loads(record.read_text("ascii"))
+                files = {self._project_file(path): set(ran) for path, ran in by_path.items()}
+                lines = {file: ran for file, ran in files.items() if file and ran}
+                _add(by_context[f"call {test}"], lines)
+                _add(in_children, lines)
+        shutil.rmtree(self._children, ignore_errors=True)
+        return by_context, in_children
+
+    def _is_foreign_data(self, path: str) -> bool:
+        own = (str(self._launch.private), "/proc/", "/sys/", "/dev/")
+        return os.path.isabs(path) and not path.startswith(own) and not path.endswith(".pyc")
+
+    def _project_file(self, path: str) -> str | None:
+        file = self._tree.relative(path)
+        return file if file and not self._tree.is_test_code(file) else None
+
+    def _lap(self) -> Cost:
+        (wall_before, cpu_before), self._clock = self._clock, _now()
+        wall, cpu = self._clock[0] - wall_before, self._clock[1] - cpu_before
+        return Cost(max(cpu, 0.0), max(wall - cpu, 0.0))
+
+
+def _now(times: Any = os.times) -> tuple[float, float]:
+    children = times()
+    return perf_counter(), process_time() + children.children_user + children.children_system
+
+
+def _peak_bytes() -> int:
+    if sys.platform == "win32":
+        return int(psutil.Process().memory_info().peak_wset)
+    import resource
+
+    peaks = (resource.getrusage(who) for who in (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN))
+    return sum(usage.ru_maxrss for usage in peaks) * (1 if sys.platform == "darwin" else 1024)
+
+
+def _keep_site_in_children(site: str) -> None:
+    """A test that gives Python an environment of its own would hide that process's lines."""
+    start: Any = subprocess.Popen.__init__
+
+    def start_with_site(self: Any, args: Any, *rest: Any, **options: Any) -> None:
+        program = args[0] if isinstance(args, list | tuple) and args else ""
+        env = options.get("env")
+        if env is not None and Path(str(program)).parent == Path(sys.executable).parent:
+            python_path = os.pathsep.join(filter(None, (site, str(env.get("PYTHONPATH", "")))))
+            options["env"] = {**env, "PYTHONPATH": python_path}
+        start(self, args, *rest, **options)
+
+    subprocess.Popen.__init__ = start_with_site  # type: ignore[method-assign]
+
+
+def _add(total: _LineSets, lines: _LineSets) -> None:
+    for file, numbers in lines.items():
+        total.setdefault(file, set()).update(numbers)
+
+
+def _frozen(lines: _LineSets) -> Lines:
+    return {file: frozenset(numbers) for file, numbers in sorted(lines.items())}

@@ -1,0 +1,91 @@
+"""Switches off what would make a test's result depend on anything but the code."""
+
+import argparse
+import os
+import sys
+from collections.abc import Iterable
+
+import pytest
+
+_OPTIONS: dict[str, object] = {
+    # pytest
+    "maxfail": 0,
+    "lf": False,
+    "failedfirst": False,
+    "newfirst": False,
+    "stepwise": False,
+    "stepwise_skip": False,
+    "stepwise_reset": False,
+    "cacheclear": False,
+    "usepdb": False,
+    "trace": False,
+    "durations": None,
+    "no_summary": True,
+    "pastebin": None,
+    "xmlpath": None,
+    "log_file": os.devnull,
+    # pytest-cov
+    "cov_source": [],
+    "cov_fail_under": None,
+    # pytest-xdist
+    "numprocesses": 0,
+    "dist": "no",
+    "distload": False,
+    "tx": [],
+    "looponfail": False,
+    # reruns, random order and limits by the clock
+    "reruns": 0,
+    "force_reruns": None,
+    "randomly_reorganize": False,
+    "randomly_seed": 0,
+    "random_order_enabled": False,
+    "random_order_bucket": "none",
+    "timeout": 0,
+    "benchmark_disable": True,
+    "testmon": False,
+    # other plugins' reports
+    "htmlpath": None,
+    "report_log": None,
+    "json_report": False,
+    "allure_report_dir": None,
+}
+
+
+def set_options(options: argparse.Namespace) -> None:
+    for name, value in _OPTIONS.items():
+        if hasattr(options, name):
+            setattr(options, name, value)
+
+
+def pose_as_xdist_worker(config: pytest.Config) -> None:
+    """Fixtures that keep a database a worker read this. Plugins are configured by now."""
+    identity = {
+        "workerid": os.environ.get("PYTEST_XDIST_WORKER"),
+        "testrunuid": os.environ.get("PYTEST_XDIST_TESTRUNUID"),
+    }
+    vars(config).update(workerinput=identity, workeroutput={})
+
+
+def tame_hypothesis(items: Iterable[pytest.Item]) -> None:
+    """The same examples each time, no deadline, and no time spent on shrinking a failure."""
+    if (hypothesis := sys.modules.get("hypothesis")) is None:
+        return
+    phase = hypothesis.Phase
+    for item in items:
+        test = getattr(item, "function", None)
+        holders = (
+            (test, "_hypothesis_internal_use_settings"),
+            (getattr(item, "cls", None), "settings"),
+        )
+        for holder, name in holders:
+            if isinstance(usual := getattr(holder, name, None), hypothesis.settings):
+                tamed = hypothesis.settings(
+                    usual,
+                    derandomize=True,
+                    database=None,
+                    deadline=None,
+                    phases=[p for p in usual.phases if p not in (phase.shrink, phase.explain)],
+                    report_multiple_bugs=False,
+                    suppress_health_check=list(hypothesis.HealthCheck),
+                )
+                setattr(holder, name, tamed)

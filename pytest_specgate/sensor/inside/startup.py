@@ -1,0 +1,106 @@
+"""Copied as `sitecustomize` for every Python process under a worker, the tests' own too.
+
+It turns imports of the real project to the copy, and during a survey records the lines that child
+processes run. Any interpreter may load it, so it needs only the standard library.
+"""
+
+import atexit
+import json
+import os
+import sys
+from importlib.machinery import ModuleSpec, PathFinder
+from importlib.util import module_from_spec, spec_from_file_location
+from typing import Any
+
+_SITE = os.path.dirname(os.path.abspath(__file__))
+_PRIVATE = os.path.dirname(_SITE)
+
+
+class _Redirect:
+    """Asks the other finders, among them an editable install's, and moves what they find."""
+
+    def __init__(self, real: str, copy: str, kept: "list[str]") -> None:
+        self._real, self.copy = os.path.join(real, ""), copy
+        self._kept = tuple(os.path.join(real, *folder.split("/"), "") for folder in kept)
+        self._busy: set[str] = set()
+
+    def moved(self, path: str) -> str:
+        real = os.path.join(os.path.realpath(os.path.dirname(path)), os.path.basename(path))
+        whole = os.path.join(real, "")
+        if not whole.startswith(self._real) or whole.startswith(self._kept):
+            return path
+        inside = os.path.normpath(os.path.join(self.copy, real[len(self._real) :]))
+        return inside if os.path.exists(inside) else path
+
+    def find_spec(self, name: str, path: Any = None, target: Any = None) -> "ModuleSpec | None":
+        # A submodule is found through its package, which has been moved already.
+        if name in self._busy or (path and not any(self._real in str(each) for each in path)):
+            return None
+        self._busy.add(name)
+        try:
+            finders = (each for each in sys.meta_path if hasattr(each, "find_spec"))
+            specs = (finder.find_spec(name, path, target) for finder in finders)
+            spec = next(filter(None, specs), None)
+        finally:
+            self._busy.discard(name)
+        if spec is None or not spec.has_location or not spec.origin:
+            return spec
+        origin = self.moved(spec.origin)
+        return spec if origin == spec.origin else spec_from_file_location(name, origin)
+
+
+def trace_child() -> None:
+    """Records this process's lines, if a survey is on, for the test that started it."""
+    folder = os.path.join(_PRIVATE, "children")
+    if not os.path.isdir(folder):
+        return
+    try:
+        import coverage
+    except ImportError:
+        return
+    with open(os.path.join(_PRIVATE, "pulse"), "rb") as pulse:
+        test = pulse.read()[1:].partition(b"\0")[0].decode("utf-8", "replace")
+    tracer = new_tracer(coverage)
+    tracer.start()
+    leave = os._exit
+
+    def save() -> None:
+        tracer.stop()
+        data = tracer.get_data()
+        lines = {file: data.lines(file) for file in data.measured_files()}
+        with open(os.path.join(folder, os.urandom(8).hex()), "w") as file:
+            json.dump([test, lines], file)
+
+    def save_and_leave(status: int) -> Any:
+        try:
+            save()
+        finally:
+            leave(status)
+
+    atexit.register(save)
+    os._exit = save_and_leave  # how a child of `multiprocessing` ends
+
+
+def new_tracer(coverage: Any) -> Any:
+    # Any character may stand in the root's name, and coverage reads a pattern.
+    root = "".join("?" if char in "[]*" else char for char in _redirect.copy)
+    tracer = coverage.Coverage(data_file=None, config_file=False, include=[f"{root}/*"])
+    tracer.set_option("run:core", "ctrace")  # `sysmon` credits a line only to its first test
+    tracer.set_option("run:disable_warnings", ["no-data-collected", "no-ctracer", "trace-changed"])
+    return tracer
+
+
+def _run_the_hidden_sitecustomize() -> None:
+    others = [entry for entry in sys.path if os.path.abspath(entry) != _SITE]
+    spec = PathFinder.find_spec("sitecustomize", others)
+    if spec and spec.loader:
+        spec.loader.exec_module(module_from_spec(spec))
+
+
+if __name__ == "sitecustomize":
+    with open(os.path.join(_SITE, "places.json")) as places:
+        _redirect = _Redirect(**json.load(places))
+    sys.path[:] = map(_redirect.moved, sys.path)
+    sys.meta_path.insert(0, _redirect)
+    trace_child()
+    _run_the_hidden_sitecustomize()

@@ -1,0 +1,175 @@
+"""Runs the tests of one trial in a collected session."""
+
+from collections import defaultdict
+from collections.abc import Generator, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from time import process_time
+from typing import Any
+
+import pytest
+
+from pytest_specgate.sensor.inside.blame import how_it_failed
+from pytest_specgate.sensor.inside.measuring import Meter
+from pytest_specgate.sensor.inside.state import State
+from pytest_specgate.sensor.inside.swapping import Swapper
+from pytest_specgate.sensor.protocol import Failure, Launch, Outcome, Pulse, Trial
+from specgate_analyzers.records import function_id
+from specgate_analyzers.sources import SourceTree
+
+_QUICK_SECONDS = 0.02
+
+
+class Runner:
+    def __init__(self, launch: Launch, meter: Meter) -> None:
+        self._launch, self._meter = launch, meter
+        self._tree = SourceTree(launch.root, launch.test_patterns)
+        self._pulse = Pulse(launch.private)
+        self._items: list[pytest.Item] = []
+        self._named: dict[str, list[pytest.Item]] = defaultdict(list)
+        self._collection_errors: list[Failure] = []
+        self._failure: Failure | None = None
+        self._live: tuple[State, Swapper] | None = None
+        self._controlled: set[pytest.Item] = set()
+        self._rerunnable = True
+
+    def prepare(self, session: pytest.Session, *, for_swaps: bool) -> None:
+        self._items = session.items
+        for item in session.items:
+            for name in {item.nodeid, function_id(item.nodeid)}:
+                self._named[name].append(item)
+        if for_swaps:
+            root = self._launch.root
+            self._live = State(root, self._launch.watched), Swapper(root)
+        if self._meter.tracer:
+            session.config.pluginmanager.register(_Contexts(self._meter))
+
+    def run(self, trial: Trial) -> Outcome:
+        if self._collection_errors and not trial.measure:
+            return Outcome(tuple(self._collection_errors))
+        if trial.tests is None:
+            items = self._items
+        elif all(name in self._named for name in trial.tests):
+            items = [item for name in trial.tests for item in self._named[name]]
+        else:
+            return Outcome(refused=True, pristine=self._is_pristine())
+        if trial.measure:
+            return self._measure(items)
+        if trial.swap and not (self._live and self._live[1].apply(trial.swap)):
+            return Outcome(refused=True, pristine=self._is_pristine())
+        failures, ran, last_seconds = self._run_until(trial, items)
+        if self._live:
+            self._live[1].undo()
+        outcome = Outcome(tuple(failures), ran, pristine=self._is_pristine())
+        if failures and trial.controls and outcome.pristine and last_seconds < _QUICK_SECONDS:
+            passed = self._control(items[ran - 1], trial.controls)
+            return replace(outcome, controlled=passed, wavered=not passed, pristine=passed)
+        return outcome
+
+    def _run_until(
+        self, trial: Trial, items: Sequence[pytest.Item]
+    ) -> tuple[list[Failure], int, float]:
+        failures, ran, seconds = [], 0, 0.0
+        for ran, item in enumerate(items, 1):
+            started = process_time()
+            failure = self._run_one(item, items[ran] if ran < len(items) else None)
+            seconds = process_time() - started
+            if failure and _counts(trial, item.nodeid):
+                failures.append(failure)
+                if trial.until == "failure" or failure.how == "assertion":
+                    with suppress(BaseException):
+                        item.session._setupstate.teardown_exact(None)
+                    break
+        return failures, ran, seconds
+
+    def _control(self, killer: pytest.Item, times: int) -> bool:
+        """Several runs when a test first kills, which shows a flaky one; later, one."""
+        runs = 1 if killer in self._controlled else times
+        self._controlled.add(killer)
+        return not any(self._run_one(killer, None) for _ in range(runs))
+
+    def _measure(self, items: Sequence[pytest.Item]) -> Outcome:
+        failures = list(self._collection_errors)
+        self._meter.begin(len(items))
+        for ran, item in enumerate(items, 1):
+            if failure := self._run_one(item, items[ran] if ran < len(items) else None):
+                failures.append(failure)
+            self._meter.after(item.nodeid)
+        return Outcome(tuple(failures), len(items), measures=self._meter.finish())
+
+    def _run_one(self, item: pytest.Item, following: pytest.Item | None) -> Failure | None:
+        self._pulse.beat(item.nodeid)
+        self._failure = None
+        # Formatting a traceback can cost more than the test.
+        vars(item).update(repr_failure=_no_traceback, _repr_failure_py=_no_traceback)
+        item.config.hook.pytest_runtest_protocol(item=item, nextitem=following)
+        item._report_sections.clear()
+        item.user_properties.clear()
+        if not isinstance(item, pytest.Function):
+            self._rerunnable = False  # a doctest, for one, has used up its globals
+        elif item.cls:
+            # A method must not find what it stored on `self` the last time.
+            vars(item).pop("_instance", None)
+            item._obj = None
+        return self._failure
+
+    def _is_pristine(self) -> bool:
+        if self._live is None or not self._rerunnable:
+            return False
+        return not (self._live[0].opaque or self._live[0].changed())
+
+    def pytest_collectstart(self, collector: pytest.Collector) -> None:
+        vars(collector).update(repr_failure=_no_traceback)
+
+    def pytest_collectreport(self, report: pytest.CollectReport) -> None:
+        if report.failed:
+            message = str(report.longrepr)
+            self._collection_errors.append(Failure(report.nodeid, "crash", message, None, True))
+
+    def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
+        if report.failed and self._failure is None:
+            # With no exception to follow, a plugin's soft check or a strict xfail has failed it.
+            self._failure = Failure(report.nodeid, "assertion")
+        elif report.skipped and not hasattr(report, "context"):
+            self._meter.skipped.add(report.nodeid)
+
+    def pytest_exception_interact(self, call: pytest.CallInfo[Any], report: Any) -> None:
+        if call.excinfo and self._failure and not self._failure.message:
+            how = how_it_failed(call.excinfo.value, self._tree)
+            self._failure = Failure(report.nodeid, how, _no_traceback(call.excinfo))
+
+
+class _Contexts:
+    """Names the test and phase that the lines being recorded belong to."""
+
+    def __init__(self, meter: Meter) -> None:
+        self._meter = meter
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_runtest_logstart(self, nodeid: str) -> None:
+        self._meter.tracer.switch_context(f"fixtures {nodeid}")
+
+    @pytest.hookimpl(wrapper=True, tryfirst=True)
+    def pytest_runtest_call(self, item: pytest.Item) -> Generator[None]:
+        self._meter.tracer.switch_context(f"call {item.nodeid}")
+        try:
+            return (yield)
+        finally:
+            self._meter.tracer.switch_context(f"fixtures {item.nodeid}")
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_fixture_setup(self, fixturedef: Any) -> None:
+        own = not fixturedef.func.__module__.startswith(("_pytest.tmpdir", "_pytest.fixtures"))
+        self._meter.shares_fixtures |= own and fixturedef.scope != "function"
+
+
+def _counts(trial: Trial, test: str) -> bool:
+    names = {test, function_id(test)}
+    wanted = trial.counted is None or not names.isdisjoint(trial.counted)
+    return wanted and names.isdisjoint(trial.ignored)
+
+
+def _no_traceback(excinfo: pytest.ExceptionInfo[BaseException], *_: object, **__: object) -> str:
+    arguments = excinfo.value.args
+    detail = arguments[0][:300].strip() if arguments and type(arguments[0]) is str else ""
+    return f"{excinfo.typename}: {detail.splitlines()[-1]}" if detail else excinfo.typename

@@ -1,0 +1,88 @@
+"""The user's project and invocation as they stood before the first test ran."""
+
+import os
+import re
+import stat
+import sys
+from functools import cached_property
+from pathlib import Path
+
+import pytest
+
+from pytest_specgate.plugin import STARTING_POINT
+from pytest_specgate.sensor.listing import Listing, list_folder
+from specgate_analyzers.sources import is_tool_folder
+
+SCRATCH_PREFIX = "specgate-run-"
+# With these, a worker's processes would write into the user's coverage data.
+_NOT_INHERITED = ("COV_CORE_", "COVERAGE_PROCESS_", "PYTEST_CURRENT_TEST", "PYTEST_VERSION")
+
+
+class Original:
+    def __init__(self, config: pytest.Config, files_from: Path | None = None) -> None:
+        """`files_from` holds another version of the project, to be run in the same way."""
+        environment, import_path = config.stash.get(STARTING_POINT, (os.environ, sys.path))
+        self.root = config.rootpath.resolve()
+        self.source = files_from or self.root
+        self.directory = config.invocation_params.dir.resolve()
+        self.arguments = tuple(str(word) for word in config.invocation_params.args)
+        self.settings_file = config.inipath
+        self.environment = {
+            name: value
+            for name, value in environment.items()
+            if not name.startswith(_NOT_INHERITED)
+        }
+        self.import_path = tuple(str(entry) for entry in import_path)
+        self.test_patterns = tuple(config.getini("python_files"))
+        self.left_out: set[str] = set()
+        self._spellings = {str(self.root), str(config.rootpath)}
+        folders = [config.option.basetemp]
+        if config.pluginmanager.has_plugin("cacheprovider"):
+            folders.append(self.root / os.path.expanduser(config.getini("cache_dir")))
+        self._pytest_folders = {Path(folder).resolve() for folder in folders if folder}
+        self.listing = self._list()
+
+    def changes(self) -> set[str]:
+        """The listed files that have been written or removed since."""
+        now = self._list()
+        return {name for name, before in self.listing.items() if now.get(name) != before}
+
+    def catch_up(self) -> bool:
+        """Takes in what the user's own run wrote over, but no file that it added."""
+        before, now = self.listing, self._list()
+        self.listing = {name: now[name] for name in before if name in now}
+        return self.listing != before
+
+    @cached_property
+    def anchor(self) -> Path:
+        """The folder that a copy stands for: it holds the root and the working folder."""
+        shared = (folder for folder in self.root.parents if self.directory.is_relative_to(folder))
+        return next(shared, self.root.parent)
+
+    def moved(self, text: str, copy: Path) -> str:
+        """An argument or variable, with each path into the project leading into the copy."""
+
+        def move(found: re.Match[str]) -> str:
+            rest = found[1] or ""
+            inner = rest.replace("\\", "/").lstrip("/") + "/"
+            stays = any(inner.startswith(f"{folder}/") for folder in self.left_out)
+            return found[0] if stays else f"{copy}{rest}"
+
+        roots = "|".join(map(re.escape, sorted(self._spellings, key=len, reverse=True)))
+        path = rf"(?<![\w.~-])(?:{roots})(?![\w.-])([/\\][^\s{os.pathsep}]*)?"
+        return re.sub(path, move, text)
+
+    def _list(self) -> Listing:
+        return {
+            name: signature
+            for name, signature in list_folder(self.source, self._leave_out).items()
+            if stat.S_IFMT(signature[0]) in (stat.S_IFREG, stat.S_IFDIR, stat.S_IFLNK)
+            and name.rpartition("/")[2] != ".git"
+        }
+
+    def _leave_out(self, name: str) -> bool:
+        folder = self.source / name
+        transient = folder.name == ".hypothesis" or folder.name.startswith(SCRATCH_PREFIX)
+        if transient or folder in self._pytest_folders or is_tool_folder(folder):
+            self.left_out.add(name)
+        return name in self.left_out

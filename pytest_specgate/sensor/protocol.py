@@ -1,0 +1,171 @@
+"""What the sensor and its worker processes say to each other."""
+
+import binascii
+import mmap
+import pickle
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import IO, Any, Literal
+
+from specgate_analyzers.mutants.model import How, Lines
+
+# The points of a pytest run at which a process can wait, and be forked.
+Stage = Literal["bare", "plugins", "configured", "collected"]
+STAGES: tuple[Stage, ...] = ("bare", "plugins", "configured", "collected")
+Ending = Literal["died", "time", "memory"]
+
+
+@dataclass(frozen=True)
+class Launch:
+    """The first order to a process. Every path lies in its own folder."""
+
+    root: Path
+    directory: Path
+    watched: Path  # holds the copy and the temp folder
+    private: Path  # the worker's own files
+    arguments: tuple[str, ...]
+    import_path: tuple[str, ...]
+    test_patterns: tuple[str, ...]
+    may_fork: bool
+
+
+@dataclass(frozen=True)
+class Fork:
+    """The child answers, and takes all orders until it has ended."""
+
+
+@dataclass(frozen=True)
+class Advance:
+    stage: Stage
+    functions: frozenset[str] | None = None  # collect only these, by `function_id`
+    for_swaps: bool = False
+
+
+@dataclass(frozen=True)
+class Trace:
+    """Record lines from here on. It gets no answer."""
+
+
+@dataclass(frozen=True)
+class Swap:
+    """One function before and after a mutant, each as a module that defines it on its own lines."""
+
+    file: str
+    name: str
+    clean: str
+    mutated: str
+
+
+@dataclass(frozen=True)
+class Trial:
+    tests: tuple[str, ...] | None = None  # None: all, in pytest's order
+    swap: Swap | None = None
+    counted: frozenset[str] | None = None  # if given, other tests may fail
+    ignored: frozenset[str] = frozenset()  # these may fail too
+    until: Literal["failure", "assertion"] = "failure"
+    controls: int = 0  # how often a quick killer must then pass on the clean code
+    measure: bool = False
+
+
+@dataclass(frozen=True)
+class Leave:
+    """End the session and the process."""
+
+
+@dataclass(frozen=True)
+class Parked:
+    pid: int
+    stage: Stage
+    can_fork: bool
+    imported: frozenset[str]  # of the project's files
+
+
+@dataclass(frozen=True)
+class Ended:
+    pid: int
+    status: int
+
+
+@dataclass(frozen=True)
+class Failure:
+    test: str  # empty if no test was running
+    how: How = "crash"
+    message: str = ""
+    ending: Ending | None = None
+    in_collection: bool = False
+
+
+@dataclass(frozen=True)
+class Cost:
+    cpu: float = 0.0
+    idle: float = 0.0
+
+    @property
+    def seconds(self) -> float:
+        return self.cpu + self.idle
+
+
+@dataclass(frozen=True)
+class Measures:
+    """What a run of the clean suite showed."""
+
+    costs: dict[str, Cost]  # by test, in pytest's order
+    start_up: Cost
+    skipped: frozenset[str]
+    state_setters: frozenset[str]  # tests that leave something behind for later ones
+    shares_fixtures: bool
+    foreign_modules: dict[str, str]  # name to file, of all that came from outside the copy
+    peak_bytes: int
+    foreign_data: frozenset[str] = frozenset()  # files outside the copy that were opened
+    at_import: Lines = field(default_factory=dict)
+    by_test: dict[str, Lines] = field(default_factory=dict)
+    in_call: dict[str, Lines] = field(default_factory=dict)
+    in_children: Lines = field(default_factory=dict)  # run by processes that the tests started
+
+
+@dataclass(frozen=True)
+class Outcome:
+    failures: tuple[Failure, ...] = ()
+    ran: int = 0
+    refused: bool = False  # a test is unknown here, or the swap would not be faithful
+    pristine: bool = False  # nothing was left behind, so the process can serve again
+    controlled: bool = False  # the killer passed its controls
+    wavered: bool = False  # it failed one: by chance, or by state that we cannot see
+    measures: Measures | None = None
+
+
+def send(pipe: IO[bytes], message: object) -> None:
+    # A line of its own with an end mark: the last writer may have been killed in mid-message.
+    pipe.write(b"\n%b.\n" % binascii.b2a_base64(pickle.dumps(message), newline=False))
+    pipe.flush()
+
+
+def receive(pipe: IO[bytes]) -> Any:
+    """The next whole message, or None when the other side has gone."""
+    for line in pipe:
+        if line.endswith(b".\n"):
+            return pickle.loads(binascii.a2b_base64(line[:-2]))
+    return None
+
+
+class Pulse:
+    """The test that a worker is running, in a file that outlives a hung or dead process."""
+
+    _SIZE = 4096
+
+    def __init__(self, private: Path) -> None:
+        with (private / "pulse").open("a+b") as file:
+            file.truncate(self._SIZE)
+            self._cell = mmap.mmap(file.fileno(), self._SIZE)
+
+    def beat(self, test: str) -> None:
+        name = test.encode("utf-8", "surrogatepass")[: self._SIZE - 2]
+        self._cell[: len(name) + 2] = b"%c%b\0" % ((self._cell[0] + 1) % 256, name)
+
+    def read(self) -> tuple[int, str]:
+        """A count that changes with each beat, and the test."""
+        cell = self._cell[:]
+        return cell[0], cell[1:].partition(b"\0")[0].decode("utf-8", "replace")
+
+    def close(self) -> None:
+        self._cell.close()

@@ -1,0 +1,107 @@
+"""The quick ways to a kill: a few tests, on a swapped function or on a fresh, narrow import.
+
+A shortcut can prove a kill, under control. That a mutant survives, only the whole suite shows.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from time import monotonic
+
+from pytest_specgate.sensor.limits import Limits
+from pytest_specgate.sensor.protocol import Failure, Outcome, Trial
+from pytest_specgate.sensor.sites import Site, planted
+from pytest_specgate.sensor.suite import Suite
+from pytest_specgate.sensor.worker import Worker
+from specgate_analyzers.records import function_id
+from specgate_analyzers.sources import SourceTree
+
+_FIRST_CONTROLS = 5
+_MOST_HANGS = 5
+# A control is repeated once it is this many times as old as it was long: a service can go down.
+_CONTROL_SHELF_LIFE = 100
+
+
+@dataclass(frozen=True)
+class Attempt:
+    failure: Failure | None = None  # a kill that its control has confirmed
+    missed: bool = False  # every test passed
+    refused: bool = False
+    left_state: bool = False
+    seen: str | None = None  # a test that failed, where nothing was confirmed
+
+
+class Shortcuts:
+    def __init__(self, tree: SourceTree, suite: Suite, doubted: set[str]) -> None:
+        """`doubted` gains each test that fails on clean code: no shortcut believes it again."""
+        self._tree, self._suite, self.doubted = tree, suite, doubted
+        self._controlled_until: dict[tuple[bool, tuple[str, ...]], float] = {}
+
+    def hunt(self, worker: Worker, site: Site, tests: Sequence[str], *, live: bool) -> Attempt:
+        """Runs the tests in this order until one kills the mutant."""
+        left = [test for test in tests if test not in self.doubted]
+        complete = len(left) == len(tests)
+        hangs: list[Failure] = []
+        # Whether it is `killed` or `timeout` must not hang on which test came first.
+        while left and len(hangs) < _MOST_HANGS:
+            trial = Trial(tuple(left), controls=_FIRST_CONTROLS)
+            outcome = self.run(worker, site, trial, self._suite.hasty, live=live)
+            if outcome.refused:
+                return Attempt(refused=True)
+            if not outcome.failures:
+                if hangs:
+                    break
+                return Attempt(missed=complete, left_state=not outcome.pristine)
+            failure = outcome.failures[0]
+            if failure.ending not in ("time", "memory") or failure.test not in left:
+                return self._confirm(worker, site, tuple(left), outcome, live)
+            hangs.append(failure)
+            left = left[left.index(failure.test) + 1 :]
+        if hangs:
+            return self._confirm(worker, site, (), Outcome((hangs[0],)), live)
+        return Attempt()
+
+    def run(
+        self, worker: Worker, site: Site | None, trial: Trial, limits: Limits, *, live: bool
+    ) -> Outcome:
+        """One trial of a site's mutant, or without a site, of the clean code."""
+        if live:
+            return worker.run_live(replace(trial, swap=site.swap if site else None), limits)
+        files = planted(self._tree, [site.mutant] if site else [])
+        functions = frozenset(map(function_id, trial.tests or ()))
+        return worker.run_fresh(trial, limits, files, functions=functions)
+
+    def passes_clean(
+        self, worker: Worker, tests: tuple[str, ...], *, live: bool, times: int = 1
+    ) -> bool:
+        started = monotonic()
+        if times == 1 and started < self._controlled_until.get((live, tests), 0.0):
+            return True
+        for _ in range(times):
+            outcome = self.run(worker, None, Trial(tests), self._suite.patient, live=live)
+            if outcome.failures or outcome.refused:
+                self.doubted.update(failure.test for failure in outcome.failures)
+                return False
+        now = monotonic()
+        self._controlled_until[live, tests] = now + _CONTROL_SHELF_LIFE * (now - started)
+        return True
+
+    def _confirm(
+        self, worker: Worker, site: Site, tests: tuple[str, ...], first: Outcome, live: bool
+    ) -> Attempt:
+        failure = first.failures[0]
+        in_a_test = bool(failure.test) and not failure.in_collection
+        setting = self._suite.leading_to(failure.test) if in_a_test else tests
+        if first.controlled and len(setting) == 1:
+            return Attempt(failure)
+        # A process can be killed from outside, and a hasty limit proves nothing.
+        if failure.ending or (in_a_test and tests[: first.ran] != setting):
+            again = self.run(worker, site, Trial(setting), self._suite.patient, live=live)
+            if not again.failures:
+                return Attempt(seen=failure.test)
+            failure = again.failures[0]
+        times = _FIRST_CONTROLS if first.wavered else 1
+        if failure.test in self.doubted or not self.passes_clean(
+            worker, setting, live=live, times=times
+        ):
+            return Attempt(seen=failure.test)
+        return Attempt(failure)

@@ -1,0 +1,59 @@
+"""Surveys and results as JSON. A warm gate reads these, and must not pay for importing cattrs."""
+
+from dataclasses import asdict
+from typing import Any
+
+from specgate_analyzers.mutants.model import Aim, Lines, Mutant, MutantResult, Survey
+
+
+def store_survey(survey: Survey) -> Any:
+    def plain(lines: Lines) -> dict[str, list[int]]:
+        return {file: sorted(numbers) for file, numbers in lines.items()}
+
+    by_test = {test: plain(lines) for test, lines in survey.by_test.items()}
+    in_call = {test: plain(lines) for test, lines in survey.in_call.items()}
+    return [by_test, plain(survey.at_import), in_call]
+
+
+def load_survey(stored: Any) -> Survey:
+    def lines(plain: dict[str, list[int]]) -> Lines:
+        return {file: frozenset(numbers) for file, numbers in plain.items()}
+
+    by_test, at_import, in_call = stored
+    return Survey(
+        {test: lines(plain) for test, plain in by_test.items()},
+        lines(at_import),
+        {test: lines(plain) for test, plain in in_call.items()},
+    )
+
+
+def store_results(results: tuple[MutantResult, ...]) -> Any:
+    """Many mutants are reached by the same tests, so each list of tests is stored once."""
+    lists: dict[tuple[str, ...], int] = {}
+    rows = [
+        {
+            **vars(each),
+            "mutant": asdict(each.mutant),
+            "tests": lists.setdefault(each.tests, len(lists)),
+        }
+        for each in results
+    ]
+    return [rows, list(lists)]
+
+
+def load_results(stored: Any) -> tuple[MutantResult, ...]:
+    rows, lists = stored[0], [tuple(tests) for tests in stored[1]]
+    results = []
+    for row in rows:
+        aims = tuple(Aim(**_with_tuples(aim)) for aim in row["mutant"]["aims"])
+        mutant = Mutant(**_with_tuples(row["mutant"]) | {"aims": aims})
+        results.append(
+            MutantResult(**_with_tuples(row) | {"mutant": mutant, "tests": lists[row["tests"]]})
+        )
+    return tuple(results)
+
+
+def _with_tuples(fields: dict[str, Any]) -> dict[str, Any]:
+    return {
+        name: tuple(value) if isinstance(value, list) else value for name, value in fields.items()
+    }
