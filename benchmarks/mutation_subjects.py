@@ -52,12 +52,16 @@ class Measured:
 
 def measure(*command: str, root: Path) -> Measured:
     """Runs with no pytest plugin but ours, so that what else is installed moves no figure."""
-    only_ours = {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1", "PYTEST_ADDOPTS": "-p specgate"}
+    usual = {
+        "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1",
+        "PYTEST_ADDOPTS": "-p specgate",
+        "PYTHONDONTWRITEBYTECODE": "",
+    }
     started = time.perf_counter()
     with subprocess.Popen(
         command,
         cwd=root,
-        env={**os.environ, **only_ours},
+        env={**os.environ, **usual},
         stdin=subprocess.DEVNULL,
         stdout=subprocess.PIPE,
         stderr=subprocess.STDOUT,

@@ -16,7 +16,7 @@ import psutil
 from pytest_specgate.sensor.inside.state import State, module_files
 from pytest_specgate.sensor.protocol import Cost, Launch, Measures
 from specgate_analyzers.mutants.model import Lines
-from specgate_analyzers.sources import SourceTree
+from specgate_analyzers.sources import Collection, SourceTree
 
 # Looking for state after each test must stay cheap beside the tests themselves.
 _MOST_STATE_WORK = 50_000_000
@@ -28,7 +28,7 @@ _LineSets = dict[str, set[int]]
 class Meter:
     def __init__(self, launch: Launch) -> None:
         self._launch = launch
-        self._tree = SourceTree(launch.root, launch.test_patterns)
+        self._tree = SourceTree(launch.root, Collection(launch.test_patterns))
         self._children = launch.private / "children"
         self.tracer: Any = None
         self._state: State | None = None

@@ -15,7 +15,7 @@ from pytest_specgate.sensor.inside.state import State
 from pytest_specgate.sensor.inside.swapping import Swapper
 from pytest_specgate.sensor.protocol import Failure, Launch, Outcome, Pulse, Trial
 from specgate_analyzers.records import function_id
-from specgate_analyzers.sources import SourceTree
+from specgate_analyzers.sources import Collection, SourceTree
 
 _QUICK_SECONDS = 0.02
 
@@ -23,7 +23,7 @@ _QUICK_SECONDS = 0.02
 class Runner:
     def __init__(self, launch: Launch, meter: Meter) -> None:
         self._launch, self._meter = launch, meter
-        self._tree = SourceTree(launch.root, launch.test_patterns)
+        self._tree = SourceTree(launch.root, Collection(launch.test_patterns))
         self._pulse = Pulse(launch.private)
         self._items: list[pytest.Item] = []
         self._named: dict[str, list[pytest.Item]] = defaultdict(list)
