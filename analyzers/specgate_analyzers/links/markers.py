@@ -36,7 +36,7 @@ class MarkerReader:
 
     def markers_in(self, file: str, expressions: Iterable[ast.expr]) -> list[Marker]:
         """Names of the module's constants are followed, as in `parametrize("x", CASES)`."""
-        pending, followed, markers = list(expressions), set(), []
+        pending, followed, markers = list(expressions), set[str](), list[Marker]()
         for expression in pending:
             values = self._module_values(file)
             for node in ast.walk(expression):

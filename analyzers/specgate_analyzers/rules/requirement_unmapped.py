@@ -23,13 +23,18 @@ criterion.
 """,
 )
 
+_SHOWN = 3
+
 
 def requirements_unmapped(feature: str, rows: Sequence[Claim]) -> Iterator[Finding]:
-    for row in rows:
+    """One finding for all: where one row of a table names no story, most often none does."""
+    if rows:
+        names = ", ".join(row.id for row in rows[:_SHOWN])
+        more = f" and {len(rows) - _SHOWN} more" if len(rows) > _SHOWN else ""
         yield RULE.finding(
-            f"{row.id} points at no story or criterion of this spec",
-            fix=f"write {row.id} on its criterion, or name the story or criterion in this row",
-            place=row.place,
+            f"no story or criterion of this spec stands behind {names}{more}",
+            fix="write the ID on its criterion, or name the story or criterion in its row",
+            place=rows[0].place,
+            related=tuple(row.place for row in rows[1:_SHOWN]),
             feature=feature,
-            detail=row.id,
         )

@@ -15,8 +15,11 @@ _SECURITY = re.compile(r"(?i)\[security\]")
 
 def grade(feature: Feature, settings: Settings) -> Feature:
     kinds = settings.require or _usual_kinds(feature)
-    deferred = _named(feature, settings.deferred)
-    critical, security = _named(feature, settings.critical), _named(feature, settings.security)
+    deferred = named_ids(feature, settings.deferred)
+    critical, security = (
+        named_ids(feature, settings.critical),
+        named_ids(feature, settings.security),
+    )
 
     def graded(each: Criterion) -> Criterion:
         guarded = each.id in security or bool(_SECURITY.search(f"{each.text} {each.story}"))
@@ -44,7 +47,7 @@ def unmatched_patterns(features: Sequence[Feature], settings: Settings) -> Itera
     known = [each.key for feature in features for each in feature.criteria]
     for setting in ("security", "critical", "deferred"):
         for pattern in getattr(settings, setting):
-            if not any(_named(feature, [pattern]) for feature in features):
+            if not any(named_ids(feature, [pattern]) for feature in features):
                 yield pattern_unmatched(setting, pattern, known)
 
 
@@ -53,7 +56,7 @@ def _usual_kinds(feature: Feature) -> tuple[Kind, ...]:
     return ("acceptance", "edge") if has_acceptance else ("acceptance", "edge", "requirement")
 
 
-def _named(feature: Feature, patterns: Sequence[str]) -> set[str]:
+def named_ids(feature: Feature, patterns: Sequence[str]) -> set[str]:
     """The IDs that patterns name, also through a group's ID or the feature's name alone."""
     if not patterns:
         return set()

@@ -32,13 +32,14 @@ _PUT_OFF = (
     r"(?:deferred|postponed|descoped|out of scope|won'?t (?:do|fix|have)|not in (?:scope|v\d|mvp)"
     r"|post-mvp|adiad[oa]|diferid[oa]|aplazad[oa]|pospuest[oa]|fora d[eo] escopo|fuera de alcance"
     r"|reporté|différé|zurückgestellt|verschoben)"
-    rf"(?= ?(?:[\]):;,.—–-]|$)| (?:to|until|for|para|a|à|auf) (?:{_LATER}))"
 )
+_UNTIL = rf"(?= ?(?:[\])]|\.?$)| (?:to|until|for|para|a|à|auf) (?:{_LATER}))"
 _WITHDRAWN = (
     r"(?:removed|dropped|reserved|obsolete|superseded|withdrawn|cancell?ed|future|removido)"
 )
 _DEFERRED = re.compile(
-    rf"(?i:(?:^\W{{0,4}}|[\[(]|[—–] ?| - |status: ?){_PUT_OFF})"
+    rf"(?i:(?:^\W{{0,4}}|[\[(]|[—–] ?| - ){_PUT_OFF}{_UNTIL}|[\[(](?:deferred|postponed) ?[:;,—–]"
+    rf"|^\W{{0,4}}(?:{_PUT_OFF} ?[:;—–]|status: ?{_PUT_OFF}))"
     rf"|(?i:^\W{{0,4}}[\[(]{_WITHDRAWN}\b|\[{_WITHDRAWN}\]|^\W{{0,4}}status: ?{_WITHDRAWN})"
     rf"|(?:^\W{{0,4}}|[\[(]|[—–] ?){_WITHDRAWN.upper()}(?= ?(?:[\]):—–]|$))"
 )

@@ -26,13 +26,8 @@ def number_drafts(
     _number_stories(drafts, stories)
     _drop_restarting_ids(drafts)
     positions = _positions(drafts)
-    holders: dict[Key, Draft] = {}
-    for draft in drafts:
-        if draft.written:
-            holders.setdefault(key_of(draft.written), draft)
-    defined = set(holders)
-    own_tags, shared_tags = _sort_tags(drafts, defined)
-    names = _names(drafts, holders, own_tags, positions)
+    own_tags, shared_tags = _sort_tags(drafts)
+    names, holders = _names(drafts, own_tags, positions)
 
     criteria = {d: _criterion(feature, file, d, names[d], own_tags[d]) for d in drafts}
     duplicates = [
@@ -97,10 +92,9 @@ def _positions(drafts: Sequence[Draft]) -> dict[Draft, list[str]]:
     return positions
 
 
-def _sort_tags(
-    drafts: Sequence[Draft], defined: set[Key]
-) -> tuple[dict[Draft, list[str]], dict[Draft, list[str]]]:
+def _sort_tags(drafts: Sequence[Draft]) -> tuple[dict[Draft, list[str]], dict[Draft, list[str]]]:
     """A tag that is defined nowhere is its only bearer's name, or else a group of its bearers."""
+    defined = {key_of(draft.written) for draft in drafts}
     uses = Counter(key for draft in drafts for key in {key_of(tag) for tag in draft.tags})
     groups = {key_of(name) for draft in drafts for name in draft.groups}
     own: dict[Draft, list[str]] = defaultdict(list)
@@ -114,38 +108,35 @@ def _sort_tags(
 
 
 def _names(
-    drafts: Sequence[Draft],
-    holders: dict[Key, Draft],
-    own_tags: dict[Draft, list[str]],
-    positions: dict[Draft, list[str]],
-) -> dict[Draft, list[str]]:
-    """Each draft's names, its ID first. No two drafts share one, and a written ID always wins."""
+    drafts: Sequence[Draft], own_tags: dict[Draft, list[str]], positions: dict[Draft, list[str]]
+) -> tuple[dict[Draft, list[str]], dict[Key, Draft]]:
+    """Each draft's names, its ID first, and each name's holder. A written ID always wins."""
     names: dict[Draft, list[str]] = {draft: [] for draft in drafts}
-    taken: dict[Key, Draft] = {}
+    holders: dict[Key, Draft] = {}
 
-    def give(draft: Draft, name: str) -> None:
-        if name and key_of(name) not in taken:
-            taken[key_of(name)] = draft
-            names[draft].append(name)
+    def give(draft: Draft, *offered: str) -> None:
+        for name in offered:
+            if key_of(name) and key_of(name) not in holders:
+                holders[key_of(name)] = draft
+                names[draft].append(name)
 
-    live_first = sorted(drafts, key=lambda draft: draft.deferred)
-    for draft in live_first:
+    for draft in sorted(drafts, key=lambda draft: draft.deferred):
         give(draft, draft.written)
-    for draft in live_first:
-        for tag in own_tags[draft]:
-            give(draft, tag)
+    # A tag is the ID where it is the spec's habit, and only a further name where it is not.
+    tagged = Counter(draft.kind for draft in drafts if own_tags[draft])
+    total = Counter(draft.kind for draft in drafts)
+    for draft in drafts:
+        habit = tagged[draft.kind] * 2 >= total[draft.kind]
+        give(draft, *(tag for tag in own_tags[draft] if habit or tag.startswith(("AC", "R:"))))
     for draft in drafts:
         if draft.scenario:
             give(draft, slug(draft.title))
         if not names[draft] or _is_counted(draft):
-            for position in positions[draft]:
-                give(draft, position)
-        if not draft.scenario and draft.kind != "task":
-            give(draft, slug(draft.title) if " " in draft.title and names[draft] else "")
+            give(draft, *positions[draft])
+        give(draft, *own_tags[draft])
         if not names[draft]:
             give(draft, f"{positions[draft][0]}-line-{draft.line}")
-    holders.update(taken)
-    return names
+    return names, holders
 
 
 def _is_counted(draft: Draft) -> bool:

@@ -26,7 +26,7 @@ from specgate_analyzers.specs.numbering import number_drafts
 from specgate_analyzers.specs.tasks import Task, read_tasks
 from specgate_analyzers.specs.traceability import Traced, says_done, trace
 
-_OUR_REPORT = "<!-- pytest-specgate report"
+OUR_REPORT = "<!-- pytest-specgate report"
 
 
 @dataclass(frozen=True)
@@ -43,7 +43,7 @@ def read_spec(tree: SourceTree, spec: SpecFile) -> SpecReading:
     file = spec.path
     text = read_spec_text(tree, file)
     blank = Feature(spec.feature, file, "gherkin", (), named_by_folder=spec.named_by_folder)
-    if not text.strip() or text.startswith(_OUR_REPORT):
+    if not text.strip() or text.startswith(OUR_REPORT):
         why = "is one of our own reports" if text.strip() else "is empty"
         return SpecReading(blank, emptiness=why)
     if file.endswith(".feature"):

@@ -1,28 +1,31 @@
 """What a spec's tables and test lists add to its criteria: names, claims and tests."""
 
 import re
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
 from specgate_analyzers.places import Place
-from specgate_analyzers.specs.ids import find_mentions, fold, key_of, words_of
+from specgate_analyzers.specs.ids import find_mentions, fold, key_of
 from specgate_analyzers.specs.markdown.blocks import Block
 from specgate_analyzers.specs.markdown.outline import Document
 from specgate_analyzers.specs.markdown.tables import cell, column, says_put_off
 from specgate_analyzers.specs.marks import is_placeholder, leading_id
 from specgate_analyzers.specs.model import Claim, Criterion, Group
 from specgate_analyzers.specs.named_tests import tests_named_in
-from specgate_analyzers.specs.names import STORY_NUMBER, Names
+from specgate_analyzers.specs.names import Names
+from specgate_analyzers.specs.stories import EDGE, Stories
 from specgate_analyzers.specs.vocabulary import STORY, TRACEABILITY
 
 _DONE = re.compile(
     r"\W*(?:verif(?:ied|icad|ie|iziert)|done|complete|implement(?:ed|ad|iert)|conclu[ií]d|feito"
     r"|pass(?:ed|ing)?\b|validated|shipped|hecho|termin|erledigt|fertig|x\]|[✅✔✓☑]\W*$)"
 )
-_POINTING = re.compile(r"(?:user )?stor|hist|ac\b|acs\b|accept|crit|scenario|cenario|maps?\b|cover")
-_PRIORITY = re.compile(r"(?<![\w-])P\d(?!\d)")
-_EDGE = re.compile(r"(?i)\W*(?:edge|casos? de borda|casos? l[ií]mite)")
+_POINTING = re.compile(
+    r"(?:user )?stor|hist|ac\b|acs\b|accept|crit|scenario|cenario|maps?\b|cover|req"
+)
+_PRIORITY_ITEM = re.compile(r"(?<=P\d)[-/ ]?(?=AC|CA)")  # P2-AC1
+_SPARE = re.compile(r"(?i)\W*(?:reserved|buffer|unused|reservado)")
 _SET_OFF = re.compile(r"[(\[][^()\[\]]{1,80}[)\]]|(?:→|->|—|:) ?[^:→—]{1,40}$")
 _COVERS = re.compile(r"(?i)\bcovers?:")
 
@@ -41,17 +44,17 @@ def says_done(status: str) -> bool:
 
 def trace(document: Document, criteria: Sequence[Criterion], groups: Sequence[Group]) -> Traced:
     traced = Traced(list(criteria), list(groups))
-    names, stories = Names(criteria, groups), _Stories(criteria)
+    names, stories = Names(criteria, groups), Stories(criteria)
     aliases: dict[str, list[str]] = defaultdict(list)
     put_off: dict[str, list[bool]] = defaultdict(list)
-    for table, row in traceability_rows(document.root):
+    for table, row in _rows(document.root):
         status = cell(row, column(table, "status"))
-        mentions = find_mentions(row.cells[0], document.file, row.line)
+        mentions = find_mentions(row.cells[0].partition("(")[0], document.file, row.line)
         for name in (each.id for each in mentions if not each.id[0].isdigit() or "." in each.id):
             members = names.members.get(key_of(name))
             if members is None:
                 cited = _cited(table, row, names, stories)
-                members = cited or stories.named_by(_story_cell(table, row))
+                members = cited or stories.members_of(_story_cell(table, row))
                 names.members[key_of(name)] = members
                 if len(cited) == 1:
                     aliases[cited[0]].append(name)
@@ -77,23 +80,27 @@ def trace(document: Document, criteria: Sequence[Criterion], groups: Sequence[Gr
     return traced
 
 
-def traceability_rows(root: Block) -> Iterator[tuple[Block, Block]]:
+def _rows(root: Block) -> Iterator[tuple[Block, Block]]:
     sections = (b for b in root.walk() if b.level > 1 and TRACEABILITY.search(fold(b.text)))
     tables = {table: None for each in sections for table in each.walk() if table.kind == "table"}
     for table in tables:
         for row in table.children:
             first = row.cells[0]
-            if leading_id(first.replace("~~", "")) and not is_placeholder(first):
-                yield table, row
+            spare = any(map(_SPARE.fullmatch, row.cells))
+            if leading_id(first.replace("~~", "")) and not (is_placeholder(first) or spare):
+                yield (
+                    table,
+                    replace(row, cells=tuple(_PRIORITY_ITEM.sub(" ", c) for c in row.cells)),
+                )
 
 
 def _story_cell(table: Block, row: Block) -> str:
     titled = [i for i, title in enumerate(table.cells) if re.search("stor|hist", fold(title))]
-    looks_so = (text for text in row.cells[1:] if STORY.match(text) or _EDGE.match(text))
-    return row.cells[titled[0]] if titled else next(looks_so, "")
+    looks_so = (text for text in row.cells[1:] if STORY.match(text) or EDGE.match(text))
+    return row.cells[titled[0]] if titled and titled[0] else next(looks_so, "")
 
 
-def _cited(table: Block, row: Block, names: Names, stories: "_Stories") -> tuple[str, ...]:
+def _cited(table: Block, row: Block, names: Names, stories: Stories) -> tuple[str, ...]:
     """The criteria that a row names outright, such as `AC-03` or `P1, AC 2-4`."""
     story = stories.number_of(_story_cell(table, row))
     found: list[str] = []
@@ -109,65 +116,6 @@ def _cited(table: Block, row: Block, names: Names, stories: "_Stories") -> tuple
             if is_item and not plain and (pointing or key[0] != "ca" or key in names.members):
                 found += names.resolve(key, story) or ()
     return tuple(dict.fromkeys(found))
-
-
-class _Stories:
-    """Finds the story that a table's cell points at, by its number, title or priority."""
-
-    def __init__(self, criteria: Sequence[Criterion]) -> None:
-        members: dict[str, list[str]] = defaultdict(list)
-        self._numbers: dict[str, int] = {}
-        self._by_priority: dict[str, dict[str, None]] = defaultdict(dict)
-        self._by_word: dict[str, dict[str, None]] = defaultdict(dict)
-        for each in (each for each in criteria if each.kind == "acceptance"):
-            members[each.story].append(each.id)
-            self._by_priority[each.priority][each.story] = None
-            for key in map(key_of, (each.id, *each.aliases)):
-                if len(key) == 2 and isinstance(key[0], int):
-                    self._numbers[each.story] = key[0]
-        self._members = {title: tuple(ids) for title, ids in members.items()}
-        self._by_number = {number: title for title, number in self._numbers.items()}
-        self._by_title = {tuple(_title_words(title)): title for title in members}
-        for title in members:
-            for word in _title_words(title):
-                self._by_word[word][title] = None
-        self._edges = tuple(each.id for each in criteria if each.kind == "edge")
-
-    def named_by(self, text: str) -> tuple[str, ...]:
-        if _EDGE.match(text):
-            return self._edges
-        return tuple(member for title in self._titles(text) for member in self._members[title])
-
-    def number_of(self, text: str) -> int | None:
-        titles = self._titles(text)
-        return self._numbers.get(titles[0]) if len(titles) == 1 else None
-
-    def _titles(self, text: str) -> list[str]:
-        if numbers := [int(number) for number in STORY_NUMBER.findall(text)]:
-            return [self._by_number[number] for number in numbers if number in self._by_number]
-        words = _title_words(text)
-        if words and tuple(words) in self._by_title:
-            return [self._by_title[tuple(words)]]
-        priorities = _PRIORITY.findall(text)
-        fitting = [self._by_priority[p] for p in priorities if p in self._by_priority]
-        if priorities and not fitting:
-            return []
-        # A word that many titles share tells nothing, and would make this quadratic.
-        telling = [titles for w in set(words) if len(titles := self._by_word.get(w, {})) < 20]
-        shared = Counter(
-            title
-            for titles in telling
-            for title in titles
-            if not fitting or any(title in each for each in fitting)
-        )
-        best = max(shared.values(), default=0)
-        if best and len(fitting) < 2 and (fitting or best * 2 >= len(words)):
-            return sorted(title for title, count in shared.items() if count == best)
-        return [title for each in fitting if len(each) < 20 for title in each]
-
-
-def _title_words(title: str) -> list[str]:
-    return [w for w in words_of(title[:300]) if not re.fullmatch(r"p\d|mvp|the|an?|to|of|de|o", w)]
 
 
 def _tests_by_criterion(document: Document, names: Names, own: set[int]) -> dict[str, list[str]]:

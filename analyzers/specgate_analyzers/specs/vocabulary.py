@@ -9,14 +9,20 @@ from specgate_analyzers.specs.ids import ID, fold
 # Steps and EARS keywords: English, Portuguese, Spanish, French, German, then others.
 GIVEN = (
     "given|dad[oa]s?(?: que)?|[ée]tant donn[ée]e?s?(?: que| qu')?|soit|angenommen|gegeben(?: sei)?"
-    "|дано|假设|假如|给定|前提"
+    "|дано|假设|假如|给定|前提|preconditions?(?=:)"
 )
-WHEN = "when|whenever|quando|cuando|quand|lorsque|lorsqu'|wenn|sobald|когда|当|當"
+WHEN = (
+    "when|whenever|quando|cuando|quand|lorsque|lorsqu'|wenn|sobald|когда|当|當"
+    "|(?:input|action|steps)(?=:)"
+)
 CONDITION = (
     "if|while|where|after|before|once|upon|unless|for any|for all|se|caso|enquanto|onde|si|mientras"
     "|donde|tant que|pendant que|falls|solange|während|если"
 )
-THEN = "then|então|entao|entonces|alors|dann|тогда|那么|那麼|则|則"
+THEN = (
+    "then|então|entao|entonces|alors|dann|тогда|那么|那麼|则|則"
+    "|expected(?: result| behaviou?r| outcome| output)?s?(?=:)"
+)
 AND = "and|but|e|mas|y|pero|et|mais|und|aber|и|并且|而且"
 MODAL = (
     "shall|must|should|dever[áa]|deverão|devem?|deber[áa]n?|deben?|doit|doivent|devra|devront"
@@ -46,7 +52,7 @@ _ROLES: tuple[tuple[Role, str], ...] = (
         r"out.of.scope|non.?goals?|not (in scope|included|covered)|fora d[eo] escopo|nao.objetivos"
         r"|fuera del? alcance|hors (du )?perimetre|nicht.ziele|removed requirements"
         r"|(glossary|glossario|glosario|glossaire|glossar|clarifications?|assumptions?|premissas"
-        r"|change ?log|revision history|table of contents|contents|legend|template|format)\W*(\(|$)"
+        r"|change ?log|revision history|table of contents|legend)\W*(\(|$)"
         r"|.{0,40}(?:" + TRACEABILITY.pattern + ")"
         r"|(future|post.mvp|deferred) (work|ideas|enhancements?|considerations?|scope)"
         r"|review (&|and) acceptance checklist|execution (flow|status)|quick guidelines",
@@ -83,8 +89,9 @@ _ROLES: tuple[tuple[Role, str], ...] = (
         r"|(\w+ )?tasks|tarefas|definition of (done|ready)|dod|sign.?off|approvals?|evidence"
         r"|success (criteria|metrics)|criterios de (sucesso|exito)|measurable outcomes|goals"
         r"|next steps?|status|summary|overview|purpose|introduction|context|background|scope"
-        r"|key entities|known (issues|limitations|gaps)|limitations|preconditions?|prerequisites"
-        r"|how to \w+|verification|verify|verified by|tests?|test (plan|data|files?|coverage)"
+        r"|key entities|known (issues|limitations|gaps)|limitations|prerequisites"
+        r"|how to \w+|verification|verify|verified by|problem statement|(\w+ ){0,2}gaps"
+        r"|(manual |automated )?test(s|es|ing)?( required| plan| data| files?| approach| strategy)?"
         r"|constitution \w+|implementation|files|examples?|priority|owner|sources?)\W*(\(|$)",
     ),
 )

@@ -1,9 +1,12 @@
 """OpenSpec: `### Requirement:` headings, each with titled scenarios."""
 
 import re
+from collections.abc import Iterator
+from dataclasses import replace
 
 from specgate_analyzers.specs.dialects.dialect import Dialect
 from specgate_analyzers.specs.drafts import Reading
+from specgate_analyzers.specs.markdown.blocks import Block
 from specgate_analyzers.specs.markdown.extraction import extract
 from specgate_analyzers.specs.markdown.outline import Document
 from specgate_analyzers.specs.markdown.statements import draft_of
@@ -12,22 +15,30 @@ _REQUIREMENT = re.compile(r"(?:Requirement|Requisito|Exigence|Anforderung|需求
 
 
 def _read(document: Document) -> Reading:
-    """A requirement without a scenario is a criterion itself, or nothing would ask for its test."""
+    """Scenarios stand for their requirement. One that has none is a criterion itself."""
     reading = extract(document)
-    if any(draft.scenario for draft in reading.drafts):
-        for draft in reading.drafts:
-            if draft.kind == "acceptance" and not draft.scenario:
-                draft.kind = "requirement"
-    lines = {draft.line for draft in reading.drafts}
-    kept = (each for each in document.root.walk() if each.kind == "heading")
-    removed = {b for each in kept if each.text.startswith("REMOVED") for b in each.walk()}
-    for block in document.root.walk():
-        named = block.kind == "heading" and _REQUIREMENT.match(block.text)
-        if named and block not in removed and lines.isdisjoint(e.line for e in block.walk()):
-            block.text = block.text[named.end() :]
-            reading.drafts.append(draft_of("requirement", [block], titled=True))
-    reading.drafts.sort(key=lambda draft: draft.line)
+    scenario_lines = {draft.line for draft in reading.drafts if draft.scenario}
+    inside: set[int] = set()
+    bare = []
+    for block, title in _requirements(document.root):
+        lines = {each.line for each in block.walk()}
+        inside |= lines
+        if lines.isdisjoint(scenario_lines):
+            bare.append(draft_of("requirement", [replace(block, text=title)], titled=True))
+    kept = [d for d in reading.drafts if d.scenario or d.line not in inside]
+    for draft in kept:
+        if scenario_lines and draft.kind == "acceptance" and not draft.scenario:
+            draft.kind = "requirement"
+    reading.drafts = sorted(kept + bare, key=lambda draft: draft.line)
     return reading
+
+
+def _requirements(parent: Block) -> Iterator[tuple[Block, str]]:
+    for block in (each for each in parent.children if each.kind == "heading"):
+        if named := _REQUIREMENT.match(block.text):
+            yield block, block.text[named.end() :]
+        elif not block.text.startswith("REMOVED"):
+            yield from _requirements(block)
 
 
 DIALECT = Dialect(

@@ -5,16 +5,23 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from specgate_analyzers.places import Place
-from specgate_analyzers.specs.clauses import split_clauses
 from specgate_analyzers.specs.drafts import Draft, Reading, Story
 from specgate_analyzers.specs.markdown.blocks import Block
+from specgate_analyzers.specs.markdown.echoes import Sighting, without_echoes
 from specgate_analyzers.specs.markdown.fences import scenarios_in
-from specgate_analyzers.specs.markdown.outline import Document, is_bold_title
-from specgate_analyzers.specs.markdown.statements import draft_of, runs_of
+from specgate_analyzers.specs.markdown.outline import Document
+from specgate_analyzers.specs.markdown.runs import Run, runs_of
+from specgate_analyzers.specs.markdown.shapes import (
+    is_container,
+    is_formal,
+    stands_by_itself,
+    titled_kind,
+)
+from specgate_analyzers.specs.markdown.statements import draft_of
 from specgate_analyzers.specs.markdown.tables import table_drafts
 from specgate_analyzers.specs.marks import kind_of, leading_id, says_deferred, unstrike
 from specgate_analyzers.specs.model import Kind
-from specgate_analyzers.specs.vocabulary import SCENARIO_TITLE, STORY, Role, role_of, step_of
+from specgate_analyzers.specs.vocabulary import SCENARIO_TITLE, STORY, Role, role_of
 
 _KINDS: dict[Role | None, Kind] = {
     "acceptance": "acceptance",
@@ -22,13 +29,20 @@ _KINDS: dict[Role | None, Kind] = {
     "requirement": "requirement",
 }
 _PRIORITY = re.compile(r"(?<![\w-])P\d(?![\d-])")
-_ABOUT_TESTS = re.compile(r"(?i)\btest(?:s| scenarios)\b")
+_ABOUT_TESTS = re.compile(r"(?i)(?<!& )(?<!and )\btest(?:e?s|ing| scenarios| plan| strategy)\b")
+# Titles of asides that may as well name a part of the product.
+_MAY_BE_TOPIC = re.compile(r"(?i)[\W\d]*(?:tasks|status|files|priority|verification|approvals?)$")
 _NUMBERED = re.compile(r"\W{0,4}(?:[^\W\d]{1,20} ){0,3}?[^\W\d]{0,20}(\d{1,3})(?![\d.]\d)")
-_NOTHING = re.compile(r"(?i)\W*(none|n/?a|nenhum\w?|ningun\w?|aucune?|keine?)\b\W*(\w{1,12}\W*)?")
+_NOTHING = re.compile(r"(?i)\W{0,9}(?:none|n/?a|nenhum\w?|ningun\w?|aucune?|keine?)\b")
 _NO_CRITERION = re.compile(
-    rf"{_NOTHING.pattern}$|`?(?:[\w/]{{1,200}}\.py::)?teste?_\w+`?(?:$|:| [—–·(-])"
+    rf"{_NOTHING.pattern}\W{{0,9}}(?:\w{{1,12}}\W?)?$|\W*$"
+    r"|`?(?:[\w/]{1,200}\.py::)?teste?_\w{1,200}`?(?:$|:| [—–·(-])"
 )
+# Outside a section of criteria, IDs such as these number risks, milestones and the like.
+_MANY_USES = re.compile(r"[A-Z]-?\d+|CA-\d{3}")
+_BINDING = re.compile(r"\b(?:SHALL|MUST|DEVE)\b")
 _ANSWERED = re.compile(r"(?i)\b(resol[vu]\w+|answer(ed)?:|decided|decision|closed)|~~|✅|→")
+_LAST_RESORT = re.compile(r"(?i)[\W\d]*(?:success criteria|definition of done|done when)")
 
 
 @dataclass(frozen=True)
@@ -38,84 +52,69 @@ class _Context:
     groups: tuple[str, ...] = ()
     priority: str = ""
     deferred: bool = False
-    of_tests: bool = False  # "Acceptance tests" are the criteria only where there are no others
+    of_tests: bool = False  # a test plan holds the criteria only where there are no others
 
 
 def extract(document: Document, roles: Mapping[Block, Role] | None = None) -> Reading:
     """`roles` are those of sections, or of the whole file, that their titles do not tell."""
     walk = _Walk(document.file, roles or {})
     walk.blocks(document.root.children, _Context((roles or {}).get(document.root)))
-    return walk.finished()
+    walk.reading.drafts = without_echoes(walk.sightings) or walk.last_resort
+    return walk.reading
 
 
 class _Walk:
     def __init__(self, file: str, roles: Mapping[Block, Role]) -> None:
         self._file, self._roles = file, roles
-        self._reading = Reading()
-        self._unannounced: list[Draft] = []  # found by their form or ID, under no telling heading
-        self._promises: list[Block] = []
-
-    def finished(self) -> Reading:
-        reading, strays = self._reading, set(self._unannounced)
-        announced = [draft for draft in reading.drafts if draft not in strays]
-        defined = {draft.written for draft in announced}
-        has_acceptance = any(draft.kind == "acceptance" for draft in announced)
-        echoes = set()
-        for draft in self._unannounced:
-            if draft.written and draft.written in defined:
-                echoes.add(draft)  # a later list that goes through the criteria again
-            elif has_acceptance and draft.kind == "acceptance" and not kind_of(draft.written):
-                draft.kind = "requirement"
-            defined.add(draft.written)
-        reading.drafts = [draft for draft in reading.drafts if draft not in echoes]
-        reading.broken_promises = [self._place(block) for block in self._promises]
-        return reading
+        self.reading = Reading()
+        self.sightings: list[Sighting] = []
+        self.last_resort: list[Draft] = []  # requirements, if the spec has nothing better
 
     def blocks(self, blocks: Sequence[Block], context: _Context) -> None:
         for run in runs_of(blocks):
             block = run[0]
-            if block.kind in ("heading", "label") or (len(run) == 1 and _is_container(block)):
+            if block.kind in ("heading", "label") or (len(run) == 1 and is_container(block)):
                 self._section(block, context)
             elif context.role == "questions":
                 self._question(block)
             elif block.kind == "table":
                 for draft in table_drafts(block, _KINDS.get(context.role)):
-                    self._keep(draft, context, announced=context.role in _KINDS)
+                    self._keep(draft, block, context, announced=context.role in _KINDS)
             elif block.kind == "fence":
                 for draft in scenarios_in(block, self._file, context.role == "acceptance"):
-                    self._keep(draft, context, announced=True)
+                    self._keep(draft, block, context)
             else:
                 self._statement(run, context)
 
     def _section(self, block: Block, outer: _Context) -> None:
         title, struck = unstrike(block.text)
         context = replace(outer, deferred=outer.deferred or struck or _is_put_off(block))
-        found = len(self._reading.drafts)
         story = STORY.match(title)
         titled_role = None if story else _role(block, outer)
         role = self._roles.get(block, titled_role)
         if role == "excluded":
             return
-        if _is_criterion(block, outer, role):
-            self._keep(draft_of(_kind_of_titled(block, outer), [block], True), context, True)
+        may_be_one = not (role or story or block.level == 1 or outer.role == "questions")
+        if kind := may_be_one and titled_kind(block, _KINDS.get(outer.role)):
+            self._keep(draft_of(kind, [block], titled=True), block, context)
             return
         # A story in an unknown language may hold its criteria with no label between.
         only_a_label = titled_role or (role and block.level > 3)
         if not only_a_label and (story or not outer.story.named):
             context = self._under_story(title, story, context)
-        if role:
-            context = replace(context, role=role, of_tests=_ABOUT_TESTS.search(title) is not None)
-        if (own := leading_id(title)) and not own["id"][0].isdigit() and not story:
-            context = replace(context, groups=(*context.groups, own["id"]))
-            if kind_of(own["id"]) == "acceptance":
-                context = replace(context, role="acceptance")
-        promised = len(self._promises)
+        context = replace(context, role=role or context.role)
+        if not story:
+            context = _under_title(block, role, context)
+        if _LAST_RESORT.match(title):
+            items = (each for each in block.children if each.kind == "item")
+            self.last_resort += (draft_of("requirement", [each]) for each in items)
+        promises = self.reading.broken_promises
+        before = len(self.sightings), len(promises)
         self.blocks(block.children, context)
-        empty = len(self._reading.drafts) == found and len(self._promises) == promised
-        if role in ("acceptance", "edge") and empty and not (context.deferred or context.of_tests):
-            said = " ".join(each.text for each in block.children)
-            if not _NOTHING.match(said):
-                self._promises.append(block)
+        promising = role in ("acceptance", "edge") and not (context.deferred or context.of_tests)
+        says_none = any(_NOTHING.match(each.text) for each in block.children[:1])
+        if promising and not says_none and before == (len(self.sightings), len(promises)):
+            promises.append(self._place(block))
 
     def _under_story(self, title: str, named: re.Match[str] | None, context: _Context) -> _Context:
         priority = _PRIORITY.search(title)
@@ -123,148 +122,87 @@ class _Walk:
         numbered = _NUMBERED.match(title)
         written = (named["number"] or "") if named else numbered[1] if numbered else ""
         story = Story(title, written, context.priority, named is not None)
-        if named:
-            self._reading.stories.append(story)
-        role = None if named and context.role in ("requirement", "aside") else context.role
-        return replace(context, story=story, role=role)
+        if named is None:
+            return replace(context, story=story)
+        self.reading.stories.append(story)
+        role = None if context.role in ("requirement", "aside") else context.role
+        return replace(context, story=story, role=role, of_tests=False)
 
-    def _statement(self, run: list[Block], context: _Context) -> None:
+    def _statement(self, run: Run, context: _Context) -> None:
         block, kind = run[0], _KINDS.get(context.role)
         draft = draft_of(kind or "acceptance", run)
-        if not re.search(r"\w", draft.text) or _NO_CRITERION.match(draft.text):
-            return
         customary = kind_of(draft.written)
-        scenario = draft.clauses.formal and bool(draft.clauses.trigger)
+        if _NO_CRITERION.match(draft.text):
+            return
         if kind:
-            asks = kind == "edge" and "?" in draft.text
-            titled = kind == "edge" and draft.title
-            if block.kind == "item" or draft.written or scenario or asks or titled:
+            asks = kind == "edge" and (draft.title or "?" in draft.text)
+            binding = _BINDING.search(draft.text)
+            scenario = draft.clauses.formal and (draft.clauses.trigger or binding)
+            if block.kind == "item" or draft.written or scenario or asks:
                 draft.kind = customary if customary and len(draft.written) > 3 else kind
-                self._keep(draft, context, announced=True)
-        elif customary and not re.fullmatch(r"[A-Z]\d+|R-\d+|CA-\d{3}", draft.written):
-            self._keep(replace(draft, kind=customary), context, announced=False)
-        elif context.role != "aside" and _stands_alone(run, draft):
-            self._keep(
-                draft,
-                context,
-                announced=context.story.named or bool(SCENARIO_TITLE.match(block.text)),
-            )
-        elif draft.written and re.search(r"\b(SHALL|MUST|DEVE)\b", draft.text):
-            self._keep(replace(draft, kind="requirement"), context, announced=False)
-        elif block.children:
+                self._keep(draft, block, context)
+        elif customary and not _MANY_USES.fullmatch(draft.written):
+            self._keep(replace(draft, kind=customary), block, context, announced=False)
+        elif is_formal(run) and (context.role != "aside" or draft.clauses.trigger):
+            in_story = context.story.named and context.role != "aside"
+            self._keep(draft, block, context, announced=in_story or draft.scenario)
+        elif draft.written and _BINDING.search(draft.text):
+            self._keep(replace(draft, kind="requirement"), block, context, announced=False)
+        elif _BINDING.search(block.text) and context.role is None and not block.children:
+            self.last_resort.append(replace(draft, kind="requirement"))
+        else:
             self.blocks(block.children, context)
 
-    def _keep(self, draft: Draft, context: _Context, announced: bool) -> None:
+    def _keep(self, draft: Draft, block: Block, context: _Context, announced: bool = True) -> None:
         if context.role == "edge" and draft.kind == "acceptance":
             draft.kind = "edge"
         draft.story, draft.groups = context.story, context.groups
         draft.priority = draft.priority or context.priority
         draft.deferred = draft.deferred or context.deferred
-        self._reading.drafts.append(draft)
-        if not announced or (context.of_tests and not context.story.named):
-            self._unannounced.append(draft)
+        self.sightings.append(Sighting(draft, block, announced and not context.of_tests))
 
     def _question(self, block: Block) -> None:
         text = " ".join(each.text for each in block.walk())
         asks = block.tick is False or text.rstrip(") ").endswith(("?", "？"))
-        if (
-            block.kind in ("item", "text")
-            and asks
-            and not block.tick
-            and not _ANSWERED.search(text)
-        ):
-            self._reading.questions.append(self._place(block))
+        answered = block.tick or _ANSWERED.search(text)
+        if block.kind in ("item", "text") and asks and not answered:
+            self.reading.questions.append(self._place(block))
 
     def _place(self, block: Block) -> Place:
         return Place(self._file, block.line, block.text)
 
 
 def _role(block: Block, outer: _Context) -> Role | None:
-    if SCENARIO_TITLE.match(block.text):
-        return None
-    role = role_of(block.text)
-    if block.level == 1 and role not in ("acceptance", "edge"):
-        return None  # the document's title names its feature, such as "Notes"
+    role = None if SCENARIO_TITLE.match(block.text) else role_of(block.text)
+    if block.level == 1:
+        # The document's title names its feature, which may be "Notes".
+        return role if role in ("acceptance", "edge") else None
+    if outer.of_tests and role == "edge" and block.kind != "heading":
+        return "aside"
+    if outer.role != "acceptance":
+        return role
+    if role == "aside" and block.kind == "heading":
+        own = (run for run in runs_of(block.children) if run[0].tick is None)
+        if any(map(stands_by_itself, own)):
+            return None
+        return "requirement" if _MAY_BE_TOPIC.match(block.text) else role
     # "Security requirements" inside a list of acceptance criteria only groups them.
-    return None if role == "requirement" and outer.role == "acceptance" else role
+    return None if role == "requirement" else role
+
+
+def _under_title(block: Block, role: Role | None, context: _Context) -> _Context:
+    if role in ("acceptance", "edge") and block.kind == "heading":
+        context = replace(context, of_tests=False)
+    in_story = context.story.named and role == "acceptance"
+    if role and block.level > 1 and _ABOUT_TESTS.search(block.text) and not in_story:
+        context = replace(context, of_tests=True)
+    if (own := leading_id(block.text)) and not own["id"][0].isdigit():
+        context = replace(context, groups=(*context.groups, own["id"]))
+        if kind_of(own["id"]) == "acceptance":
+            context = replace(context, role="acceptance")
+    return context
 
 
 def _is_put_off(block: Block) -> bool:
     statuses = (e.text for e in block.children[:3] if e.text.lower().startswith("status:"))
     return block.level != 1 and any(map(says_deferred, (block.text, *statuses)))
-
-
-def _is_container(item: Block) -> bool:
-    """A list item that only heads the criteria below it."""
-    parts = [child for child in item.children if child.kind == "item"]
-    if item.kind != "item" or not parts or SCENARIO_TITLE.match(item.text):
-        return False
-    if len(item.text) < 40 and role_of(item.text) and (item.text[-1] == ":" or is_bold_title(item)):
-        return True
-    if split_clauses(item.text).formal or step_of(item.text):
-        return False
-    runs = list(runs_of(item.children))
-    if any(map(_is_own_criterion, runs)):
-        return len(runs) > 1 or len(runs[0]) == 1
-    return is_bold_title(item) and item.tick is None and not leading_id(item.text)
-
-
-def _is_own_criterion(run: list[Block]) -> bool:
-    block = run[0]
-    if block.kind in ("heading", "label"):
-        named = SCENARIO_TITLE.match(block.text) or leading_id(block.text)
-        return bool(named) or role_of(block.text) in ("acceptance", "edge")
-    if block.kind not in ("item", "text"):
-        return False
-    if block.tick is not None or leading_id(block.text):
-        return True
-    return split_clauses("\n".join(each.text for part in run for each in part.walk())).formal
-
-
-def _is_criterion(block: Block, outer: _Context, role: Role | None) -> bool:
-    """Whether a title and the text below it are one criterion, and not a list of them."""
-    if role or block.level == 1 or STORY.match(block.text) or outer.role == "questions":
-        return False
-    scenario = SCENARIO_TITLE.match(block.text)
-    if block.kind == "item" and not scenario:
-        return False
-    runs = list(runs_of(block.children))
-    own = [run for run in runs if _is_own_criterion(run)]
-    steps = [run for run in own if step_of(run[0].text) and run[0].kind in ("item", "text")]
-    whole = [run for run in steps if len(run) == 1 and run[0].kind == "item"]
-    has_data = any(run[0].kind == "fence" and "Scenario" in run[0].raw for run in runs)
-    if scenario:
-        return len(own) == len(steps) and len(whole) < 2 and not has_data
-    if len(own) > 1 or has_data:
-        return False
-    named = leading_id(block.text)
-    customary = kind_of(named["id"]) if named else None
-    if customary == "requirement":
-        return not own and outer.role != "acceptance"
-    if own:
-        return bool(steps) and (not whole or customary is not None)
-    if any(run[0].kind == "table" for run in runs):
-        return False
-    if customary:
-        return outer.role in _KINDS or len(named["id"] if named else "") > 3
-    prose = bool(runs) and all(run[0].kind in ("text", "fence") for run in runs)
-    numbered = named is not None or re.match(r"\d", block.text) is not None
-    return outer.role in _KINDS and prose and (numbered or outer.role == "edge")
-
-
-def _kind_of_titled(block: Block, outer: _Context) -> Kind:
-    named = leading_id(block.text)
-    customary = kind_of(named["id"]) if named else None
-    has_steps = any(step_of(each.text) == "then" for each in block.walk())
-    if customary or SCENARIO_TITLE.match(block.text) or has_steps:
-        return customary or "acceptance"
-    return _KINDS.get(outer.role, "acceptance")
-
-
-def _stands_alone(run: list[Block], draft: Draft) -> bool:
-    """In a form that only a criterion has. A paragraph needs the steps of a scenario."""
-    if not draft.clauses.formal:
-        return False
-    if run[0].kind == "item" or draft.written or len(run) > 1:
-        return True
-    return step_of(draft.text) is not None and re.search(r"Then|THEN|SHALL", draft.text) is not None

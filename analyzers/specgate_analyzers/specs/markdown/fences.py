@@ -8,7 +8,8 @@ from specgate_analyzers.errors import InputError
 from specgate_analyzers.specs.drafts import Draft
 from specgate_analyzers.specs.gherkin_text import read_gherkin
 from specgate_analyzers.specs.markdown.blocks import Block, text_blocks
-from specgate_analyzers.specs.markdown.statements import draft_of, runs_of
+from specgate_analyzers.specs.markdown.runs import runs_of
+from specgate_analyzers.specs.markdown.statements import draft_of
 from specgate_analyzers.specs.vocabulary import SCENARIO_TITLE, step_of
 
 _GHERKIN = frozenset({"gherkin", "feature", "cucumber"})

@@ -8,6 +8,7 @@ from specgate_analyzers.specs.marks import leading_id
 from specgate_analyzers.specs.vocabulary import SCENARIO_TITLE, STEP, STORY, role_of
 
 _ALL_BOLD = re.compile(r"\W{0,4}\*\*[^*]{1,200}\*\* ?(?:\*?\([^()]{0,80}\)\*?)? ?[:：]?")
+_BARE_TITLE = re.compile(r"(?i)acceptance (?:criteria|scenarios)|edge cases")
 _FIELD = re.compile(r"(?P<name>[^:：`\"]{1,60})[:：] ?(?P<value>.+)")
 _SUBGROUP = re.compile(r"(?i)happy|error|negative|positive|failure|validation|success|unhappy")
 # Ranks of labels: a story holds sections, a section scenarios, a scenario its parts.
@@ -45,10 +46,10 @@ def is_bold_title(block: Block) -> bool:
 def _make_label(block: Block, following: Block | None, open_blocks: list[Block]) -> None:
     text = block.text
     short = len(text) < 100 and text.count(" ") < 8 and text.endswith((":", "："))
-    alone = is_bold_title(block) or short
+    alone = is_bold_title(block) or short or _BARE_TITLE.fullmatch(text)
     field = _FIELD.fullmatch(text)
     story = STORY.match(text)
-    if STEP.match(text) and not role_of(text):
+    if STEP.match(text) and not text.endswith("?"):
         return
     if story and (alone or (story["number"] and ":" in text[:24])):
         block.level = _STORY

@@ -7,24 +7,28 @@ from specgate_analyzers.specs.clauses import split_clauses
 from specgate_analyzers.specs.drafts import Draft
 from specgate_analyzers.specs.ids import find_mentions
 from specgate_analyzers.specs.markdown.blocks import Block
+from specgate_analyzers.specs.markdown.runs import EXAMPLES
 from specgate_analyzers.specs.marks import (
     cut_trailing_ids,
     is_placeholder,
+    kind_of,
     leading_id,
     says_deferred,
     unstrike,
 )
 from specgate_analyzers.specs.model import Kind
 from specgate_analyzers.specs.named_tests import cited_tests, tests_named_in
-from specgate_analyzers.specs.vocabulary import SCENARIO_TITLE, STEP, step_of
+from specgate_analyzers.specs.vocabulary import SCENARIO_TITLE, step_of
 
+# Lines about a criterion, as against parts of it. "Status: 404" is a part.
 _REMARK = re.compile(
-    r"(?i)\W{0,3}(?:(?P<cites>req(?:uirement|uisito)?s?|validates|covers|traces?(?: to)?|refs?)"
-    r"|tests?|tested by|verified by|verif(?:y|ication)|evidence|proof|notes?|rationale|why|status"
-    r"|priority|source|implementation|owner|independent test)[:：]"
+    r"\W{0,3}(?:(?P<cites>Req(?:uirement|uisito)?s?|Validates|Covers|Traces?(?: to)?|Refs?)"
+    r"|Tests?|Tested by|Verified by|Verification|Evidence|Proof|Notes?|Rationale|Why"
+    r"|Implementation|Independent Test|Priority(?=: ?P\d)"
+    r"|Status(?=:\W{0,4}(?i:deferred|postponed|dropped|removed|done|todo|implemented|verified)))"
+    r"[:：]"
 )
 _PRIORITY = re.compile(r"(?i)(?:^|[\[(]|priorit\w{1,4}: ?)(P\d)(?=[\]):,]|$)")
-_EXAMPLES = re.compile(r"(?i)(?:examples|exemplos|ejemplos|exemples|beispiele) ?:")
 _INLINE_STEP = re.compile(r" (?:[—–-] )?(?=(?:Given|GIVEN|When|WHEN) )")
 _BOLD_TITLE = re.compile(r"\*\*([^*]{1,200}?)(?:[:.]\*\*|\*\* ?(?:[:：]|[—–-] |$))")
 
@@ -44,6 +48,8 @@ def draft_of(kind: Kind, blocks: Sequence[Block], titled: bool = False) -> Draft
     remarks = [each.text for each in below if _REMARK.match(each.text)]
     lines = [unstrike(line)[0] for line in _lines(below) if not _REMARK.match(line)]
     first, tags = cut_trailing_ids(first)
+    if scenario and kind_of(written) == "requirement":
+        written, tags = "", [written, *tags]  # the rule that the scenario shows
     if lines:
         lines[-1], last_tags = cut_trailing_ids(lines[-1])
         tags += last_tags
@@ -70,63 +76,6 @@ def draft_of(kind: Kind, blocks: Sequence[Block], titled: bool = False) -> Draft
     )
 
 
-def runs_of(blocks: Sequence[Block]) -> Iterator[list[Block]]:
-    """Joins sibling lines that are steps of one scenario; any other block is a run by itself."""
-    run: list[Block] = []
-    reached = ""  # the last of "title", "given", "when" and "then" in the run
-    for block in blocks:
-        step = step_of(block.text) if block.kind in ("text", "item") else None
-        if run and _continues(run, reached, block, step):
-            run.append(block)
-        else:
-            if run:
-                yield run
-            run, reached = [block], _opening(block)
-        if step and step != "more":
-            reached = "then" if split_clauses(block.text).formal else step
-    if run:
-        yield run
-
-
-def _opening(block: Block) -> str:
-    """ "title" for a line that steps may follow as its body."""
-    if block.kind not in ("text", "item") or block.children:
-        return ""
-    if split_clauses(block.text).formal:
-        return "then"
-    found = leading_id(block.text)
-    step = step_of(block.text[found.end() :]) if found else None
-    return step or ("title" if SCENARIO_TITLE.match(block.text) or found else "")
-
-
-def _continues(run: list[Block], reached: str, block: Block, step: str | None) -> bool:
-    last = run[-1]
-    if not reached or block.kind in ("heading", "label"):
-        return False
-    if step is None:
-        listed = block.kind == "item" and run[0].kind == "text" and not leading_id(block.text)
-        opens_list = any(e.kind == "text" and _awaits_list(e.text) for e in (run[0], last))
-        data = _EXAMPLES.match(block.text) or block.text.startswith("|") or block.kind == "fence"
-        examples = block.kind == "table" and (_EXAMPLES.match(last.text) or last.text[-1:] == ":")
-        in_list = last.kind == "item" and not step_of(last.text) and len(run) > 1
-        return bool(data or examples or (listed and (opens_list or in_list)))
-    if step in ("then", "more"):
-        own_number = block.number is not None and split_clauses(block.text).formal
-        return not own_number
-    if split_clauses(block.text).formal and reached != "given":
-        return reached == "title" and SCENARIO_TITLE.match(run[0].text) is not None
-    titled = SCENARIO_TITLE.match(run[0].text) is not None
-    return (
-        reached in ("title", "given")
-        if step == "when" and not titled
-        else titled or reached == "title"
-    )
-
-
-def _awaits_list(text: str) -> bool:
-    return text.endswith(":") or STEP.fullmatch(text) is not None
-
-
 def _cut_id(text: str, block: Block) -> tuple[str, str]:
     found = leading_id(text, bold=bool(re.match(r"\*\*[\w.-]{1,40}[:.]?\*\*", block.raw)))
     return (found["id"], text[found.end() :]) if found else ("", text)
@@ -147,7 +96,7 @@ def _title(first: str, head: Block, lines: list[str], titled: bool) -> tuple[str
 
 def _lines(blocks: Sequence[Block]) -> Iterator[str]:
     for block in blocks:
-        if _EXAMPLES.match(block.text):
+        if EXAMPLES.match(block.text):
             return
         if block.kind == "fence":
             yield f"`{' '.join(block.raw.replace('`', '').split())}`"
@@ -168,7 +117,7 @@ def _examples(blocks: Sequence[Block]) -> Iterator[tuple[tuple[str, str], ...]]:
         cells = block.cells
         if block.text.startswith("|"):
             cells = tuple(cell.strip() for cell in block.text.strip("|").split("|"))
-        if _EXAMPLES.match(block.text):
+        if EXAMPLES.match(block.text):
             columns = ()
         elif cells and columns:
             yield tuple(zip(columns, cells, strict=False))

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
-from specgate_analyzers.specs.clauses import Clauses
+from specgate_analyzers.specs.clauses import Clauses, split_clauses
 from specgate_analyzers.specs.drafts import Draft
 from specgate_analyzers.specs.ids import ID, fold
 from specgate_analyzers.specs.markdown.blocks import Block
@@ -12,9 +12,11 @@ from specgate_analyzers.specs.markdown.statements import draft_of
 from specgate_analyzers.specs.marks import is_placeholder, kind_of, says_deferred
 from specgate_analyzers.specs.model import Kind
 from specgate_analyzers.specs.named_tests import tests_named_in
+from specgate_analyzers.specs.vocabulary import step_of
 
 _COLUMNS = {
-    "criterion": r"(acceptance|ac\b|criteri|critere|kriteri|(pass|done) (criteri|when))(?!.*\bid$)",
+    "criterion": r"(acceptance|aceit|acept|ac\b|criteri|critere|kriteri"
+    r"|(pass|done) (criteri|when))(?!.*\bid$)",
     "trigger": r"given|when|dado|quando|cuando|input|entrada|condition|precondition|action|steps"
     r"|situa|trigger|scenario|cenario|escenario|(edge |test )?case|caso",
     "result": r"then|entao|entonces|expected|esperado|(required )?behaviou?r|comporta|outcome"
@@ -53,21 +55,26 @@ def table_drafts(table: Block, kind: Kind | None) -> Iterator[Draft]:
     steps = bool(columns["trigger"] and columns["result"])
     titles = {fold(title) for title in table.cells}
     announced = bool(columns["criterion"]) or {"when", "then"} <= titles
-    if kind and not (announced or steps or columns["text"] or columns["result"]):
-        rows_have_ids = any(map(row_id, table.children))
-        if not rows_have_ids and kind != "edge":
-            return
+    telling = announced or steps or columns["text"] or columns["result"] or kind == "edge"
     for row in table.children:
         written = row_id(row)
-        own_kind = kind or _kind_of_row(written, announced, bool(columns["status"]))
+        own_kind = kind if kind and (telling or written) else None
+        if any(map(_is_scenario, row.cells)) and (announced or kind != "requirement"):
+            own_kind = "edge" if kind == "edge" else "acceptance"
+        own_kind = own_kind or _kind_of_row(written, announced, bool(columns["status"]))
         if own_kind and (draft := _row_draft(row, own_kind, written, columns)):
             yield draft
+
+
+def _is_scenario(text: str) -> bool:
+    return step_of(text) is not None and split_clauses(text).formal
 
 
 def _kind_of_row(written: str, announced: bool, has_status: bool) -> Kind | None:
     if _PLAN_ITEM.fullmatch(written) and has_status:
         return "acceptance" if announced else "requirement"
-    return kind_of(written) or ("acceptance" if announced and written else None)
+    customary = kind_of(written) if re.match(r"[A-Z]{2}", written) else None
+    return customary or ("acceptance" if announced and written else None)
 
 
 def _row_draft(row: Block, kind: Kind, written: str, columns: dict[str, list[int]]) -> Draft | None:
@@ -77,7 +84,10 @@ def _row_draft(row: Block, kind: Kind, written: str, columns: dict[str, list[int
 
     prose = [text for text in row.cells if _is_prose(text) and not tests_named_in(text)]
     result = filled("result")
-    stated = filled("criterion") or result or filled("text") or prose
+    scenarios = list(filter(_is_scenario, row.cells)) if not result else []
+    stated = scenarios or filled("criterion") or result or filled("text")
+    # Where the column of criteria only cites them, the other cells are about something else.
+    stated = stated or (prose if written or not columns["criterion"] else [])
     if not stated or not re.search(r"\w", stated[0]):
         return None
     if kind == "edge" and stated is prose and len(prose) > 1:
