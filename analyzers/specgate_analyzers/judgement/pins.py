@@ -78,7 +78,7 @@ def usable(checks: TestChecks) -> list[Check]:
 
 
 def pins_of(test: str, checks: TestChecks) -> list[Pin]:
-    pins = []
+    pins: list[Pin] = []
     for check in usable(checks):
         for fact in check.facts:
             names = tuple(name for name in fact.path if _tells(name))

@@ -70,7 +70,7 @@ class Prover:
             shortfalls=tuple(gap for gap in missing.values() if gap),
             unchecked_state=outcome.unchanged and not state and not opaque,
             only_success=succeeds and not outcome.bare_success and not state,
-            vindicated=frozenset(each.test for each in (*asked_for, *calls)),
+            vindicated=frozenset([pin.test for pin in asked_for] + [call.test for call in calls]),
             uncompared=tuple(value for value, gap in missing.items() if not gap),
         )
 

@@ -19,7 +19,9 @@ from specgate_analyzers.specs.outcomes.wordings import is_code_word, is_exceptio
 def read_outcome(criterion: Criterion) -> Outcome:
     if criterion.open_question:
         return Outcome(vague=True)
-    tongue = identify([token.key for token in scan(criterion.text) if token.kind == "word"])
+    tongue = identify(
+        [token.text.lower() for token in scan(criterion.text) if token.kind == "word"]
+    )
     result = criterion.result or criterion.text
     readings = [
         _read(_filled(result, row), _filled(criterion.trigger, row), tongue)
@@ -57,12 +59,14 @@ def _filled(text: str, row: Sequence[tuple[str, str]]) -> str:
 def _read(result: str, trigger: str, tongue: Language | None) -> Outcome:
     code = tongue.code if tongue else ""
     clauses, conditions = split(tag(scan(result), tongue), verb_last=code == "de")
-    echoes = set(_mentioned([*tag(scan(trigger), tongue), *conditions]))
     stated = [
         (clause, list(read_values(clause, english=code == "en", foreign=not tongue)))
         for clause in clauses
     ]
-    values = [kept for _, found in stated for value in found if (kept := _unechoed(value, echoes))]
+    values = [value for _, found in stated for value in found]
+    if any(value.kind in ("text", "number") for value in values):
+        echoes = set(_mentioned([*scan(trigger), *conditions]))
+        values = [kept for value in values if (kept := _unechoed(value, echoes))]
     unchanged = any(_asks_for_unchanged(clause, found) for clause, found in stated)
     no_raise = any(map(prose.says_no_raise, clauses))
     return Outcome(

@@ -1,20 +1,20 @@
 """A sentence as tagged words, figures, quotations and code."""
 
 import re
-import unicodedata
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
-from typing import Literal
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import Literal, NamedTuple
 
-from specgate_analyzers.specs.outcomes.languages import Language, Tags, language
+from specgate_analyzers.specs.outcomes.languages import Language, Tags, fold, language
 
 Kind = Literal["word", "number", "quote", "code", "path", "mark"]
-_LONGEST_PHRASE = 3
+_LONGEST_PHRASE = 4
 _LETTER = "0-9A-Za-z_À-ÖØ-öø-ɏ"
 # Each quotation has a bounded length, so that unclosed ones cannot make the scan quadratic.
 _TOKEN = re.compile(
     rf"""
-      ``(?P<long_code>[^\n]{{1,600}}?)``
+      (?P<plain>[A-Za-z]+(?=[ ]))  # most tokens, so it is tried first
+    | ``(?P<long_code>[^\n]{{1,600}}?)``
     | `(?P<code>[^`\n]{{1,2000}})`
     | (?<![0-9])"(?P<quote>(?:[^"\\\n]|\\.){{0,600}})"
     | (?<![{_LETTER}])'(?P<single>(?:[^'\n]|'(?=[a-z])){{0,200}})'(?![{_LETTER}])
@@ -30,6 +30,7 @@ _TOKEN = re.compile(
     re.VERBOSE,
 )
 _KINDS: dict[str | None, Kind] = {
+    "plain": "word",
     "long_code": "code",
     "call": "code",
     "code": "code",
@@ -69,8 +70,7 @@ _MARK_TAGS = {
 }
 
 
-@dataclass(frozen=True)
-class Token:
+class Token(NamedTuple):
     kind: Kind
     text: str  # without its quotes or backticks
     key: str = ""  # of a word or mark: in lower case and without accents
@@ -85,13 +85,6 @@ class Token:
 
 
 NOTHING = Token("mark", "")
-
-
-def fold(word: str) -> str:
-    lower = word.casefold()
-    if lower.isascii() or lower == "é":  # Portuguese: "é" is "is", and "e" is "and"
-        return lower
-    return "".join(c for c in unicodedata.normalize("NFD", lower) if not unicodedata.combining(c))
 
 
 def scan(text: str) -> list[Token]:
@@ -113,7 +106,7 @@ def scan(text: str) -> list[Token]:
 
 def tag(tokens: Sequence[Token], tongue: Language | None) -> list[Token]:
     """The tokens with their tags, each phrase joined into one."""
-    tongues = [each for each in dict.fromkeys((tongue, language("en"))) if each]
+    tongues = tuple(each for each in dict.fromkeys((tongue, language("en"))) if each)
     tagged = []
     position = 0
     while position < len(tokens):
@@ -123,30 +116,35 @@ def tag(tokens: Sequence[Token], tongue: Language | None) -> list[Token]:
     return tagged
 
 
-def _tagged(tokens: Sequence[Token], start: int, tongues: list[Language]) -> tuple[Token, int]:
+def _tagged(
+    tokens: Sequence[Token], start: int, tongues: tuple[Language, ...]
+) -> tuple[Token, int]:
     token = tokens[start]
     if token.key in _MARK_TAGS:
-        return replace(token, tags=frozenset({_MARK_TAGS[token.key]})), 1
+        return token._replace(tags=frozenset({_MARK_TAGS[token.key]})), 1
     if token.kind != "word":
         return token, 1
     for tongue in tongues:
         opens = token.key in tongue.phrase_openers
-        for length in range(_LONGEST_PHRASE if opens else 1, 0, -1):
+        for length in range(_LONGEST_PHRASE if opens else 1, 1, -1):
             parts = tokens[start : start + length]
             key = " ".join(part.key for part in parts)
             if tags := tongue.tags(key):
                 return Token("word", " ".join(part.text for part in parts), key, tags), len(parts)
+        if tags := tongue.tags(token.key):
+            return Token("word", token.text, token.key, tags), 1
     return token, 1
 
 
-def _words(text: str) -> Iterator[Token]:
+@lru_cache(maxsize=8192)
+def _words(text: str) -> tuple[Token, ...]:
+    """One word, or two where a figure or an elided word is stuck to it: 30s, l'erreur."""
     if measure := _MEASURE.fullmatch(text):
-        yield Token("number", measure[1])
-        text = measure[2]
-    elif elided := _ELISION.fullmatch(text):
-        yield Token("word", elided[1], elided[1].lower())
-        text = elided[2]
-    yield Token("word", text, fold(text))
+        return Token("number", measure[1]), *_words(measure[2])
+    elided = _ELISION.fullmatch(text)
+    return tuple(
+        Token("word", word, fold(word)) for word in (elided.groups() if elided else [text])
+    )
 
 
 def _shapes(text: str) -> dict[int, int]:

@@ -17,9 +17,8 @@ from specgate_analyzers.specs.outcomes.wordings import (
     read_wording,
 )
 
-_SPELLED_VALUES = (
-    *("true", "false", "none", "empty", "nonempty", "nonzero", "once", "twice"),
-    *map(str, range(11)),
+_SPELLED_VALUES = frozenset(
+    {"true", "false", "none", "empty", "nonempty", "nonzero", "once", "twice", *map(str, range(11))}
 )
 _LINKS = ("be", "to", "of", "as", "set", "modal", "not", "article", "filler", "exactly", "field")
 
@@ -79,9 +78,11 @@ def _runs(clause: Clause) -> Iterator[list[int]]:
 
 def _may_be_value(clause: Clause, index: int) -> bool:
     token = clause[index]
-    if token.is_literal or token.has(*_SPELLED_VALUES) or token.key[1:] == "xx":
+    if token.is_literal or token.tags & _SPELLED_VALUES or token.key[1:] == "xx":
         return True
-    return is_code_word(token) or is_raised(clause, index) or names_a_state(clause, index)
+    if token.text.isalpha() and token.text.islower():
+        return names_a_state(clause, index)
+    return is_code_word(token) or is_raised(clause, index)
 
 
 def _follows_fields(clause: Clause, index: int) -> bool:

@@ -4,6 +4,7 @@ A table maps a tag to its words, in lower case and without accents. `two_words` 
 `verb+` takes the English endings, and `stem*` any ending. `english.py` explains the tags.
 """
 
+import unicodedata
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
@@ -14,7 +15,7 @@ Tags = frozenset[str]
 _SHORTEST_STEM, _LONGEST_STEM = 3, 14
 # Specs in any language borrow these, so they say nothing of the language.
 _KEYWORDS = frozenset({"when", "then", "shall", "must", "given", "and", "if", "while", "system"})
-_ONLY_ENGLISH = frozenset({"with", "are", "be", "its", "it", "that", "than", "least"})
+_ONLY_ENGLISH = frozenset({"the", "with", "are", "be", "its", "it", "that", "than", "least"})
 _TABLES = {
     "en": english.WORDS,
     "pt": portuguese.WORDS,
@@ -47,6 +48,14 @@ class Language:
         return frozenset()
 
 
+def fold(word: str) -> str:
+    """A word as the tables spell it."""
+    lower = word.casefold()
+    if lower.isascii() or lower == "é":  # Portuguese: "é" is "is", and "e" is "and"
+        return lower
+    return "".join(c for c in unicodedata.normalize("NFD", lower) if not unicodedata.combining(c))
+
+
 @cache
 def language(code: str) -> Language:
     return Language(code, _TABLES[code])
@@ -54,16 +63,18 @@ def language(code: str) -> Language:
 
 def identify(words: Sequence[str]) -> Language | None:
     """The language that knows most of these words, if it knows enough of them."""
-    telling = [word for word in words if word not in _KEYWORDS]
+    telling = [fold(word) for word in words if word not in _KEYWORDS]
 
     def known(code: str) -> int:
         return sum(bool(language(code).tags(word)) for word in telling)
 
-    plainly = not _ONLY_ENGLISH.isdisjoint(words) and all(word.isascii() for word in words)
-    if plainly or 5 * known("en") >= 3 * len(telling):
+    hints = sum(word in _ONLY_ENGLISH for word in words) if "".join(words).isascii() else 0
+    if hints > 1 or 5 * known("en") >= 3 * len(telling):
         return language("en")
     best = max(_TABLES, key=known)
-    return language(best) if 10 * known(best) >= 3 * len(telling) else None
+    if 10 * known(best) >= 3 * len(telling) and known(best) > known("en") + hints:
+        return language(best)
+    return language("en") if hints or 10 * known("en") >= 3 * len(telling) else None
 
 
 def _forms(entry: str) -> Iterator[str]:
