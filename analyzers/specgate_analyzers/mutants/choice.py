@@ -68,7 +68,8 @@ def light_mutants(
     open_to_doubt = [each for each in judgements if awaits_sensor(each)]
     if not open_to_doubt:
         return ()
-    from specgate_analyzers.mutants.light import aimed_mutants
+    from specgate_analyzers.mutants.light.aiming import aimed_mutants
+    from specgate_analyzers.mutants.light.codebase import Codebase
 
-    files = files_in_scope(tree, settings, survey)
-    return aimed_mutants(tree, files, open_to_doubt, checks, survey, changed or {})
+    code = Codebase(tree, files_in_scope(tree, settings, survey), survey, changed or {})
+    return aimed_mutants(code, open_to_doubt, checks)

@@ -3,7 +3,7 @@
 import ast
 import re
 import warnings
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -12,7 +12,14 @@ from itertools import accumulate
 
 from specgate_analyzers.mutants.exclusions import is_inert, is_logging, pragma_lines
 from specgate_analyzers.mutants.model import Mutant
-from specgate_analyzers.mutants.syntax import Function, Located, Scope, parameters
+from specgate_analyzers.mutants.syntax import (
+    Assignment,
+    Function,
+    Located,
+    Scope,
+    parameters,
+    targets,
+)
 from specgate_analyzers.sources import SourceTree, UnreadableSource
 
 # Python's line ends. `str.splitlines` would also split at a form feed.
@@ -97,6 +104,15 @@ class SourceFile:
                 if function and (function, node.id) in bound:
                     found.add(node)
                 bound.add((function, node.id))
+        return found
+
+    @cached_property
+    def assignments(self) -> dict[str, list[Assignment]]:
+        """By the code of what is assigned to, such as `self.limit`."""
+        found = defaultdict(list)
+        for node in self.nodes:
+            if isinstance(node, Assignment):
+                found[self.code(targets(node)[0])].append(node)
         return found
 
     def span(self, node: Located) -> tuple[int, int]:

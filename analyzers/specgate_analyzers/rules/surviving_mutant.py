@@ -58,7 +58,9 @@ _FIXES = {
     "outcome-exception": "assert this very exception with `pytest.raises`, around the real call",
     "trigger-argument": "pass {target} with data on which it makes a difference, such as a record "
     "that it must leave out, and assert that difference",
-    "trigger-guard": "make the test meet {target} and no other reason for this result, "
+    "trigger-filter": "give the test an item that this filter must leave out, "
+    "and assert that it is not in the result",
+    "trigger-guard": "use input that meets this condition and has no other reason for the result, "
     "and assert what depends on it",
     "trigger-limit": "add a case with the value nearest to the limit that is still {target}, "
     "and assert the same result",

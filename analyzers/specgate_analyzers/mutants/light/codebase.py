@@ -1,0 +1,136 @@
+"""The code in scope: its statements by line, its definitions by name, and who runs what."""
+
+import ast
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cache, cached_property
+from typing import Generic, TypeVar
+
+from specgate_analyzers.mutants.model import Lines, Survey
+from specgate_analyzers.mutants.source_file import SourceFile
+from specgate_analyzers.mutants.syntax import Assignment, Function, Scope, last_name, targets
+from specgate_analyzers.records import function_id
+from specgate_analyzers.sources import SourceTree
+
+Node = TypeVar("Node", bound=ast.AST, covariant=True)
+
+
+@dataclass(frozen=True)
+class Site(Generic[Node]):
+    source: SourceFile
+    node: Node
+
+
+class Codebase:
+    def __init__(
+        self, tree: SourceTree, files: Sequence[str], survey: Survey, changed: Lines
+    ) -> None:
+        self.tree, self.survey, self.changed = tree, survey, changed
+        self.files = dict.fromkeys(files)
+        self.source = cache(lambda file: SourceFile(tree, file))
+        self._statements = cache(self._statements_by_line)
+        self._aliases = cache(self._import_aliases)
+
+    def statements(self, lines: Lines) -> Iterator[Site[ast.stmt]]:
+        """The statements that ran, less the mere definitions that an import runs."""
+        for file in filter(self.files.__contains__, lines):
+            by_line = self._statements(file)
+            for line in lines[file]:
+                yield from by_line.get(line, ())
+
+    def _statements_by_line(self, file: str) -> dict[int, list[Site[ast.stmt]]]:
+        source, by_line = self.source(file), defaultdict(list)
+        for node in source.nodes:
+            if isinstance(node, ast.stmt) and node not in source.inert:
+                defines = isinstance(node, Assignment) and source.function_of(node) is None
+                if not (defines or isinstance(node, Scope | ast.Import | ast.ImportFrom)):
+                    first, last = source.extent(node)
+                    for line in range(first, last + 1):
+                        by_line[line].append(Site(source, node))
+        return by_line
+
+    @cached_property
+    def runners(self) -> Counter[Site[ast.stmt]]:
+        """How many test functions run each statement."""
+        by_function: dict[str, set[Site[ast.stmt]]] = defaultdict(set)
+        for test, lines in self.survey.by_test.items():
+            by_function[function_id(test)].update(self.statements(lines))
+        return Counter(site for sites in by_function.values() for site in sites)
+
+    @cached_property
+    def test_count(self) -> int:
+        return len(set(map(function_id, self.survey.by_test)))
+
+    @cached_property
+    def ever_run(self) -> set[Site[ast.stmt]]:
+        return {*self.runners, *self.statements(self.survey.at_import)}
+
+    @cached_property
+    def _definitions(self) -> dict[str, list[tuple[str, ast.stmt]]]:
+        found = defaultdict(list)
+        for file in self.files:
+            pending = list(self.tree.module(file).body)
+            for node in pending:
+                if isinstance(node, Scope):
+                    found[node.name].append((file, node))
+                elif isinstance(node, Assignment) and node.value:
+                    for target in targets(node):
+                        found[last_name(target)].append((file, node))
+                if isinstance(node, ast.ClassDef | ast.If | ast.Try):
+                    pending.extend((*node.body, *getattr(node, "orelse", ())))
+        found.pop("", None)
+        return found
+
+    def named(self, name: str) -> list[Site[ast.stmt]]:
+        """The functions, classes, constants and class attributes of this name."""
+        return [Site(self.source(file), node) for file, node in self._definitions.get(name, ())]
+
+    def functions(self, name: str) -> list[Site[Function]]:
+        return [Site(s.source, s.node) for s in self.named(name) if isinstance(s.node, Function)]
+
+    def definitions(self, source: SourceFile, node: ast.expr) -> list[Site[ast.stmt]]:
+        """What a name or an attribute may stand for."""
+        if isinstance(node, ast.Attribute):
+            found = self.named(node.attr)
+            owner = last_name(node.value)
+            return [site for site in found if owner == _owner(site)] or found
+        if not isinstance(node, ast.Name):
+            return []
+        if imported := self._aliases(source.name).get(node.id):
+            return [s for s in self.named(imported) if not isinstance(_parent(s), ast.ClassDef)]
+        in_function = source.function_of(node) is not None
+        return [
+            site
+            for site in self.named(node.id)
+            if site.source is source
+            and not (in_function and isinstance(_parent(site), ast.ClassDef))
+        ]
+
+    def lineage(self, site: Site[ast.stmt]) -> list[Site[ast.ClassDef]]:
+        """A class and those of its bases that the project defines."""
+        found, pending = [], [site]
+        for each in pending:
+            if isinstance(each.node, ast.ClassDef):
+                found.append(Site(each.source, each.node))
+                bases = (b for base in each.node.bases for b in self.definitions(each.source, base))
+                pending.extend([base for base in bases if base not in pending])
+        return found
+
+    def _import_aliases(self, file: str) -> dict[str, str]:
+        imports = (node for node in self.source(file).nodes if isinstance(node, ast.ImportFrom))
+        return {alias.asname or alias.name: alias.name for node in imports for alias in node.names}
+
+
+def _parent(site: Site[ast.stmt]) -> ast.AST:
+    return site.source.parents[site.node]
+
+
+def _owner(site: Site[ast.stmt]) -> str:
+    parent = _parent(site)
+    module = site.source.name.rpartition("/")[2].removesuffix(".py")
+    return parent.name if isinstance(parent, ast.ClassDef) else module
+
+
+def position(site: Site[ast.stmt] | Site[ast.expr]) -> tuple[str, int, int]:
+    return site.source.name, site.node.lineno, site.node.col_offset

@@ -1,0 +1,132 @@
+"""General mutants: everyday faults, on the lines that matter most to a criterion."""
+
+import ast
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from specgate_analyzers.mutants.light.codebase import Site
+from specgate_analyzers.mutants.light.faults import faults
+from specgate_analyzers.mutants.light.guards import Guard
+from specgate_analyzers.mutants.light.outcome import Hit
+from specgate_analyzers.mutants.light.reach import Reach, Statement
+from specgate_analyzers.mutants.light.words import words, words_in
+from specgate_analyzers.mutants.model import Mutant
+from specgate_analyzers.mutants.operators import forced
+from specgate_analyzers.mutants.syntax import header
+
+USUAL_COUNT = 3
+CRITICAL_COUNT = 5
+_MOST_STATEMENTS = 12  # whose faults are made and compared
+_CONSTRUCTOR = re.compile(r"__(?:post_)?init__|__new__")
+# Each fault that shares its statement, or its kind, with one already chosen is worth less.
+_SAME_STATEMENT, _SAME_KIND = 0.55, 0.75
+_LEAST_SHARE = 0.2  # of the best candidate's worth
+
+
+@dataclass(frozen=True)
+class _Candidate:
+    site: Statement
+    mutant: Mutant
+    worth: float
+    changed: bool
+
+
+def general_mutants(
+    reach: Reach,
+    guards: Sequence[Guard],
+    hits: Sequence[Hit],
+    anchors: set[Statement],
+    taken: set[str],
+) -> list[Mutant]:
+    """`taken` holds the IDs of the criterion's outcome and trigger mutants."""
+    critical = reach.judgement.criterion.critical
+    candidates = [
+        each for each in _candidates(reach, guards, hits, anchors) if each.mutant.id not in taken
+    ]
+    if not critical:
+        least = _LEAST_SHARE * max((each.worth for each in candidates), default=0)
+        return _varied(
+            [each for each in candidates if each.worth >= least or each.changed], USUAL_COUNT
+        )
+    branches = [mutant for mutant in _every_branch(guards) if mutant.id not in taken]
+    others = [each for each in candidates if each.mutant.operator != "condition"]
+    return branches + _varied(others, max(CRITICAL_COUNT - len(branches), USUAL_COUNT))
+
+
+def _every_branch(guards: Sequence[Guard]) -> Iterator[Mutant]:
+    for guard in guards:
+        for value in (False, True):
+            endless = value and isinstance(guard.owner, ast.While)
+            if not (endless or (guard.is_shortcut and not value)):
+                yield from filter(
+                    None, [guard.source.mutant(forced(guard.source, guard.test, value))]
+                )
+
+
+def _candidates(
+    reach: Reach, guards: Sequence[Guard], hits: Sequence[Hit], anchors: set[Statement]
+) -> Iterator[_Candidate]:
+    deciding = {
+        g.statement for g in guards if anchors.intersection(g.branch(True) + g.branch(False))
+    }
+    weights = {
+        site: weight
+        for site in filter(reach.may_mutate, reach.statements)
+        if (weight := _weight(reach, site, site in anchors or site in deciding))
+    }
+    guard_at = {guard.test: guard for guard in guards}
+    found = 0
+    for site in sorted(weights, key=lambda site: (not _is_changed(reach, site), -weights[site])):
+        changed = _is_changed(reach, site)
+        made = [(site.source.mutant(edit), share) for edit, share in faults(reach, site, guard_at)]
+        made.extend((hit.mutant, 1.0) for hit in hits if hit.origin == site)
+        yield from (_Candidate(site, m, weights[site] * share, changed) for m, share in made if m)
+        found += bool(made)
+        if found == _MOST_STATEMENTS:
+            return
+
+
+def _weight(reach: Reach, site: Statement, is_anchor: bool) -> float:
+    """How much a statement has to do with the criterion; 0 for plumbing that every test runs."""
+    function, wording = reach.function_name(site), reach.wording
+    own_words = words_in(header(site.node))
+    in_result = len(own_words & words(wording.result))
+    in_name = bool(words(function) & (words(wording.result) | words(wording.trigger)))
+    observed, called = function in reach.observed, function in reach.mentioned
+    acted = site in reach.acted
+    everywhere = reach.code.runners[site] > max(0.6 * reach.code.test_count, reach.test_count + 3)
+    tied = is_anchor or in_result or in_name or observed or (called and acted)
+    if not tied and (everywhere or not acted) and not reach.judgement.criterion.critical:
+        return 0 if reach.has_values else 0.01
+    weight = 0.1 + reach.specificity(site) ** 0.5
+    weight *= (
+        1 + 0.5 * min(in_result, 2) + 0.4 * in_name + is_anchor + 0.4 * observed + 0.2 * called
+    )
+    if _CONSTRUCTOR.fullmatch(function) and not is_anchor:
+        weight *= 0.5 if in_result else 0.15
+    return weight if acted else weight * 0.3
+
+
+def _is_changed(reach: Reach, site: Site[ast.stmt]) -> bool:
+    changed = reach.code.changed.get(site.source.name, frozenset())
+    return site in reach.acted and site.source.touches(site.node, changed)
+
+
+def _varied(candidates: Sequence[_Candidate], count: int) -> list[Mutant]:
+    left = list({each.mutant.id: each for each in candidates}.values())
+    chosen: list[Mutant] = []
+    used: Counter[object] = Counter()
+
+    def rank(each: _Candidate) -> tuple[bool, float]:
+        repeats = _SAME_STATEMENT ** used[each.site] * _SAME_KIND ** used[each.mutant.operator]
+        # The last pick is free of the change, which may have nothing to do with this criterion.
+        return each.changed and len(chosen) < count - 1, each.worth * repeats
+
+    while left and len(chosen) < count:
+        best = max(left, key=rank)
+        left.remove(best)
+        chosen.append(best.mutant)
+        used.update((best.site, best.mutant.operator))
+    return chosen

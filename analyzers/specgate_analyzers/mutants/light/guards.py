@@ -1,0 +1,178 @@
+"""The conditions in the code that a criterion's tests run, and what each decides."""
+
+import ast
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+from specgate_analyzers.mutants.light.codebase import Site
+from specgate_analyzers.mutants.light.reach import Reach, Statement
+from specgate_analyzers.mutants.operators import is_condition
+from specgate_analyzers.mutants.source_file import SourceFile
+from specgate_analyzers.mutants.syntax import Exit, header, is_none, last_name, number_of, text_of
+
+_COLLECTING = frozenset({"append", "add", "extend", "print", "echo"})
+
+
+@dataclass(frozen=True)
+class Atom:
+    """A part of a condition that has no `and`, `or` or `not`."""
+
+    node: ast.expr
+    sign: bool  # the value with which it helps to make the condition true
+
+    @property
+    def state(self) -> tuple[str, bool] | None:
+        """The state that it asks for, and its value in that state: `locked`, for `user.locked`."""
+        node = self.node
+        if not isinstance(node, ast.Compare):
+            return (name, True) if (name := key_name(node)) else None
+        operator, other = node.ops[0], node.comparators[0]
+        if len(node.ops) > 1 or not isinstance(operator, ast.Is | ast.IsNot | ast.Eq | ast.NotEq):
+            return None
+        equal = isinstance(operator, ast.Is | ast.Eq)
+        if is_none(other):
+            return key_name(node.left), not equal
+        name = text_of(other) or (last_name(other) if last_name(other).isupper() else "")
+        return (name, equal) if name else None
+
+
+@dataclass(frozen=True)
+class Guard:
+    statement: Statement
+    test: ast.expr
+    ran: frozenset[bool]  # the branches that the tests took, where lines can tell
+
+    @property
+    def source(self) -> SourceFile:
+        return self.statement.source
+
+    @property
+    def owner(self) -> ast.AST:
+        return self.source.parents[self.test]
+
+    @cached_property
+    def atoms(self) -> list[Atom]:
+        found, pending = [], [Atom(self.test, True)]
+        for atom in pending:
+            if isinstance(atom.node, ast.BoolOp):
+                pending.extend(Atom(part, atom.sign) for part in atom.node.values)
+            elif isinstance(atom.node, ast.UnaryOp) and isinstance(atom.node.op, ast.Not):
+                pending.append(Atom(atom.node.operand, not atom.sign))
+            else:
+                found.append(atom)
+        return found
+
+    def branch(self, value: bool) -> list[Statement]:
+        block = (
+            (self.owner.body if value else self.owner.orelse)
+            if isinstance(self.owner, ast.If)
+            else []
+        )
+        return [Site(self.source, node) for node in block]
+
+    @property
+    def exit(self) -> ast.stmt | None:
+        """The `return`, `raise`, `continue` or `break` that ends its body."""
+        last = self.owner.body[-1] if isinstance(self.owner, ast.If) else None
+        stops = isinstance(last, ast.Expr) and last_name(last.value) in ("abort", "exit", "error")
+        return last if stops or isinstance(last, Exit) else None
+
+    @property
+    def passing(self) -> bool | None:
+        """For a filter, the value that lets an item through."""
+        if isinstance(self.owner, ast.comprehension):
+            return True
+        if isinstance(self.exit, ast.Continue):
+            return False
+        in_loop = isinstance(self.source.parents[self.owner], ast.For | ast.AsyncFor)
+        if not (in_loop and isinstance(self.owner, ast.If)) or self.owner.orelse:
+            return None
+        action = getattr(self.owner.body[-1], "value", None)
+        return True if isinstance(action, ast.Yield) or last_name(action) in _COLLECTING else None
+
+    @cached_property
+    def is_shortcut(self) -> bool:
+        """Whether the code after it may come to the same result, as after `if not items: return 0`."""
+        if not isinstance(self.exit, ast.Return):
+            return False
+        given = self.exit.value
+        plain = isinstance(given, ast.Constant) and not text_of(given)
+        hollow = isinstance(given, ast.List | ast.Tuple | ast.Dict) and not any(
+            ast.iter_child_nodes(given) if isinstance(given, ast.Dict) else given.elts
+        )
+        kept = isinstance(given, ast.Name | ast.Subscript | ast.Attribute)
+        asks_for_nothing = any(_is_emptiness(atom) for atom in self.atoms)
+        return self.is_asked_again and (
+            kept or ((plain or hollow or not given) and asks_for_nothing)
+        )
+
+    @cached_property
+    def is_asked_again(self) -> bool:
+        """Whether later code reads all that it reads, and so may refuse the same input."""
+        function = self.source.function_of(self.test)
+        body = self.branch(True)
+        if function is None or not body:
+            return False
+        end = body[-1].node.end_lineno or 0
+        later = (n for n in ast.walk(function) if isinstance(n, ast.expr) and n.lineno > end)
+        read_later = {
+            self.source.code(n)
+            for n in later
+            if isinstance(n, ast.Name | ast.Attribute | ast.Subscript)
+        }
+        return all(self.source.code(node) in read_later for node in reads(self.test))
+
+
+def guards(reach: Reach, statements: list[Statement]) -> Iterator[Guard]:
+    for site in statements:
+        for node in header(site.node):
+            if not isinstance(node, ast.expr) or isinstance(node, ast.Constant):
+                continue
+            if is_condition(site.source, node) and reach.may_mutate(Site(site.source, node)):
+                yield Guard(site, node, _branches(reach, site, node))
+
+
+def _branches(reach: Reach, site: Statement, test: ast.expr) -> frozenset[bool]:
+    node = site.node
+    if not isinstance(node, ast.If) or test is not node.test or node.body[0].lineno == node.lineno:
+        return frozenset()
+    ran = reach.acted if site in reach.acted else reach.ran
+
+    def entered(block: list[ast.stmt]) -> bool:
+        return any(Site(site.source, each) in ran for each in block)
+
+    if not entered(node.body):
+        return frozenset({False})
+    return frozenset({True, False} if entered(node.orelse) else {True})
+
+
+def reads(test: ast.expr) -> Iterator[ast.expr]:
+    """The variables, attributes and items that a condition reads; not its constants."""
+    pending = [test]
+    for node in pending:
+        if isinstance(node, ast.Call):
+            owner = [node.func.value] if isinstance(node.func, ast.Attribute) else []
+            asks_owner = owner and not node.args and last_name(node).startswith(("is_", "has_"))
+            pending.extend([node.func] if asks_owner else [*owner, *node.args])
+        elif isinstance(node, ast.Name | ast.Attribute | ast.Subscript):
+            if not last_name(node).isupper():
+                yield node
+        else:
+            pending.extend(n for n in ast.iter_child_nodes(node) if isinstance(n, ast.expr))
+
+
+def key_name(node: ast.expr) -> str:
+    """What an expression is about: `label` for `note["label"]`, `note.label`, `note.get("label")`."""
+    if isinstance(node, ast.Subscript):
+        return text_of(node.slice) or ""
+    if isinstance(node, ast.Call) and last_name(node) == "get" and node.args:
+        return text_of(node.args[0]) or ""
+    return last_name(node)
+
+
+def _is_emptiness(atom: Atom) -> bool:
+    node = atom.node
+    if isinstance(node, ast.Compare):
+        return number_of(node.comparators[0]) in (0, 1, 2) or is_none(node.comparators[0])
+    return not atom.sign
