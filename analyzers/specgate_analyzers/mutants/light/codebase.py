@@ -68,7 +68,7 @@ class Codebase:
 
     @cached_property
     def _definitions(self) -> dict[str, list[tuple[str, ast.stmt]]]:
-        found = defaultdict(list)
+        found: dict[str, list[tuple[str, ast.stmt]]] = defaultdict(list)
         for file in self.files:
             pending = list(self.tree.module(file).body)
             for node in pending:

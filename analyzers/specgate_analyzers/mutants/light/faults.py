@@ -148,7 +148,7 @@ def _is_layout(source: SourceFile, node: ast.expr | ast.AugAssign) -> bool:
             return True
         if isinstance(outer, ast.Call) and last_name(outer) in _LAYOUT_CALLS:
             return True
-        if isinstance(outer, ast.FormattedValue) and outer.format_spec in source.ancestors(node):
+        if isinstance(outer, ast.FormattedValue) and outer.format_spec in {*source.ancestors(node)}:
             return True
     return False
 

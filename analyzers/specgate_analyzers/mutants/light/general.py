@@ -1,6 +1,7 @@
 """General mutants: everyday faults, on the lines that matter most to a criterion."""
 
 import ast
+import math
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -100,7 +101,7 @@ def _weight(reach: Reach, site: Statement, is_anchor: bool) -> float:
     tied = is_anchor or in_result or in_name or observed or (called and acted)
     if not tied and (everywhere or not acted) and not reach.judgement.criterion.critical:
         return 0 if reach.has_values else 0.01
-    weight = 0.1 + reach.specificity(site) ** 0.5
+    weight = 0.1 + math.sqrt(reach.specificity(site))
     weight *= (
         1 + 0.5 * min(in_result, 2) + 0.4 * in_name + is_anchor + 0.4 * observed + 0.2 * called
     )

@@ -73,7 +73,7 @@ class TestCode:
             module = self._tree.module(file) if file.endswith(".py") else None
         except UnreadableSource:  # most folders have no conftest.py
             return {}
-        found = defaultdict(list)
+        found: dict[str, list[ast.stmt]] = defaultdict(list)
         for node in module.body if module else ():
             if isinstance(node, Function):
                 found[node.name].append(node)

@@ -1,0 +1,62 @@
+"""The light tier on many small criteria, each with a sound test and often a hollow one."""
+
+import sys
+from pathlib import Path
+from textwrap import indent
+
+import pytest
+
+from harness import Project
+
+if sys.version_info >= (3, 11):
+    import tomllib
+else:
+    import tomli as tomllib
+
+CASES = tomllib.loads(Path(__file__).with_name("light_cases.toml").read_text("utf-8"))
+VARIANTS = [(name, kind) for name in CASES for kind in ("sound", "hollow") if kind in CASES[name]]
+IDS = {variant: f"RIDE-{number:02}" for number, variant in enumerate(VARIANTS, 1)}
+SPEC = "# Rides\n\n## User Stories\n\n### P1: Ride\n\n**Acceptance Criteria**:\n\n"
+
+
+def project_files():
+    items = (f"1. **{IDS[variant]}**: {CASES[variant[0]]['says']}\n" for variant in VARIANTS)
+    files = {".specs/features/rides/spec.md": SPEC + "".join(items)}
+    for name, kind in VARIANTS:
+        case, module = CASES[name], f"{name}_{kind}"
+        files[f"{module}.py"] = case["code"]
+        files[f"test_{module}.py"] = (
+            f"import pytest\nfrom {module} import *\n{case.get('before', '')}\n"
+            f"@pytest.mark.spec({IDS[name, kind]!r})\n"
+            f"def test_it({case.get('fixtures', '')}):\n{indent(case[kind], '    ')}\n"
+        )
+    return files
+
+
+@pytest.fixture(scope="module")
+def run(tmp_path_factory):
+    return Project(tmp_path_factory.mktemp("light") / "project").write(project_files()).gate()
+
+
+def mutants_of(run, variant):
+    return [each for each in run.report["mutants"] if f"rides:{IDS[variant]}" in each["criteria"]]
+
+
+@pytest.mark.parametrize("variant", VARIANTS, ids="-".join)
+def test_sound_tests_pass_and_hollow_ones_are_exposed(run, variant):
+    expected = {"sound": "covered", "hollow": "weak"}[variant[1]]
+    assert mutants_of(run, variant)
+    assert run.statuses[IDS[variant]] == expected, run.findings(criterion=IDS[variant])
+
+
+@pytest.mark.parametrize("name", [name for name in CASES if "kills" in CASES[name]])
+def test_the_stated_value_is_attacked(run, name):
+    fates = {(each["operator"], each["status"]) for each in mutants_of(run, (name, "sound"))}
+    assert (CASES[name]["kills"], "killed") in fates
+
+
+def test_a_survivor_says_what_to_assert(run):
+    (finding,) = run.findings(criterion=IDS["above_a_constant", "hollow"], severity="error")
+    assert (finding["file"], finding["line"]) == ("above_a_constant_hollow.py", 5)
+    assert "`MOST` becomes `MOST + 1`" in finding["message"]
+    assert "more than 12" in finding["fix"]
