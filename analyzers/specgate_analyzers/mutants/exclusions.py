@@ -82,14 +82,16 @@ def is_inert(node: ast.AST, parent: ast.AST, field: str) -> bool:
     """Docstrings, and what only type checkers and import machinery read."""
     if field in _TYPE_FIELDS or type(node).__name__ == "TypeAlias":
         return True
+    if isinstance(parent, ast.If) and last_name(parent.test) == "TYPE_CHECKING":
+        return field != "orelse"
     if isinstance(node, ast.Expr):
         return isinstance(node.value, ast.Constant)
     if isinstance(node, Assignment):
         return _declares(node)
     if isinstance(node, Scope):
         return any(last_name(decorator) == "overload" for decorator in node.decorator_list)
-    if isinstance(parent, ast.If) and field != "orelse":
-        return last_name(parent.test) == "TYPE_CHECKING" or (field == "test" and _is_main(node))
+    if isinstance(parent, ast.If) and field == "test":
+        return _is_main(node)
     if isinstance(parent, ast.Call) and field == "args":
         return last_name(parent) == "cast" and len(parent.args) == 2 and node is parent.args[0]
     return _is_type(node)
