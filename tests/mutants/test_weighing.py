@@ -1,0 +1,182 @@
+"""What the fates of mutants make of a criterion."""
+
+import sys
+from itertools import count
+
+import pytest
+
+from specgate_analyzers.findings import Blocker
+from specgate_analyzers.judgement.model import Assessment, Evidence, Judgement
+from specgate_analyzers.mutants.model import Aim, Mutant, MutantResult, Sensing
+from specgate_analyzers.mutants.weighing import weigh
+from specgate_analyzers.places import Place
+from specgate_analyzers.provenance import Checksums
+from specgate_analyzers.result import Measurements, Request
+from specgate_analyzers.settings import Settings
+from specgate_analyzers.sources import SourceTree
+from specgate_analyzers.specs.model import Criterion
+from specgate_analyzers.specs.outcomes.model import Outcome
+
+KEY = "shop:1.1"
+OPERATORS = {"outcome": "outcome-value", "trigger": "trigger-limit"}
+SERIAL = count()
+
+
+def fate(role, status, *, rivals=1, missed=False, crashed=False, operator=None):
+    aims = (Aim(KEY, role, "5" if role != "general" else "", rivals),) if role else ()
+    operator = operator or OPERATORS.get(role, "condition")
+    mutant = Mutant(f"m{next(SERIAL)}", "shop.py", 1, operator, "…", 0, 1, "", (1, 1), aims)
+    return MutantResult(
+        mutant,
+        status,
+        patch="",
+        survived_for=(KEY,) if role and (missed or status == "survived") else (),
+        crashed_for=(KEY,) if crashed else (),
+    )
+
+
+@pytest.fixture
+def weighed(project):
+    tree = SourceTree(project.write({"shop.py": "FEE = 5\n"}).root)
+
+    def run(*results, sensing=None, tier="light", outcome=None, request=None, score=None, **traits):
+        criterion = Criterion("shop", "1.1", "acceptance", "spec.md", 3, "text", **traits)
+        evidence = (Evidence("test_shop.py::test_fee", Place("test_shop.py", 2)),)
+        judgement = Judgement(criterion, outcome or Outcome(), "covered", evidence=evidence)
+        measured = Measurements(
+            request=request or Request(coverage=True),
+            settings=Settings(min_score=score),
+            features=(),
+            tests=(),
+            collection_errors=(),
+            searched=(),
+            assessment=Assessment((judgement,)),
+            sensing=sensing or Sensing(tier, results),
+            comparison=None,
+            checksums=Checksums("", "", ""),
+            command="",
+            version="",
+        )
+        return weigh(measured, tree)
+
+    return run
+
+
+def summary(assessment):
+    severities = sorted(finding.severity for finding in assessment.findings)
+    return assessment.judgements[0].status, *severities, *["blocked"] * len(assessment.blockers)
+
+
+KILL = fate("general", "killed")
+SHARD = Request(coverage=True, shard=(1, 2))
+CASES = {
+    "all killed": ([fate("outcome", "killed")], {}, ("covered",)),
+    "outcome survives": ([fate("outcome", "survived"), KILL], {}, ("weak", "error")),
+    "another test kills the trigger": (
+        [fate("trigger", "killed", missed=True), KILL],
+        {},
+        ("weak", "error"),
+    ),
+    "one rival is killed": (
+        [fate("outcome", "survived", rivals=2), fate("outcome", "killed", rivals=2)],
+        {},
+        ("covered",),
+    ),
+    "both rivals survive": (
+        [fate("outcome", "survived", rivals=2), fate("outcome", "survived", rivals=2)],
+        {},
+        ("weak", "error"),
+    ),
+    "general survives": ([fate("general", "survived"), KILL], {}, ("covered", "warning")),
+    "general survives, critical": (
+        [fate("general", "survived"), KILL],
+        {"critical": True},
+        ("weak", "error"),
+    ),
+    "only others kill": ([fate("general", "killed", missed=True)], {}, ("weak", "error")),
+    "only crashes": ([fate("general", "killed", crashed=True)], {}, ("weak", "error")),
+    "not raising is the behaviour": (
+        [fate("general", "killed", crashed=True)],
+        {"outcome": Outcome(no_raise=True)},
+        ("covered",),
+    ),
+    "the wrong exception gets through": (
+        [fate("outcome", "killed", crashed=True, operator="outcome-exception")],
+        {},
+        ("covered",),
+    ),
+    "a timeout is noticed": ([fate("general", "timeout")], {}, ("covered",)),
+    "a kind that does not gate": ([fate("outcome", "survived")], {"gates": False}, ("weak", "warning")),
+    "unmeasured": ([fate("outcome", "unmeasured")], {}, ("covered", "blocked")),
+    "no mutant, critical": ([], {"critical": True}, ("covered", "blocked")),
+    "shard: survivor": ([fate("outcome", "survived")], {"request": SHARD}, ("weak", "error")),
+    "shard: a rival is elsewhere": (
+        [fate("outcome", "survived", rivals=2)],
+        {"request": SHARD},
+        ("covered",),
+    ),
+    "shard: kills may be elsewhere": (
+        [fate("general", "survived")],
+        {"request": SHARD},
+        ("covered", "warning"),
+    ),
+    "shard: empty": ([], {"request": SHARD, "critical": True, "tier": "full"}, ("covered",)),
+    "full: survivor and unreached": (
+        [KILL, fate(None, "survived"), fate(None, "unreached")],
+        {"tier": "full"},
+        ("covered", "error", "error"),
+    ),
+    "full: score met": (
+        [KILL, fate(None, "survived")],
+        {"tier": "full", "score": 50},
+        ("covered", "warning"),
+    ),
+    "full: score missed": (
+        [KILL, fate(None, "unreached")],
+        {"tier": "full", "score": 51},
+        ("covered", "error"),
+    ),
+    "full: a score does not excuse an outcome": (
+        [KILL, fate("outcome", "survived")],
+        {"tier": "full", "score": 10},
+        ("weak", "error"),
+    ),
+    "full: a shard has no score": (
+        [fate(None, "survived")],
+        {"tier": "full", "score": 90, "request": SHARD},
+        ("covered", "warning"),
+    ),
+    "full: no mutant": ([], {"tier": "full"}, ("covered", "blocked")),
+    "full: no code changed": ([], {"tier": "full", "request": Request(base="main")}, ("covered",)),
+}
+
+
+@pytest.mark.parametrize("name", CASES)
+def test_fates(weighed, name):
+    results, options, expected = CASES[name]
+    assert summary(weighed(*results, **options)) == expected
+
+
+def test_a_criterion_without_a_mutant_says_so(weighed):
+    assert "no mutant" in weighed().judgements[0].note
+
+
+@pytest.mark.parametrize(
+    "sensing",
+    [Sensing(), Sensing("full", skipped=True), Sensing("light", blockers=(Blocker("red", "mend"),))],
+)
+def test_a_sensor_that_did_not_run_adds_nothing(weighed, sensing):
+    assessment = weighed(sensing=sensing, critical=True)
+    assert (summary(assessment), assessment.judgements[0].note) == (("covered",), "")
+
+
+def test_a_finding_quotes_the_line_and_names_the_mutant(weighed):
+    survivor = fate("outcome", "survived")
+    (finding,) = weighed(survivor).findings
+    assert (finding.place, finding.mutant) == (Place("shop.py", 1, "FEE = 5"), survivor.mutant.id)
+
+
+def test_weighing_and_choosing_files_load_no_libcst(project):
+    modules = ", ".join(f"specgate_analyzers.mutants.{m}" for m in ("weighing", "choice", "patches"))
+    run = project.run(sys.executable, "-c", f"import sys, {modules}; print('libcst' in sys.modules)")
+    assert run.output.strip() == "False"
