@@ -59,3 +59,7 @@ def number_of(node: ast.AST | None) -> int | float | None:
         return None if inner is None else -inner
     value = node.value if isinstance(node, ast.Constant) else None
     return value if isinstance(value, int | float) and not isinstance(value, bool) else None
+
+
+def is_constructor(name: str) -> bool:
+    return name in ("__init__", "__post_init__", "__new__")

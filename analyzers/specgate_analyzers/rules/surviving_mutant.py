@@ -47,6 +47,7 @@ _FIXES = {
     "arithmetic": "assert the exact result, for inputs other than 0 and 1",
     "number": "assert a result that depends on this number; for a limit, test right on it",
     "string": "assert this text in full, or the result that depends on it",
+    "order": "start from items that are out of order, and assert the whole order",
     "return-value": "assert the value that is given back",
     "drop-call": "assert the effect of this call: the state after it, or the arguments that it sends",
     "drop-raise": "assert with `pytest.raises` that this error is raised",
@@ -71,8 +72,11 @@ _ANY_FIX = "assert a result that this change alters"
 def missed_by_own_tests(
     result: MutantResult, aim: Aim, judgement: Judgement, place: Place
 ) -> Finding:
-    subject = "the spec names" if aim.role == "outcome" else "the criterion depends on"
-    message = f"{subject} {aim.target}, but its tests still pass when {result.mutant.description}"
+    missed = f"its tests still pass when {result.mutant.description}"
+    if aim.role == "outcome" or result.mutant.operator == "trigger-limit":
+        message = f"the spec says {aim.target}, but {missed}"
+    else:
+        message = f"{missed}, which breaks the criterion"
     fix = _FIXES[result.mutant.operator].format(target=aim.target)
     return _of_criterion(message, fix, result, judgement, place)
 

@@ -1,6 +1,5 @@
 """Gathers the attacks on every criterion into one list of mutants."""
 
-import ast
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
@@ -10,6 +9,7 @@ from specgate_analyzers.judgement.model import Judgement
 from specgate_analyzers.mutants.light.arguments import argument_attacks
 from specgate_analyzers.mutants.light.attack import Attack
 from specgate_analyzers.mutants.light.codebase import Codebase
+from specgate_analyzers.mutants.light.filters import filter_attacks
 from specgate_analyzers.mutants.light.general import general_mutants
 from specgate_analyzers.mutants.light.guards import guards
 from specgate_analyzers.mutants.light.leaves import Leaves
@@ -17,7 +17,7 @@ from specgate_analyzers.mutants.light.limits import Limits
 from specgate_analyzers.mutants.light.mentions import TestCode
 from specgate_analyzers.mutants.light.outcome import Outcomes
 from specgate_analyzers.mutants.light.reach import Reach
-from specgate_analyzers.mutants.light.trigger import guard_attacks
+from specgate_analyzers.mutants.light.states import state_attacks
 from specgate_analyzers.mutants.model import Aim, Mutant
 
 _ROLE_ORDER = ("outcome", "trigger", "general")
@@ -56,20 +56,18 @@ def aimed_mutants(
 
 def _attacks(reach: Reach, leaves: Leaves, limits: Limits) -> Iterator[Attack]:
     outcomes = Outcomes(reach, leaves)
-    hits = outcomes.hits()
-    # The statements at which the stated result comes about.
-    anchors = {hit.origin for hit in hits if hit.sure}
-    if reach.wording.refuses:
-        anchors.update(site for site in reach.actions if isinstance(site.node, ast.Raise))
     conditions = list(guards(reach, reach.actions))
-    triggers = [*limits.attacks(reach, anchors), *argument_attacks(reach, conditions)]
-    if not reach.judgement.outcome.vague:
-        triggers.extend(guard_attacks(reach, conditions, outcomes, anchors))
+    triggers = (
+        *limits.attacks(reach, outcomes.anchors),
+        *argument_attacks(reach, conditions),
+        *filter_attacks(reach, conditions),
+        *state_attacks(reach, conditions, outcomes),
+    )
     by_target: dict[str, Attack] = {}
     for attack in triggers:
         by_target.setdefault(attack.target, attack)
     aimed = [*outcomes.attacks(), *by_target.values()]
     yield from aimed
     taken = {mutant.id for attack in aimed for mutant in attack.mutants}
-    for mutant in general_mutants(reach, conditions, hits, anchors, taken):
+    for mutant in general_mutants(reach, conditions, outcomes, taken):
         yield Attack("general", "", (mutant,))

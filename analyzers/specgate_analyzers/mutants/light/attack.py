@@ -1,5 +1,6 @@
 """One way to break a criterion."""
 
+from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 
@@ -25,3 +26,13 @@ def attacks(role: Role, target: str, mutants: Iterable[Mutant | None]) -> list[A
     made = list(mutants)
     rivals = tuple({mutant.id: mutant for mutant in made if mutant}.values())
     return [Attack(role, target, rivals)] if all(made) and 0 < len(rivals) <= MOST_RIVALS else []
+
+
+def grouped(role: Role, found: Iterable[tuple[str, Mutant | None]]) -> list[Attack]:
+    """An attack for each target."""
+    by_target = defaultdict(list)
+    for target, mutant in found:
+        by_target[target].append(mutant)
+    return [
+        each for target, mutants in by_target.items() for each in attacks(role, target, mutants)
+    ]

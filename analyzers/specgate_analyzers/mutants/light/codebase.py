@@ -2,18 +2,19 @@
 
 import ast
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
 from typing import Generic, TypeVar
 
 from specgate_analyzers.mutants.model import Lines, Survey
 from specgate_analyzers.mutants.source_file import SourceFile
-from specgate_analyzers.mutants.syntax import Assignment, Function, Scope, last_name, targets
+from specgate_analyzers.mutants.syntax import Assignment, Scope, last_name, targets
 from specgate_analyzers.records import function_id
-from specgate_analyzers.sources import SourceTree
+from specgate_analyzers.sources import SourceTree, UnreadableSource
 
 Node = TypeVar("Node", bound=ast.AST, covariant=True)
+_MOST_NAMESAKES = 12
 
 
 @dataclass(frozen=True)
@@ -30,6 +31,7 @@ class Codebase:
         self.files = dict.fromkeys(files)
         self.source = cache(lambda file: SourceFile(tree, file))
         self._statements = cache(self._statements_by_line)
+        self._near = cache(self._near_files)
         self._aliases = cache(self._import_aliases)
 
     def statements(self, lines: Lines) -> Iterator[Site[ast.stmt]]:
@@ -82,29 +84,33 @@ class Codebase:
         found.pop("", None)
         return found
 
-    def named(self, name: str) -> list[Site[ast.stmt]]:
-        """The functions, classes, constants and class attributes of this name."""
-        return [Site(self.source(file), node) for file, node in self._definitions.get(name, ())]
+    def named(self, name: str, seen_from: Iterable[str]) -> list[Site[ast.stmt]]:
+        """The functions, classes, constants and class attributes of this name.
 
-    def functions(self, name: str) -> list[Site[Function]]:
-        return [Site(s.source, s.node) for s in self.named(name) if isinstance(s.node, Function)]
+        Of several, those in the files that use the name, or in the modules that these import.
+        """
+        found = self._definitions.get(name, [])
+        if len(found) > 1:
+            near = set().union(*map(self._near, seen_from))
+            found = [(file, node) for file, node in found if file in near] or found
+        return [Site(self.source(file), node) for file, node in found[:_MOST_NAMESAKES]]
 
-    def definitions(self, source: SourceFile, node: ast.expr) -> list[Site[ast.stmt]]:
+    def definitions(self, source: SourceFile, node: ast.expr | None) -> list[Site[ast.stmt]]:
         """What a name or an attribute may stand for."""
+        here = [source.name]
         if isinstance(node, ast.Attribute):
-            found = self.named(node.attr)
-            owner = last_name(node.value)
-            return [site for site in found if owner == _owner(site)] or found
+            found = self.named(node.attr, here)
+            return [site for site in found if last_name(node.value) == _owner(site)] or found
         if not isinstance(node, ast.Name):
             return []
-        if imported := self._aliases(source.name).get(node.id):
-            return [s for s in self.named(imported) if not isinstance(_parent(s), ast.ClassDef)]
-        in_function = source.function_of(node) is not None
+        imported = self._aliases(source.name).get(node.id)
+        found = self.named(imported or node.id, here)
+        in_class = isinstance(source.parents[source.statement_of(node)], ast.ClassDef)
         return [
             site
-            for site in self.named(node.id)
-            if site.source is source
-            and not (in_function and isinstance(_parent(site), ast.ClassDef))
+            for site in found
+            if (imported or site.source is source or "*" in self._aliases(source.name))
+            and (in_class or not isinstance(_parent(site), ast.ClassDef))
         ]
 
     def lineage(self, site: Site[ast.stmt]) -> list[Site[ast.ClassDef]]:
@@ -121,6 +127,29 @@ class Codebase:
         imports = (node for node in self.source(file).nodes if isinstance(node, ast.ImportFrom))
         return {alias.asname or alias.name: alias.name for node in imports for alias in node.names}
 
+    def _near_files(self, file: str) -> set[str]:
+        near = {file}
+        try:
+            nodes = ast.walk(self.tree.module(file))
+        except UnreadableSource:  # a doctest
+            return near
+        for node in nodes:
+            if isinstance(node, ast.Import | ast.ImportFrom):
+                package = getattr(node, "module", None) or ""
+                for module in (package, *(f"{package}.{alias.name}" for alias in node.names)):
+                    near.update(self._modules.get(module.strip("."), ()))
+        return near
+
+    @cached_property
+    def _modules(self) -> dict[str, list[str]]:
+        """The files that a dotted name may mean, whichever folder it counts from."""
+        found = defaultdict(list)
+        for file in self.files:
+            parts = file.removesuffix(".py").removesuffix("/__init__").split("/")
+            for at in range(len(parts)):
+                found[".".join(parts[at:])].append(file)
+        return found
+
 
 def _parent(site: Site[ast.stmt]) -> ast.AST:
     return site.source.parents[site.node]
@@ -132,5 +161,5 @@ def _owner(site: Site[ast.stmt]) -> str:
     return parent.name if isinstance(parent, ast.ClassDef) else module
 
 
-def position(site: Site[ast.stmt] | Site[ast.expr]) -> tuple[str, int, int]:
+def position(site: Site[ast.stmt]) -> tuple[str, int, int]:
     return site.source.name, site.node.lineno, site.node.col_offset

@@ -108,6 +108,9 @@ def _miscalculated(source: SourceFile, node: ast.expr | ast.AugAssign) -> Faults
     if isinstance(node, ast.BinOp | ast.AugAssign) and not _is_arithmetic(node):
         return
     parent = source.parents[node]
+    if isinstance(node, ast.Call) and last_name(node) == "sorted" and node.keywords and node.args:
+        unsorted = f"list({source.code(node.args[0])})"
+        yield Edit(node, "order", unsorted, f"{source.quote(node)} does not sort"), 0.95
     if isinstance(node, ast.Compare | ast.BinOp | ast.AugAssign):
         for edit in swap_operator(source, node):
             if edit.operator != "comparison" or isinstance(source.statement_of(node), Assignment):

@@ -2,7 +2,6 @@
 
 import ast
 import math
-import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -10,17 +9,15 @@ from dataclasses import dataclass
 from specgate_analyzers.mutants.light.codebase import Site
 from specgate_analyzers.mutants.light.faults import faults
 from specgate_analyzers.mutants.light.guards import Guard
-from specgate_analyzers.mutants.light.outcome import Hit
+from specgate_analyzers.mutants.light.outcome import Outcomes
 from specgate_analyzers.mutants.light.reach import Reach, Statement
 from specgate_analyzers.mutants.light.words import words, words_in
 from specgate_analyzers.mutants.model import Mutant
-from specgate_analyzers.mutants.operators import forced
-from specgate_analyzers.mutants.syntax import header
+from specgate_analyzers.mutants.syntax import header, is_constructor
 
 USUAL_COUNT = 3
 CRITICAL_COUNT = 5
 _MOST_STATEMENTS = 12  # whose faults are made and compared
-_CONSTRUCTOR = re.compile(r"__(?:post_)?init__|__new__")
 # Each fault that shares its statement, or its kind, with one already chosen is worth less.
 _SAME_STATEMENT, _SAME_KIND = 0.55, 0.75
 _LEAST_SHARE = 0.2  # of the best candidate's worth
@@ -37,14 +34,13 @@ class _Candidate:
 def general_mutants(
     reach: Reach,
     guards: Sequence[Guard],
-    hits: Sequence[Hit],
-    anchors: set[Statement],
+    outcomes: Outcomes,
     taken: set[str],
 ) -> list[Mutant]:
     """`taken` holds the IDs of the criterion's outcome and trigger mutants."""
     critical = reach.judgement.criterion.critical
     candidates = [
-        each for each in _candidates(reach, guards, hits, anchors) if each.mutant.id not in taken
+        each for each in _candidates(reach, guards, outcomes) if each.mutant.id not in taken
     ]
     if not critical:
         least = _LEAST_SHARE * max((each.worth for each in candidates), default=0)
@@ -61,17 +57,12 @@ def _every_branch(guards: Sequence[Guard]) -> Iterator[Mutant]:
         for value in (False, True):
             endless = value and isinstance(guard.owner, ast.While)
             if not (endless or (guard.is_shortcut and not value)):
-                yield from filter(
-                    None, [guard.source.mutant(forced(guard.source, guard.test, value))]
-                )
+                yield from filter(None, [guard.forcing(guard.test, value)])
 
 
-def _candidates(
-    reach: Reach, guards: Sequence[Guard], hits: Sequence[Hit], anchors: set[Statement]
-) -> Iterator[_Candidate]:
-    deciding = {
-        g.statement for g in guards if anchors.intersection(g.branch(True) + g.branch(False))
-    }
+def _candidates(reach: Reach, guards: Sequence[Guard], outcomes: Outcomes) -> Iterator[_Candidate]:
+    anchors = outcomes.anchors
+    deciding = {g.statement for g in guards if anchors.intersection(g.branches)}
     weights = {
         site: weight
         for site in filter(reach.may_mutate, reach.statements)
@@ -82,7 +73,7 @@ def _candidates(
     for site in sorted(weights, key=lambda site: (not _is_changed(reach, site), -weights[site])):
         changed = _is_changed(reach, site)
         made = [(site.source.mutant(edit), share) for edit, share in faults(reach, site, guard_at)]
-        made.extend((hit.mutant, 1.0) for hit in hits if hit.origin == site)
+        made.extend((hit.mutant, 1.0) for hit in outcomes.hits if hit.origin == site)
         yield from (_Candidate(site, m, weights[site] * share, changed) for m, share in made if m)
         found += bool(made)
         if found == _MOST_STATEMENTS:
@@ -105,7 +96,7 @@ def _weight(reach: Reach, site: Statement, is_anchor: bool) -> float:
     weight *= (
         1 + 0.5 * min(in_result, 2) + 0.4 * in_name + is_anchor + 0.4 * observed + 0.2 * called
     )
-    if _CONSTRUCTOR.fullmatch(function) and not is_anchor:
+    if is_constructor(function) and not is_anchor:
         weight *= 0.5 if in_result else 0.15
     return weight if acted else weight * 0.3
 

@@ -2,15 +2,19 @@
 
 import ast
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from specgate_analyzers.mutants.light.codebase import Site
 from specgate_analyzers.mutants.light.reach import Reach, Statement
-from specgate_analyzers.mutants.operators import is_condition
+from specgate_analyzers.mutants.model import Mutant
+from specgate_analyzers.mutants.operators import forced, is_condition
 from specgate_analyzers.mutants.source_file import SourceFile
 from specgate_analyzers.mutants.syntax import Exit, header, is_none, last_name, number_of, text_of
 
+_Read = ast.Name | ast.Attribute | ast.Subscript
+_NOTHINGS = frozenset({"None", "0", "0.0", "False", "True", "[]", "()", "{}", '""', "''"})
+_SEARCHES = frozenset({"next", "any", "all"})
 _COLLECTING = frozenset({"append", "add", "extend", "print", "echo"})
 
 
@@ -35,6 +39,31 @@ class Atom:
             return key_name(node.left), not equal
         name = text_of(other) or (last_name(other) if last_name(other).isupper() else "")
         return (name, equal) if name else None
+
+    @property
+    def shows_state(self) -> bool:
+        """Whether being in its state makes the condition true."""
+        return self.state is not None and self.state[1] == self.sign
+
+    @property
+    def is_presence(self) -> bool:
+        """Whether it only asks if a thing is there: `user`, `user is None`."""
+        node = self.node
+        if not isinstance(node, ast.Compare):
+            return isinstance(node, ast.Name)
+        return isinstance(node.left, ast.Name) and is_none(node.comparators[0])
+
+    @property
+    def is_lookup(self) -> bool:
+        absent = isinstance(self.node, ast.Compare) and isinstance(self.node.ops[0], ast.NotIn)
+        return absent or self.is_presence
+
+    @property
+    def is_mismatch(self) -> bool:
+        """Whether it finds that two things differ: `a != b`, `not verify(a, b)`."""
+        if isinstance(self.node, ast.Compare):
+            return isinstance(self.node.ops[0], ast.NotEq if self.sign else ast.Eq)
+        return isinstance(self.node, ast.Call) and bool(self.node.args) and not self.sign
 
 
 @dataclass(frozen=True)
@@ -72,6 +101,10 @@ class Guard:
         return [Site(self.source, node) for node in block]
 
     @property
+    def branches(self) -> list[Statement]:
+        return self.branch(True) + self.branch(False)
+
+    @property
     def exit(self) -> ast.stmt | None:
         """The `return`, `raise`, `continue` or `break` that ends its body."""
         last = self.owner.body[-1] if isinstance(self.owner, ast.If) else None
@@ -82,7 +115,8 @@ class Guard:
     def passing(self) -> bool | None:
         """For a filter, the value that lets an item through."""
         if isinstance(self.owner, ast.comprehension):
-            return True
+            consumer = self.source.parents[self.source.parents[self.owner]]
+            return None if last_name(consumer) in _SEARCHES else True
         if isinstance(self.exit, ast.Continue):
             return False
         in_loop = isinstance(self.source.parents[self.owner], ast.For | ast.AsyncFor)
@@ -93,35 +127,36 @@ class Guard:
 
     @cached_property
     def is_shortcut(self) -> bool:
-        """Whether the code after it may come to the same result, as after `if not items: return 0`."""
-        if not isinstance(self.exit, ast.Return):
+        """Whether later code may come to the same result, as after `if not items: return 0`."""
+        if not isinstance(self.exit, ast.Return) or not self.is_asked_again(self.test):
             return False
         given = self.exit.value
-        plain = isinstance(given, ast.Constant) and not text_of(given)
-        hollow = isinstance(given, ast.List | ast.Tuple | ast.Dict) and not any(
-            ast.iter_child_nodes(given) if isinstance(given, ast.Dict) else given.elts
-        )
-        kept = isinstance(given, ast.Name | ast.Subscript | ast.Attribute)
-        asks_for_nothing = any(_is_emptiness(atom) for atom in self.atoms)
-        return self.is_asked_again and (
-            kept or ((plain or hollow or not given) and asks_for_nothing)
-        )
+        if isinstance(given, _Read):
+            return True
+        is_nothing = given is None or self.source.code(given) in _NOTHINGS
+        return is_nothing and any(map(_is_emptiness, self.atoms))
 
-    @cached_property
-    def is_asked_again(self) -> bool:
-        """Whether later code reads all that it reads, and so may refuse the same input."""
-        function = self.source.function_of(self.test)
-        body = self.branch(True)
+    def is_asked_again(self, part: ast.expr) -> bool:
+        """Whether later code reads all that a part reads, and so may refuse the same input."""
+        function, body = self.source.function_of(self.test), self.branch(True)
         if function is None or not body:
             return False
         end = body[-1].node.end_lineno or 0
-        later = (n for n in ast.walk(function) if isinstance(n, ast.expr) and n.lineno > end)
-        read_later = {
-            self.source.code(n)
-            for n in later
-            if isinstance(n, ast.Name | ast.Attribute | ast.Subscript)
-        }
-        return all(self.source.code(node) in read_later for node in reads(self.test))
+        later = (
+            node for node in ast.walk(function) if isinstance(node, _Read) and node.lineno > end
+        )
+        return set(map(ast.unparse, reads(part))) <= set(map(ast.unparse, later))
+
+    def subjects(self, atom: Atom) -> list[str]:
+        """The names that an atom is about, less the variable of the loop that it stands in."""
+        around = self.source.ancestors(atom.node)
+        loops = (node for node in around if isinstance(node, ast.For | ast.comprehension))
+        items = {last_name(node) for loop in loops for node in ast.walk(loop.target)}
+        names = [*([atom.state[0]] if atom.state else ()), *map(key_name, reads(atom.node))]
+        return [name for name in dict.fromkeys(names) if name not in items]
+
+    def forcing(self, part: ast.expr, value: bool, operator: str = "condition") -> Mutant | None:
+        return self.source.mutant(replace(forced(self.source, part, value), operator=operator))
 
 
 def guards(reach: Reach, statements: list[Statement]) -> Iterator[Guard]:
@@ -155,7 +190,7 @@ def reads(test: ast.expr) -> Iterator[ast.expr]:
             owner = [node.func.value] if isinstance(node.func, ast.Attribute) else []
             asks_owner = owner and not node.args and last_name(node).startswith(("is_", "has_"))
             pending.extend([node.func] if asks_owner else [*owner, *node.args])
-        elif isinstance(node, ast.Name | ast.Attribute | ast.Subscript):
+        elif isinstance(node, _Read):
             if not last_name(node).isupper():
                 yield node
         else:

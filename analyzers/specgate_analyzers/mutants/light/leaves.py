@@ -72,7 +72,8 @@ class Leaves:
             target = node.target if isinstance(node, ast.AugAssign) else targets(node)[0]
             key = text_of(target.slice) if isinstance(target, ast.Subscript) else last_name(target)
             constants = () if source.function_of(node) else (last_name(target),)
-            yield Leaf(source, node.value, site, key or "", constants, whole=False)
+            is_field = _is_field(site, last_name(target))
+            yield Leaf(source, node.value, site, key or "", constants, False, is_field)
         elif isinstance(node, ast.Return | ast.Expr) and node.value:
             yield Leaf(source, node.value, site)
         elif isinstance(node, ast.Raise) and node.exc:
@@ -113,15 +114,12 @@ class Leaves:
         for site in self._code.definitions(leaf.source, leaf.node):
             if isinstance(site.node, Assignment) and site.node.value:
                 name = last_name(leaf.node)
-                is_field = (
-                    isinstance(site.source.parents[site.node], ast.ClassDef) and name.islower()
-                )
                 yield replace(
                     leaf,
                     source=site.source,
                     node=site.node.value,
                     constants=(*leaf.constants, name),
-                    default=leaf.default or is_field,
+                    default=leaf.default or _is_field(site, name),
                 )
             elif not isinstance(parent, ast.Attribute):
                 yield from self._attributes(site, leaf)
@@ -160,3 +158,8 @@ class Leaves:
             if isinstance(site.node, ast.ClassDef) and len(self._code.lineage(site)) == 1:
                 return [last_name(f.target) for f in site.node.body if isinstance(f, ast.AnnAssign)]
         return []
+
+
+def _is_field(site: Site[ast.stmt], name: str) -> bool:
+    """A class attribute that an instance may replace."""
+    return isinstance(site.source.parents[site.node], ast.ClassDef) and name.islower()

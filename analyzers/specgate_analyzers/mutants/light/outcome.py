@@ -20,6 +20,7 @@ from specgate_analyzers.mutants.syntax import (
     number_of,
     parameters,
     targets,
+    text_of,
 )
 from specgate_analyzers.specs.outcomes.model import Expected
 
@@ -42,14 +43,16 @@ class Outcomes:
         values = reach.judgement.outcome.values
         self._expected = [value for value in values if not value.negated]
         self._hits = {value: self._find(value) for value in self._expected}
+        self.hits = [hit for hits in self._hits.values() for hit in hits]
+        # The statements at which the stated result comes about.
+        self.anchors = {hit.origin for hit in self.hits if hit.sure}
+        if reach.wording.refuses:
+            self.anchors.update(site for site in reach.actions if isinstance(site.node, ast.Raise))
 
     def attacks(self) -> Iterator[Attack]:
         for expected, hits in self._hits.items():
             if expected.certain and any(hit.sure for hit in hits):
                 yield from attacks("outcome", expected.wording, (hit.mutant for hit in hits))
-
-    def hits(self) -> list[Hit]:
-        return [hit for hits in self._hits.values() for hit in hits]
 
     def gives(self, statements: Iterable[Statement]) -> bool:
         """Whether these statements, run or not, give every value that was found in the code."""
@@ -71,11 +74,8 @@ class Outcomes:
         # Classes whose defaults need no code to run: those of arguments, and those tests build.
         for function in reach.functions:
             for arg, _ in parameters(function.node):
-                yield from reach.code.definitions(
-                    function.source, arg.annotation or ast.Constant(0)
-                )
-        for name in sorted(reach.mentioned):
-            yield from (s for s in reach.code.named(name) if not isinstance(s.node, Function))
+                yield from reach.code.definitions(function.source, arg.annotation)
+        yield from reach.named_by_tests()
 
     def _spellings(self, expected: Expected, statements: Iterable[Statement]) -> Iterator[Hit]:
         for site in statements:
@@ -96,7 +96,8 @@ class Outcomes:
         reach = self._reach
         if leaf.origin not in reach.ran and not isinstance(leaf.origin.node, Function):
             # Only the test names it, so it may be an input, unless an assertion reads it.
-            return not reach.observed.isdisjoint((leaf.label, *leaf.constants)) and not leaf.default
+            read = not reach.observed.isdisjoint((leaf.label, *leaf.constants))
+            return read and not (leaf.default and _is_everyday(leaf.node))
         if not reach.mentioned.isdisjoint(leaf.constants) and not leaf.default:
             return True
         acted = leaf.origin in reach.acted or isinstance(leaf.origin.node, Function)
@@ -117,9 +118,9 @@ class Outcomes:
             return acted and (
                 says_exactly(leaf.node, expected) or isinstance(leaf.node, ast.Attribute)
             )
-        number = number_of(leaf.node)
-        if number is not None and number not in _EVERYDAY_NUMBERS:
+        if not _is_everyday(leaf.node):
             return True
+        number = number_of(leaf.node)
         names = " ".join((leaf.label, *leaf.constants))
         if number is not None and abs(number) > 1 and not leaf.default:
             return bool(words(names) & words(reach.wording.result))
@@ -160,18 +161,27 @@ class Outcomes:
             own = [leaf for leaf in self._leaves.of(site) if not (leaf.constants or leaf.default)]
             filled = [leaf for leaf in own if _same_name(leaf.label, expected.field)]
             outermost = {leaf.node for leaf in filled}
+            fields = {value.field for value in self._expected if value.field}
+            has_all = all(any(_same_name(leaf.label, name) for leaf in own) for name in fields)
+            returned = isinstance(site.node, ast.Return)
+            is_result = site in self._reach.acted and (returned or (has_all and len(fields) > 1))
             for leaf in filled:
                 if outermost.isdisjoint(leaf.source.ancestors(leaf.node)) and _is_stored(leaf):
                     text = f"`{leaf.label}` is given a wrong value"
                     mutant = leaf.source.mutant(Edit(leaf.node, "outcome-field", WRONG_TEXT, text))
-                    holder = leaf.source.parents[leaf.node]
-                    built = isinstance(holder, ast.Dict) or self._builds(leaf)
-                    sure = built and site in self._reach.acted and isinstance(site.node, ast.Return)
-                    yield Hit(site, mutant, sure)
+                    yield Hit(site, mutant, is_result and _is_built(leaf))
 
-    def _builds(self, leaf: Leaf) -> bool:
-        call = next((n for n in leaf.source.ancestors(leaf.node) if isinstance(n, ast.Call)), None)
-        return last_name(call) in ("dict", "jsonify") or last_name(call)[:1].isupper()
+
+def _is_built(leaf: Leaf) -> bool:
+    """Whether it goes into a dictionary or a new object, and is no mere argument."""
+    holder = next(n for n in leaf.source.ancestors(leaf.node) if not isinstance(n, ast.keyword))
+    call = last_name(holder) if isinstance(holder, ast.Call) else ""
+    return isinstance(holder, ast.Dict) or call in ("dict", "jsonify") or call[:1].isupper()
+
+
+def _is_everyday(node: ast.expr) -> bool:
+    """Whether a value is so common in code that it may be there by chance."""
+    return not text_of(node) and (number_of(node) or 0) in _EVERYDAY_NUMBERS
 
 
 def _is_stored(leaf: Leaf) -> bool:

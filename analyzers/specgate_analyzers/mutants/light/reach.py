@@ -3,7 +3,7 @@
 import ast
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterator, Mapping
 from functools import cached_property
 
 from specgate_analyzers.assertions.model import TestChecks
@@ -11,7 +11,7 @@ from specgate_analyzers.judgement.model import Judgement
 from specgate_analyzers.mutants.light.codebase import Codebase, Site, position
 from specgate_analyzers.mutants.light.mentions import Mentions
 from specgate_analyzers.mutants.light.words import Wording
-from specgate_analyzers.mutants.syntax import Function, header, last_name
+from specgate_analyzers.mutants.syntax import Function, header, is_constructor, last_name
 from specgate_analyzers.records import function_id
 
 Statement = Site[ast.stmt]
@@ -37,7 +37,9 @@ class Reach:
             called.update(code.statements(code.survey.in_call.get(test, lines)))
         self.runners = Counter(site for sites in by_function.values() for site in sites)
         self.test_count = len(by_function)
-        shared = self._behind(map(last_name, mentions.shared))
+        self._files = tuple({test.partition("::")[0] for test in judgement.tests})
+        run_once = {last_name(node) for node in mentions.shared if isinstance(node, ast.Call)}
+        shared = self._behind([f for name in run_once for f in self._callables(name, self._files)])
         cached = self._behind(self._cached_functions({*self.runners, *shared}))
         # Every statement that the tests depend on, and those of the action rather than the set-up.
         self.ran = {*self.runners, *shared, *cached}
@@ -45,40 +47,54 @@ class Reach:
         self.statements = sorted(self.ran, key=position)
         self.actions = [site for site in self.statements if site in self.acted]
 
-    def _cached_functions(self, ran: set[Statement]) -> set[str]:
-        nodes = (*self.mentions.own, *(node for site in ran for node in header(site.node)))
-        return {
-            name
-            for name in set(map(last_name, nodes))
-            for function in self.code.functions(name)
-            if any(_CACHING.search(last_name(each)) for each in function.node.decorator_list)
+    def _cached_functions(self, ran: set[Statement]) -> list[Site[Function]]:
+        used = {
+            (last_name(node), (site.source.name,)) for site in ran for node in header(site.node)
         }
+        used.update((name, self._files) for name in self.mentioned)
+        return [
+            function
+            for name, files in used
+            for function in self._callables(name, files)
+            if any(_CACHING.search(last_name(each)) for each in function.node.decorator_list)
+        ]
 
-    def _behind(self, names: Iterable[str]) -> set[Statement]:
-        """What calls of these names ran at any time: the survey credits it to one test or none."""
+    def _behind(self, functions: list[Site[Function]]) -> set[Statement]:
+        """What calls of these functions ran at any time: the survey credits one test, or none."""
         found: set[Statement] = set()
-        seen = set(names)
-        pending = list(seen)
-        for name in pending:
-            for function in self._callables(name):
-                inside = (n for n in ast.walk(function.node) if isinstance(n, ast.stmt))
-                ran = self.code.ever_run.intersection(Site(function.source, n) for n in inside)
-                found.update(ran)
-                calls = (n for site in ran for n in header(site.node) if isinstance(n, ast.Call))
-                fresh = set(map(last_name, calls)) - seen
-                seen.update(fresh)
-                pending.extend(fresh)
+        pending = set(functions)
+        seen = set(pending)
+        while pending:
+            function = pending.pop()
+            inside = (node for node in ast.walk(function.node) if isinstance(node, ast.stmt))
+            ran = self.code.ever_run.intersection(Site(function.source, node) for node in inside)
+            found.update(ran)
+            calls = (
+                node for site in ran for node in header(site.node) if isinstance(node, ast.Call)
+            )
+            called = {
+                f
+                for call in calls
+                for f in self._callables(last_name(call), (function.source.name,))
+            }
+            pending.update(called - seen)
+            seen.update(called)
         return found
 
-    def _callables(self, name: str) -> list[Site[Function]]:
-        constructors = [
-            Site(site.source, method)
-            for site in self.code.named(name)
-            if isinstance(site.node, ast.ClassDef)
-            for method in site.node.body
-            if isinstance(method, Function) and method.name in ("__init__", "__post_init__")
-        ]
-        return self.code.functions(name) + constructors
+    def _callables(self, name: str, files: tuple[str, ...]) -> Iterator[Site[Function]]:
+        for site in self.code.named(name, files):
+            if isinstance(site.node, Function):
+                yield Site(site.source, site.node)
+            elif isinstance(site.node, ast.ClassDef):
+                for method in site.node.body:
+                    if isinstance(method, Function) and is_constructor(method.name):
+                        yield Site(site.source, method)
+
+    def named_by_tests(self) -> Iterator[Statement]:
+        """The project's classes and constants that the tests' own code uses."""
+        for name in sorted(self.mentioned):
+            found = self.code.named(name, self._files)
+            yield from (site for site in found if not isinstance(site.node, Function))
 
     @cached_property
     def functions(self) -> list[Site[Function]]:

@@ -20,10 +20,16 @@ each one new than more up out len str int list none true false return returns va
 """
 _TRAILING_CONDITION = re.compile(r"(?i)\b(?:when|whenever|if|while)\b")
 _SELECTS = re.compile(
-    r"(?i)\b(?:only|just|solely|exclud\w+|omit\w*|filter\w*|match\w*|skip\w*|hid(?:e|es|den)"
-    r"|(?:leaves?|left) (?:\w+ ){0,3}out"
-    r"|(?:not|never|no longer) (?:be )?(?:includ|list|show|appear|return|display|contain)\w*)\b"
+    r"(?i)\b(?:(?:only|just|solely)(?! (?:once|one|after|if|when|the (?:first|last))\b)"
+    r"|exclud\w+|omit\w*|filter\w*|matching|(?:that|which|whose \w+) (?:match|contain)\w*"
+    r"|skip\w*|hid(?:e|es|den)|(?:leaves?|left) (?:\w+ ){0,3}out"
+    r"|(?:not|never) (?:be )?(?:includ|list|show|appear|return|display|contain)\w*)\b"
 )
+_LACKS = re.compile(
+    r"(?i)\b(?:no|not|none|null|without|unknown|missing|absent|empty|blank|invalid|omit\w*"
+    r"|non-?exist\w*|never|anonymous|un\w+ed)\b|n't"
+)
+_MISMATCHES = re.compile(r"(?i)\b(?:wrong|incorrect|mismatch\w*|differ\w*|another|else)\b")
 _ORDERS = re.compile(r"(?i)\b(?:sort\w*|order(?:ed)?|first|ascending|descending|revers\w+)\b")
 _REFUSES = re.compile(r"(?i)\b(?:reject|refus|den[yi]|error|fail|rais|forbid|abort)\w*")
 _LOGS = re.compile(r"(?i)\blog(?:s|ged|ger|ging)?\b(?! ?(?:in|out|on|off)\b)")
@@ -65,6 +71,8 @@ class Wording:
     selects: bool  # the result keeps some things and leaves out others
     orders: bool
     logs: bool
+    lacks: bool  # the trigger says that something is not there
+    mismatches: bool  # or that it is the wrong one
 
     @classmethod
     def of(cls, judgement: Judgement) -> "Wording":
@@ -88,6 +96,8 @@ class Wording:
             selects=bool(_SELECTS.search(result)),
             orders=bool(_ORDERS.search(result)),
             logs=bool(_LOGS.search(result)),
+            lacks=bool(_LACKS.search(trigger)),
+            mismatches=bool(_MISMATCHES.search(trigger)),
         )
 
     def names(self, name: str) -> bool:

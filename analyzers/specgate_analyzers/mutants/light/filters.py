@@ -1,0 +1,42 @@
+"""Trigger mutants for a filter: it lets through what the criterion says it leaves out."""
+
+import ast
+from collections.abc import Iterator, Sequence
+
+from specgate_analyzers.mutants.light.attack import Attack, grouped
+from specgate_analyzers.mutants.light.guards import Guard, reads
+from specgate_analyzers.mutants.light.reach import Reach
+from specgate_analyzers.mutants.light.words import words
+from specgate_analyzers.mutants.model import Mutant
+
+_OPERATOR = "trigger-filter"
+
+
+def filter_attacks(reach: Reach, guards: Sequence[Guard]) -> list[Attack]:
+    if not reach.wording.selects or reach.wording.refuses:
+        return []
+    filters = [guard for guard in guards if guard.passing is not None]
+    named = (each for guard in filters for each in _named(reach, guard))
+    return grouped("trigger", named) or grouped("trigger", _any(reach, filters))
+
+
+def _named(reach: Reach, guard: Guard) -> Iterator[tuple[str, Mutant | None]]:
+    wording = reach.wording
+    for atom in guard.atoms:
+        if atom.is_presence:
+            continue  # asks whether there is a filter at all
+        subjects = guard.subjects(atom)
+        said = [name for name in subjects if words(name) and words(name) <= words(wording.result)]
+        for name in [*filter(wording.affirms, subjects), *said][:1]:
+            yield f"`{name}`", guard.forcing(atom.node, atom.sign == guard.passing, _OPERATOR)
+
+
+def _any(reach: Reach, filters: Sequence[Guard]) -> Iterator[tuple[str, Mutant | None]]:
+    """The criterion puts it in other words than the code, but one of the filters must matter."""
+    if any(
+        reach.function_name(guard.statement) in reach.observed
+        and any(isinstance(node, ast.Attribute | ast.Subscript) for node in reads(guard.test))
+        for guard in filters
+    ):
+        for guard in filters:
+            yield "a filter", guard.forcing(guard.test, bool(guard.passing), _OPERATOR)
