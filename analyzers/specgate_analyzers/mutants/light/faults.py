@@ -9,6 +9,7 @@ from collections.abc import Iterator, Mapping
 
 from specgate_analyzers.mutants.light.guards import Guard
 from specgate_analyzers.mutants.light.reach import Reach, Statement
+from specgate_analyzers.mutants.light.wrong_values import WRONG_TEXT
 from specgate_analyzers.mutants.operators import (
     change_constant,
     drop_statement,
@@ -38,14 +39,6 @@ _LAYOUT_NAME = re.compile(
     r"(?i)\b(?:\w*_)?(?:pad|padding|indent|margin|col|columns?|colou?r)(?:_\w*)?\b"
 )
 _LAYOUT_CALLS = frozenset({"ljust", "rjust", "center", "zfill", "expandtabs", "fill", "wrap"})
-_EMPTY_BY_TYPE = {
-    "list": "[]",
-    "List": "[]",
-    "dict": "{}",
-    "Dict": "{}",
-    "set": "set()",
-    "str": '"XX"',
-}
 _TEXT_CALLS = frozenset(
     {"str", "repr", "join", "format", "upper", "lower", "strip", "title", "dumps"}
 )
@@ -164,24 +157,27 @@ def _wrong_return(reach: Reach, site: Statement, value: ast.expr) -> Faults:
     kind = last_name(declared.value if isinstance(declared, ast.Subscript) else declared)
     if isinstance(value, ast.Constant) and not isinstance(value.value, str):
         yield from ((edit, 1.0) for edit in change_constant(source, value))
-    elif wrong := _of_same_type(source, value, kind):
+    elif wrong := _of_same_type(source, value, kind, reach.expects_nothing):
         yield Edit(value, "return-value", wrong), 1.0
     else:
         # Where a test reads the result itself, it notices `None`; elsewhere the code just crashes.
         yield from ((edit, 0.9 if observed else 0.35) for edit in return_nothing(source, site.node))
 
 
-def _of_same_type(source: SourceFile, value: ast.expr, declared: str) -> str:
+def _of_same_type(source: SourceFile, value: ast.expr, declared: str, filled: bool) -> str:
     call = last_name(value) if isinstance(value, ast.Call) else ""
     negates = isinstance(value, ast.UnaryOp) and isinstance(value.op, ast.Not)
     if declared == "bool" or call in _BOOLEAN_CALLS or negates or isinstance(value, ast.Compare):
         return f"not ({source.code(value)})"
     if declared in ("int", "float", "Decimal") or call in _NUMBER_CALLS:
         return f"({source.code(value)}) + 1"
-    if call in _TEXT_CALLS or isinstance(value, ast.JoinedStr) or text_of(value) is not None:
-        return _EMPTY_BY_TYPE["str"]
-    if isinstance(value, ast.List) and not value.elts:
-        return "[None]"
-    if call in ("sorted", "list", "jsonify") or isinstance(value, ast.List | ast.ListComp):
-        return "jsonify([])" if call == "jsonify" else "[]"
-    return "{}" if isinstance(value, ast.Dict | ast.DictComp) else _EMPTY_BY_TYPE.get(declared, "")
+    is_text = isinstance(value, ast.JoinedStr) or text_of(value) is not None
+    if declared == "str" or call in _TEXT_CALLS or is_text:
+        return WRONG_TEXT
+    if isinstance(value, ast.Dict | ast.DictComp) or declared.lower() == "dict":
+        return '{"XX": None}' if filled else "{}"
+    listed = isinstance(value, ast.List | ast.ListComp) or declared.lower() == "list"
+    if not (listed or call in ("sorted", "list", "jsonify")):
+        return ""
+    items = "[None]" if filled or source.code(value) == "[]" else "[]"
+    return f"jsonify({items})" if call == "jsonify" else items

@@ -20,7 +20,8 @@ CRITICAL_COUNT = 5
 _MOST_STATEMENTS = 12  # whose faults are made and compared
 # Each fault that shares its statement, or its kind, with one already chosen is worth less.
 _SAME_STATEMENT, _SAME_KIND = 0.55, 0.75
-_LEAST_SHARE = 0.2  # of the best candidate's worth
+# Of the best fault's worth. Without outcome and trigger mutants, these alone can back a criterion.
+_LEAST_SHARE, _LEAST_SHARE_BESIDE_OTHERS = 0.2, 0.35
 
 
 @dataclass(frozen=True)
@@ -39,14 +40,17 @@ def general_mutants(
 ) -> list[Mutant]:
     """`taken` holds the IDs of the criterion's outcome and trigger mutants."""
     critical = reach.judgement.criterion.critical
-    candidates = [
-        each for each in _candidates(reach, guards, outcomes) if each.mutant.id not in taken
-    ]
+    # An error that a library raises: whatever else of the project ran has no part in it.
+    from_library = reach.wording.refuses and reach.has_values and not (outcomes.anchors or outcomes.hits)
+    if from_library and not critical:
+        return []
+    found = list(_candidates(reach, guards, outcomes))
+    candidates = [each for each in found if each.mutant.id not in taken]
     if not critical:
-        least = _LEAST_SHARE * max((each.worth for each in candidates), default=0)
-        return _varied(
-            [each for each in candidates if each.worth >= least or each.changed], USUAL_COUNT
-        )
+        share = _LEAST_SHARE_BESIDE_OTHERS if taken else _LEAST_SHARE
+        least = share * max((each.worth for each in found), default=0)
+        worthwhile = [each for each in candidates if each.worth >= least or each.changed]
+        return _varied(worthwhile, USUAL_COUNT)
     branches = [mutant for mutant in _every_branch(guards) if mutant.id not in taken]
     others = [each for each in candidates if each.mutant.operator != "condition"]
     return branches + _varied(others, max(CRITICAL_COUNT - len(branches), USUAL_COUNT))

@@ -6,7 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
 from functools import cached_property
 
-from specgate_analyzers.assertions.model import TestChecks
+from specgate_analyzers.assertions.model import TestChecks, Value
 from specgate_analyzers.judgement.model import Judgement
 from specgate_analyzers.mutants.light.codebase import Codebase, Site, position
 from specgate_analyzers.mutants.light.mentions import Mentions
@@ -48,7 +48,7 @@ class Reach:
         self.actions = [site for site in self.statements if site in self.acted]
 
     def _cached_functions(self, ran: set[Statement]) -> list[Site[Function]]:
-        used = {
+        used: set[tuple[str, tuple[str, ...]]] = {
             (last_name(node), (site.source.name,)) for site in ran for node in header(site.node)
         }
         used.update((name, self._files) for name in self.mentioned)
@@ -115,6 +115,16 @@ class Reach:
         return frozenset(re.findall(r"\w+", " ".join(subjects)))
 
     @cached_property
+    def expects_nothing(self) -> bool:
+        """Whether the tests assert that something is empty."""
+        checks = (check for each in self._checks for check in each.checks)
+        return any(
+            fact.relation == "falsy" or (fact.relation == "equals" and _is_empty(fact.expected))
+            for check in checks
+            for fact in check.facts
+        )
+
+    @cached_property
     def has_values(self) -> bool:
         return self.judgement.outcome.basis == "values"
 
@@ -130,3 +140,7 @@ class Reach:
         """1 for a statement that all of these tests run and no other; toward 0 for a common one."""
         own = self.runners[site] or self.test_count
         return own / max(self.code.runners[site], own) * (1 + own / max(self.test_count, 1)) / 2
+
+
+def _is_empty(value: Value) -> bool:
+    return value.scalar in (0, "") or (value.kind in ("sequence", "mapping") and not value.items)
