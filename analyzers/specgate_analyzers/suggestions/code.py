@@ -1,6 +1,7 @@
 """What a piece of code mentions, and which of the project's definitions it reaches by name."""
 
 import ast
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
@@ -13,6 +14,9 @@ _Function = ast.FunctionDef | ast.AsyncFunctionDef
 # A name with more definitions than this, such as `get`, says nothing about what is called.
 _MOST_NAMESAKES = 3
 _LONGEST_TEXT = 2000
+_LONGEST_LABEL = 200
+_HANDLER = re.compile(r"^_*(?:cmd|command|do|handle)_|_(?:cmd|command)$")
+_ROUTE_ARGUMENT = re.compile(r"\{[^}/]*\}|<[^>/]*>|(?<=/)\d+(?=/|$)")
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,6 +59,7 @@ class Definitions:
         self._tree = tree
         self._by_name: dict[str, list[Definition]] = defaultdict(list)
         self._by_file: dict[tuple[str, str], list[Definition]] = defaultdict(list)
+        self._by_label: dict[str, list[Definition]] = defaultdict(list)
         self._imports: dict[str, set[str]] = {}
         for file in (*tree.project_code, *tree.test_code):
             with suppress(UnreadableSource):
@@ -62,10 +67,19 @@ class Definitions:
                     self._by_file[file, each.name].append(each)
                     if not tree.is_test_module(file):
                         self._by_name[each.name].append(each)
+                if not tree.is_test_code(file):
+                    for label, each in _entrances(file, tree.module(file)):
+                        self._by_label[_label(label)].append(each)
 
     def used_by(self, file: str, nodes: Iterable[ast.AST]) -> list[Definition]:
         names = dict.fromkeys(filter(None, map(name_of, walk(nodes))))
         return [each for name in names for each in self._named(name, file)]
+
+    def entered_by(self, nodes: Iterable[ast.AST]) -> list[Definition]:
+        """What tests reach through a text: a route, a subcommand or an option."""
+        labels = dict.fromkeys(_label(text) for text in _arguments(nodes))
+        found = (self._by_label.get(label, ()) for label in labels)
+        return [each for some in found if len(some) <= _MOST_NAMESAKES for each in some]
 
     def _named(self, name: str, file: str) -> list[Definition]:
         found = self._by_file.get((file, name)) or self._by_name.get(name, [])
@@ -99,3 +113,34 @@ def _definitions(file: str, body: list[ast.stmt]) -> Iterator[Definition]:
             ) if name.isupper():
                 constant = value if isinstance(value, ast.Constant) else None
                 yield Definition(name, file, (value,), constant)
+
+
+def _entrances(file: str, module: ast.Module) -> Iterator[tuple[str, Definition]]:
+    for node in ast.walk(module):
+        match node:
+            case ast.FunctionDef(name=name) | ast.AsyncFunctionDef(name=name):
+                calls = [each for each in node.decorator_list if isinstance(each, ast.Call)]
+                labels = [text for call in calls for text in _arguments([call])]
+                if _HANDLER.search(name) or any(name_of(c.func) == "command" for c in calls):
+                    labels.append(_HANDLER.sub("", name).replace("_", "-"))
+                definition = Definition(name, file, (node,))
+                yield from ((label, definition) for label in dict.fromkeys(labels))
+            case ast.Call(keywords=keywords) if any(each.arg == "help" for each in keywords):
+                for label in _arguments([node]):
+                    yield label, Definition(label, file, (node,))
+
+
+def _arguments(nodes: Iterable[ast.AST]) -> Iterator[str]:
+    """The texts that are passed by position, alone or in a list such as a command line."""
+    for call in walk(nodes):
+        for argument in call.args if isinstance(call, ast.Call) else ():
+            for each in argument.elts if isinstance(argument, ast.List) else [argument]:
+                parts = each.values if isinstance(each, ast.JoinedStr) else [each]
+                texts = [p.value if isinstance(p, ast.Constant) else "{}" for p in parts]
+                if texts != ["{}"] and all(isinstance(text, str) for text in texts):
+                    yield "".join(map(str, texts))[:_LONGEST_LABEL]
+
+
+def _label(text: str) -> str:
+    """`/books/{id}`, `/books/7` and `/books/7?full=1` are one route."""
+    return _ROUTE_ARGUMENT.sub("{}", text.partition("?")[0]).rstrip("/")

@@ -80,7 +80,7 @@ class Profiler:
         self, test: StaticTest, code: list[ast.AST]
     ) -> tuple[list[Definition], tuple[Definition, ...]]:
         """The test's helpers and fixtures, and the project's code that it or they name."""
-        found = self._definitions.used_by(test.file, code)
+        found = self._definitions.used_by(test.file, code) + self._definitions.entered_by(code)
         helpers = [each for each in found if self._tree.is_test_code(each.file)]
         for helper in helpers:
             if helper not in self._uses:

@@ -1,7 +1,7 @@
 """The likeliest tests for each criterion that has no link of its own."""
 
-from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
 from heapq import nlargest
 
 from specgate_analyzers.links.model import Link
@@ -10,90 +10,66 @@ from specgate_analyzers.sources import SourceTree
 from specgate_analyzers.specs.model import Criterion
 from specgate_analyzers.specs.outcomes.reading import read_outcome
 from specgate_analyzers.specs.selection import Specs
-from specgate_analyzers.suggestions.clues import find_clues
+from specgate_analyzers.suggestions import reasons
+from specgate_analyzers.suggestions.clues import Clue, find_clues
 from specgate_analyzers.suggestions.model import Candidate, Suggestion
-from specgate_analyzers.suggestions.profiles import Profile, Profiler
-from specgate_analyzers.suggestions.reasons import (
-    asserted_values,
-    likeliest_assertion,
-    reached_code,
-    shared_words,
-)
-from specgate_analyzers.suggestions.similarity import Scores, W, compare, index_tests
+from specgate_analyzers.suggestions.profiles import Profiler
+from specgate_analyzers.suggestions.similarity import Scores, by_words, in_context, index_tests
 from specgate_analyzers.suggestions.unlinked import unlinked_criteria
 
 _SHOWN = 3
+_ALL_VALUES_BONUS = 0.15
 
 
 def suggest(tree: SourceTree, specs: Specs, links: Sequence[Link]) -> list[Suggestion]:
-    wanted = {each.key for each in unlinked_criteria(specs, links)}
-    if not wanted:
+    unlinked = unlinked_criteria(specs, links)
+    if not unlinked:
         return []
-    tests = scan_tests(tree)
-    profiler = Profiler(tree)
-    profiles = [profiler.profile(test) for test in tests]
-    index = index_tests(profiles)
-    # Linked criteria and other features take part, since they compete for the same tests.
-    criteria = [c for f in (*specs.features, *specs.others) for c in f.criteria if c.gates]
-    scores = _in_context(criteria, profiles, compare(criteria, profiles, index))
-    clues = find_clues(tree, specs, links, tests)
+    suite = _Suite(tree)
+    scores = suite.scores(specs, links)
+    clues = find_clues(tree, specs, links, suite.tests)
+    return [suite.suggestion(each, scores[each], clues[each.key]) for each in unlinked]
 
-    def candidates(criterion: Criterion, found: Scores) -> Iterator[Candidate]:
-        outcome, pointing = read_outcome(criterion), clues[criterion.key]
-        values = {test: asserted_values(outcome, profiles[test]) for test in (*found, *pointing)}
-        totals = {
-            test: found.get(test, 0)
-            + W["value"] * len(values[test]) / (len(outcome.values) or 1)
-            + sum(clue.weight for clue in pointing.get(test, ()))
-            for test in values
-        }
-        for test in nlargest(_SHOWN, totals, key=totals.__getitem__):
-            profile = profiles[test]
-            reasons = (
-                *(clue.reason for clue in pointing.get(test, ())),
-                values[test] and f"asserts {', '.join(values[test])}",
-                shared_words(criterion, profile, index),
-                reached_code(criterion, profile, index, profiler),
+
+class _Suite:
+    def __init__(self, tree: SourceTree) -> None:
+        self.tests = scan_tests(tree)
+        self._profiler = Profiler(tree)
+        self._profiles = [self._profiler.profile(test) for test in self.tests]
+        self._index = index_tests(self._profiles)
+
+    def scores(self, specs: Specs, links: Sequence[Link]) -> dict[Criterion, Scores]:
+        """Linked criteria and other features take part, since they compete for the same tests."""
+        position = {test.id: number for number, test in enumerate(self.tests)}
+        known: dict[str, Scores] = defaultdict(dict)
+        for link in links:
+            if link.test in position and not link.via_group:
+                known[link.criterion][position[link.test]] = 1
+        features = (*specs.features, *specs.others)
+        criteria = (each for feature in features for each in feature.criteria if each.gates)
+        found = {each: known[each.key] or by_words(each, self._index) for each in criteria}
+        return in_context(found, [test.module for test in self.tests])
+
+    def suggestion(
+        self, criterion: Criterion, scores: Scores, clues: Mapping[int, Sequence[Clue]]
+    ) -> Suggestion:
+        outcome, index = read_outcome(criterion), self._index
+        values = {t: reasons.asserted_values(outcome, self._profiles[t]) for t in (*scores, *clues)}
+
+        def total(test: int) -> float:
+            share = len(values[test]) / (len(outcome.values) or 1)
+            pointed = sum(clue.weight for clue in clues.get(test, ()))
+            return scores.get(test, 0) + _ALL_VALUES_BONUS * share + pointed
+
+        def candidate(test: int) -> Candidate:
+            profile = self._profiles[test]
+            why = (
+                *(clue.reason for clue in clues.get(test, ())),
+                f"asserts {', '.join(values[test])}" if values[test] else "",
+                reasons.shared_words(criterion, profile, index),
+                reasons.reached_code(criterion, profile, index, self._profiler),
             )
-            assertion = likeliest_assertion(criterion, outcome, profile, index)
-            yield Candidate(profile.test.id, profile.place, assertion, tuple(filter(None, reasons)))
+            assertion = reasons.likeliest_assertion(criterion, outcome, profile, index)
+            return Candidate(profile.test.id, profile.place, assertion, tuple(filter(None, why)))
 
-    return [
-        Suggestion(criterion, tuple(candidates(criterion, found)))
-        for criterion, found in zip(criteria, scores, strict=True)
-        if criterion.key in wanted
-    ]
-
-
-def _in_context(
-    criteria: Sequence[Criterion], profiles: Sequence[Profile], scores: Sequence[Scores]
-) -> list[Scores]:
-    """Tests of one feature tend to share a file, and a test tends to have one criterion."""
-    votes: dict[object, Counter[object]] = defaultdict(Counter)
-    claims: dict[int, float] = defaultdict(float)
-    cls = lambda t: profiles[t].test.id.rpartition("::")[0]
-    for criterion, found in zip(criteria, scores, strict=True):
-        best: dict[str, float] = {}
-        bestc = {}
-        for test, score in found.items():
-            best.setdefault(profiles[test].test.module, score ** W.get("p", 4))
-            bestc.setdefault(cls(test), score ** W.get("p", 4))
-            claims[test] += score ** W.get("p", 4)
-        votes[criterion.feature].update(best)
-        votes[criterion.feature, criterion.story].update(bestc)
-    tops = {k: max(v.values(), default=1) for k, v in votes.items()}
-    out = []
-    for c, found in zip(criteria, scores, strict=True):
-        out.append(
-            {
-                t: s
-                * (
-                    1
-                    + W["feat"] * votes[c.feature][profiles[t].test.module] / tops[c.feature]
-                    + W["near"] * votes[c.feature, c.story][cls(t)] / tops[c.feature, c.story]
-                )
-                / (1 + claims[t] - s ** W.get("p", 4)) ** W["rival"]
-                for t, s in found.items()
-            }
-        )
-    return out
+        return Suggestion(criterion, tuple(map(candidate, nlargest(_SHOWN, values, key=total))))
