@@ -3,6 +3,8 @@
 import argparse
 import os
 import sys
+from collections.abc import Sequence
+from importlib.machinery import ModuleSpec, PathFinder
 
 import pytest
 
@@ -13,6 +15,24 @@ STARTING_POINT: "pytest.StashKey[tuple[dict[str, str], list[str]]]" = pytest.Sta
 
 # Each of these promises a verdict. To ignore one would let CI pass without any.
 _NEED_A_MODE = ("path", "feature", "task", "base", "shard", "strict", "json", "html", "sarif")
+
+
+class _PlainImports:
+    """Keeps our own modules from pytest's assertion rewriter.
+
+    It takes every module of a plugin and ignores the bytecode that pip compiled, which would cost
+    seconds on each fresh CI machine.
+    """
+
+    @classmethod
+    def install(cls) -> None:
+        if cls not in sys.meta_path:
+            sys.meta_path.insert(0, cls)
+
+    @staticmethod
+    def find_spec(name: str, path: Sequence[str] | None, _: object = None) -> ModuleSpec | None:
+        ours = name.startswith(("pytest_specgate.", "specgate_analyzers."))
+        return PathFinder.find_spec(name, path) if ours else None
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
@@ -50,6 +70,7 @@ def pytest_load_initial_conftests(early_config: pytest.Config) -> None:
     # Helpers in conftest files hold assertions too, and those files load before pytest_configure.
     inside_sensor = early_config.pluginmanager.has_plugin(WORKER_PLUGIN)
     if _judges_tests(early_config.known_args_namespace) and not inside_sensor:
+        _PlainImports.install()
         from pytest_specgate.recording.checks import CheckRecorder
 
         CheckRecorder.install(early_config)
@@ -61,6 +82,7 @@ def pytest_configure(config: pytest.Config) -> None:
     if config.pluginmanager.has_plugin(WORKER_PLUGIN) or _only_informs(option):
         return
     if _judges_tests(option) or option.spec_sensor == "full":
+        _PlainImports.install()
         from pytest_specgate.session import start_gate
 
         start_gate(config)
