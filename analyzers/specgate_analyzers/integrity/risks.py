@@ -17,7 +17,7 @@ from specgate_analyzers.rules.waiver_expired import waiver_expired
 from specgate_analyzers.rules.waiver_unmatched import waiver_unmatched
 from specgate_analyzers.settings import Waiver
 from specgate_analyzers.settings_file import SETTINGS_FILE
-from specgate_analyzers.specs.gating import _named as named_ids
+from specgate_analyzers.specs.gating import named_ids
 from specgate_analyzers.specs.model import Feature
 
 # If this could be waived, a change could add a waiver and a second one to hide the first.
