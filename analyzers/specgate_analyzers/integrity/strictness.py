@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from specgate_analyzers.integrity.spec_change import SpecChange
 from specgate_analyzers.settings import Settings
-from specgate_analyzers.specs.gating import _named as named_ids
+from specgate_analyzers.specs.gating import named_ids
 
 # Left unset, a rule gives errors or warnings as it sees fit.
 LEVELS = ("off", "warning", None, "error")

@@ -21,7 +21,7 @@ from specgate_analyzers.rules.assertion_weakened import assertion_weakened
 from specgate_analyzers.rules.expectation_changed import expectation_changed
 from specgate_analyzers.rules.test_deleted import deleted
 from specgate_analyzers.rules.test_disabled import disabled
-from specgate_analyzers.specs.gating import _named as named_ids
+from specgate_analyzers.specs.gating import named_ids
 from specgate_analyzers.specs.model import Criterion
 
 _PHRASES = {
