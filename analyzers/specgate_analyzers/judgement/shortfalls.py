@@ -60,7 +60,7 @@ def _shown(value: Value) -> str:
 
 
 def _is_the_figure_itself(expected: Expected, rival: Pin) -> bool:
-    """Whether a test asserts a rate, a duration or a limit directly, and not what follows from it."""
+    """Whether a test asserts the rate, duration or limit itself, not what follows from it."""
     figures = [each for each in expected.options if isinstance(each, int | float)]
     if expected.kind not in ("number", "count") or rival.number is None:
         return False

@@ -19,7 +19,12 @@ _STOPS = frozenset("\n;.!?—。；")
 @dataclass(frozen=True)
 class Clause:
     tokens: tuple[Token, ...]
-    verb_last: bool = False  # as in German, where the object comes before its verb
+    language: str  # "en", "pt" and so on; empty for one that we cannot read
+
+    @property
+    def verb_last(self) -> bool:
+        """Whether the object comes before its verb."""
+        return self.language == "de"
 
     def __getitem__(self, index: int) -> Token:
         return self.tokens[index] if 0 <= index < len(self.tokens) else NOTHING
@@ -91,15 +96,15 @@ class Clause:
         return self[index].has(*VERBS) and not self[index - 1].has("article")
 
 
-def split(tokens: Sequence[Token], *, verb_last: bool) -> tuple[list[Clause], list[Token]]:
+def split(tokens: Sequence[Token], language: str) -> tuple[list[Clause], list[Token]]:
     """The clauses of a result, and the tokens of the conditions that were cut from them."""
     clauses, conditions = [], []
     for sentence in _sentences(_without_asides(tokens)):
-        for part in _parts(sentence, verb_last):
+        for part in _parts(sentence, verb_last=language == "de"):
             kept, cut = _without_conditions(part)
             conditions += cut
             if kept:
-                clauses.append(Clause(tuple(kept), verb_last))
+                clauses.append(Clause(tuple(kept), language))
     return clauses, conditions
 
 

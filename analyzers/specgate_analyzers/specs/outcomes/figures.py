@@ -45,13 +45,13 @@ def numbers_in(text: str, *, english: bool = True) -> tuple[int | float, ...]:
     return tuple(float(each) if "." in each else int(each) for each in readings)
 
 
-def read_figure(clause: Clause, index: int, *, english: bool, foreign: bool) -> Expected | None:
+def read_figure(clause: Clause, index: int) -> Expected | None:
     token = clause[index]
     if code := _exit_code(clause, index) or _status(clause, index):
         return code
     spelled = [number for tag, number in _SPELLED.items() if token.has(tag)]
     written = token.kind in ("number", "code")
-    numbers = numbers_in(token.text, english=english) if written else tuple(spelled)
+    numbers = numbers_in(token.text, english=clause.language == "en") if written else tuple(spelled)
     if not numbers or _is_no_result(clause, index):
         return None
     value = _count(clause, index, numbers[0]) or _quantity(clause, index, numbers)
@@ -66,7 +66,7 @@ def read_figure(clause: Clause, index: int, *, english: bool, foreign: bool) -> 
             return None
         exact = exact and not token.has("1") and not clause.is_subject(index)
         value = replace(value, certain=stated or exact)
-    if foreign:  # a small figure in mid-sentence may be a step or a difference
+    if not clause.language:  # a small figure in mid-sentence may be a step or a difference
         ends = not clause.after(index) and not _is_unspaced(clause[index - 1])
         value = replace(value, certain=numbers[0] not in range(10) or ends)
     if bound := _bound(clause, index):

@@ -11,9 +11,9 @@ from specgate_analyzers.specs.outcomes.figures import STATUS_CODES, numbers_in
 from specgate_analyzers.specs.outcomes.languages import Language, identify
 from specgate_analyzers.specs.outcomes.model import Expected, Outcome, Scalar
 from specgate_analyzers.specs.outcomes.shapes import named_field, read_shape, value_of
+from specgate_analyzers.specs.outcomes.spelling import is_code_word, may_be_exception
 from specgate_analyzers.specs.outcomes.tokens import Token, scan, tag
 from specgate_analyzers.specs.outcomes.values import read_values
-from specgate_analyzers.specs.outcomes.wordings import is_code_word, is_exception_name
 
 
 def read_outcome(criterion: Criterion) -> Outcome:
@@ -46,7 +46,7 @@ def error_code_of(criterion: Criterion) -> Expected | None:
         return None
     if code.isascii() and code.isdigit() and len(code) == 3 and int(code) in STATUS_CODES:
         return Expected("status", f"status {code}", (int(code),))
-    if is_exception_name(code):
+    if may_be_exception(code):
         return Expected("exception", f"`{code}`", (code,))
     return replace(value_of(code), partial=True)
 
@@ -57,12 +57,8 @@ def _filled(text: str, row: Sequence[tuple[str, str]]) -> str:
 
 
 def _read(result: str, trigger: str, tongue: Language | None) -> Outcome:
-    code = tongue.code if tongue else ""
-    clauses, conditions = split(tag(scan(result), tongue), verb_last=code == "de")
-    stated = [
-        (clause, list(read_values(clause, english=code == "en", foreign=not tongue)))
-        for clause in clauses
-    ]
+    clauses, conditions = split(tag(scan(result), tongue), tongue.code if tongue else "")
+    stated = [(clause, list(read_values(clause))) for clause in clauses]
     values = [value for _, found in stated for value in found]
     if any(value.kind in ("text", "number") for value in values):
         echoes = set(_mentioned([*scan(trigger), *conditions]))
