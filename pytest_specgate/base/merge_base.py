@@ -52,8 +52,8 @@ class MergeBase:
         run = Invocation(tests, _is_whole(config, tests), config.option.markexpr)
         suite = SuiteChange(self.change, self.settings.assertion_helpers, run)
         findings = list(compare_sources(self.change, self.specs, suite))
-        if specs.features and not specs.others:
-            findings += new_unlinked_tests(suite, linking)
+        if specs.features:
+            findings += new_unlinked_tests(suite, self.specs, linking)
         if run.whole and linking.links:
             findings += self._coverage(suite, linking, tests, sensor)
         return Comparison(self._commit, *suite.counts, tuple(findings))

@@ -13,9 +13,9 @@ from specgate_analyzers.integrity.suite_change import SuiteChange
 from specgate_analyzers.integrity.suite_findings import SuiteFindings
 from specgate_analyzers.links.model import Linking
 from specgate_analyzers.records import function_id
-from specgate_analyzers.rules import rule_named
 from specgate_analyzers.rules.expectation_changed import snapshot_changed
 from specgate_analyzers.rules.stale_link import stale_link
+from specgate_analyzers.rules.unlinked_test import unlinked_test
 
 
 def compare_sources(change: Change, specs: SpecChange, suite: SuiteChange) -> Iterator[Finding]:
@@ -26,19 +26,13 @@ def compare_sources(change: Change, specs: SpecChange, suite: SuiteChange) -> It
     yield from find_relaxations(change, specs)
 
 
-def new_unlinked_tests(suite: SuiteChange, linking: Linking) -> Iterator[Finding]:
-    """`linking` must be that of all features: a test that another one claims is linked."""
-    rule = rule_named("unlinked-test")
+def new_unlinked_tests(suite: SuiteChange, specs: SpecChange, linking: Linking) -> Iterator[Finding]:
+    """Less those that the linker has linked or reported, or that another feature claims."""
     known = {function_id(link.test) for link in linking.links}
     known.update(function_id(finding.test) for finding in linking.findings if finding.test)
     for case in suite.arrivals:
-        if case.id not in known and not suite.disablings.is_off_after(case):
-            yield rule.finding(
-                f"`{case.name}` is new since the base and links to no criterion",
-                fix='mark it with `@pytest.mark.spec("ID")`, or add the criterion that it proves',
-                place=quote(suite.change.after, case.site),
-                test=case.id,
-            )
+        if not (case.id in known or case.id in specs.links_after or suite.disablings.is_off_after(case)):
+            yield unlinked_test(case.id, quote(suite.change.after, case.site), None, is_new=True)
 
 
 def _snapshots(change: Change, specs: SpecChange) -> Iterator[Finding]:

@@ -72,9 +72,7 @@ def effect(old: Condition, new: Condition, ancestors: Ancestors) -> Effect:
     if "called" in (old.relation, new.relation):
         return _through_helper(old, new)
     if old.relation == "equals":
-        plain_flag = isinstance(old.expected.value, bool) and not old.identical
-        same = plain_flag and new.relation == ("truthy" if old.expected.value else "falsy")
-        return Effect.KEPT if same else Effect.WEAKER
+        return _unpinned(old, new)
     if old.relation == new.relation and old.relation in _SETS:
         return _options(old, new, ancestors)
     if "raises" in (old.relation, new.relation):
@@ -170,6 +168,18 @@ def _options(old: Condition, new: Condition, ancestors: Ancestors) -> Effect:
         return Effect.KEPT
     more = len(new.expected.args) > len(old.expected.args)
     return Effect.WEAKER if more or covered(old.expected, by=new.expected) else Effect.CHANGED
+
+
+def _unpinned(old: Condition, new: Condition) -> Effect:
+    """A looser condition where there was an exact value."""
+    if old.expected == NONE == new.expected and new.relation == "differs":
+        return Effect.CHANGED
+    if new.relation in ("truthy", "falsy"):
+        if isinstance(flag := old.expected.value, bool) and not old.identical:
+            return Effect.KEPT if flag == (new.relation == "truthy") else Effect.CHANGED
+        if old.subject.name.startswith(("is_", "has_")) and not is_literal(old.expected):
+            return Effect.DOUBTFUL
+    return Effect.WEAKER
 
 
 def _pinned(old: Condition, new: Condition) -> Effect:

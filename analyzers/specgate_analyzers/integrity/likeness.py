@@ -50,7 +50,7 @@ class Likeness:
 
     def same_outline(self, old: Condition, new: Condition) -> Effect | None:
         alike = subjects.outline(old.subject) == subjects.outline(new.subject)
-        if not alike or subjects.blurs(old.subject, new.subject):
+        if not alike or self.blurred(old, new) is Effect.WEAKER:
             return None
         worked_out = not is_literal(old.expected) and old.expected.op not in ("ref", *CONTAINERS)
         rebuilt = old.subject != new.subject and worked_out
@@ -62,11 +62,11 @@ class Likeness:
         if subjects.blurs(old.subject, new.subject):
             sharper = strength(old) <= 1 < strength(new)
             return Effect.KEPT if sharper else Effect.WEAKER
-        only_its_holder = strength(new) <= 1 and subjects.way_between(old.subject, new.subject)
+        only_its_holder = new.relation in ("truthy", "differs", "type") and subjects.way_between(old.subject, new.subject)
         return Effect.WEAKER if only_its_holder else None
 
     def same_expectation(self, old: Condition, new: Condition) -> Effect | None:
-        if strength(new) < strength(old) or subjects.blurs(old.subject, new.subject):
+        if strength(new) < strength(old) or self.blurred(old, new) is Effect.WEAKER:
             return None
         # Many unrelated values are 0, None or empty.
         commonplace = is_literal(old.expected) and (
@@ -76,6 +76,8 @@ class Likeness:
             return None
         if old.relation == new.relation and old.expected == new.expected:
             return self._effect(old, new)
+        if (old.relation, new.relation, old.expected) == ("type", "raises", new.expected):
+            return Effect.KEPT
         inside = old.relation in ("equals", "contains") and is_whole(new)
         return Effect.KEPT if inside and old.expected in walk(new.expected) else None
 

@@ -65,7 +65,7 @@ class Setup:
             for name in self._automatic:
                 run.value(name)
             # What every test shares does not tell one from another.
-            run.walk.history = NONE
+            run.walk.history = run.walk.last = NONE
             run.methods(_SETUP)
             for action in (*self._patches, *map(run.value, self._used)):
                 run.walk.act(action)

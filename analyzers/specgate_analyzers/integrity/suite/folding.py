@@ -3,6 +3,8 @@
 import operator
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
+from itertools import chain, product
+from math import prod
 from typing import Any
 
 from specgate_analyzers.integrity.suite.terms import (
@@ -75,6 +77,8 @@ def known_call(function: Term, args: Sequence[Term], keywords: Mapping[str, Term
         return mapping((const(name), value) for name, value in keywords.items())
     if keywords or function.op != "ref":
         return None
+    if function.origin == "isinstance" and len(args) == 2:
+        return _is_instance(*args)
     if function.origin == "range":
         return _range([value_of(each) for each in args])
     lists = [items for each in args if (items := elements(each)) is not None]
@@ -90,6 +94,10 @@ def _of_lists(function: str, lists: list[tuple[Term, ...]]) -> Term | None:
         return sequence(lists[0])
     if function in ("set", "frozenset"):
         return unordered(lists[0])
+    if function == "itertools.chain":
+        return sequence(chain(*lists))
+    if function == "itertools.product" and prod(map(len, lists)) <= MOST_ELEMENTS:
+        return sequence(map(sequence, product(*lists)))
     if function == "zip":
         return sequence(map(sequence, zip(*lists, strict=False)))
     if function == "enumerate":
@@ -113,6 +121,13 @@ def _filled(template: str, hole: str, values: Sequence[Term]) -> Term | None:
         return None
     pairs = zip(values, map(const, pieces), strict=True)
     return text([const(first), *(part for pair in pairs for part in pair)])
+
+
+def _is_instance(value: Term, kind: Term) -> Term | None:
+    """A row's plain value often decides which branch of a test checks it."""
+    if value.op != "const" or kind.op != "ref" or kind.origin.startswith(("numbers", "collections")):
+        return None
+    return const(any(each.__name__ == kind.name for each in type(value.value).__mro__))
 
 
 def _range(bounds: list[Any]) -> Term | None:
