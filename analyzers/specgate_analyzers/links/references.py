@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 from specgate_analyzers.links.notes import Note
-from specgate_analyzers.specs.ids import Key, find_mentions, key_of
+from specgate_analyzers.specs.ids import Key, Mention, find_mentions, key_of
 from specgate_analyzers.specs.names import STORY_NUMBER
 
 _CUES = (
@@ -16,7 +16,13 @@ _CUE = re.compile(rf"(?i)(?<![a-z])(?:{_CUES})(?:\(s\))?[\s*_:：.#(\[-]{{0,40}}
 _CUE_LINE = re.compile(rf"(?im)(?<![a-z])(?:{_CUES})(?: \w{{1,12}})?[*_ ]{{0,4}}:[*_ ]{{0,4}}$")
 _BETWEEN = re.compile(r"(?: ?\([^()]{0,80}\))?(?:[\s,;/&+#]|\band\b|\be\b|\by\b|\bet\b|\bund\b)*")
 _LINE_START = re.compile(r"\n[\s#*-]{0,40}$")
-_SPELT_OUT = re.compile(r"(?i)acceptance (?:scenarios?|criteri(?:on|a)) #?(?=\d{1,2}(?![\d.]\d))")
+_SPELT_OUT = re.compile(
+    r"(?i)acceptance (?:scenarios?|criteri(?:on|a)) #?"
+    r"(?P<numbers>\d{1,2}(?:(?:,? and |, |-)\d{1,2}){0,9})(?![\d.]?\d)"
+)
+# spec-kit's features are cited by their numbers: "009 FR-001", "FR-008 of 005".
+_NUMBER_BEFORE = re.compile(r"(?<![\w.-])(0\d\d(?:-[\w-]{1,60})?)(?:'s)?[ /]$")
+_NUMBER_AFTER = re.compile(r" (?:of|in|from) (?:spec |feature )?(0\d\d(?:-[\w-]{1,60})?)\b")
 _DISCLAIMER = re.compile(
     r"(?i)\b(?:todo|fixme|(?:not|n't|never) (?:yet )?(?:cover|test|implement|verif|prov)\w*"
     r"|(?:covered|tested|verified) (?:elsewhere|separately)|out of scope)\b"
@@ -38,27 +44,35 @@ class Reference:
 
 
 def in_prose(note: Note, is_feature: Callable[[str], bool]) -> Iterator[Reference]:
-    text = _SENTENCE.sub(_without_disclaimer, note.text)
-    text = _SPELT_OUT.sub(lambda words: "AS".rjust(len(words[0])), text)
+    text = _SPELT_OUT.sub(_abbreviated, _SENTENCE.sub(_without_disclaimer, note.text))
     cue_line = _CUE_LINE.search(text)
-    story, story_end, cued_end = None, 0, None
+    story, scanned = None, 0
+    last: tuple[Mention, str] | None = None  # the one before, with its feature
     for mention in find_mentions(text, note.file, note.line):
         start, key = mention.start, key_of(mention.id)
-        for named in STORY_NUMBER.finditer(text, story_end, start):
+        for named in STORY_NUMBER.finditer(text, scanned, start):
             story = int(named[1])
-        story_end = start
-        feature = mention.feature if is_feature(mention.feature) else ""
+        scanned = start
+        before = text[max(0, start - 80) : start]
+        in_list = last and (last[0].end >= start or _BETWEEN.fullmatch(text, last[0].end, start))
+        numbered = _NUMBER_BEFORE.search(before) or _NUMBER_AFTER.match(text, mention.end)
+        offered = (
+            mention.feature,
+            numbered[1] if numbered else "",
+            last[1] if last and in_list else "",
+        )
+        feature = next(filter(is_feature, offered), "")
         if mention.id[0].isdigit():
-            before = text[max(0, start - 60) : start + len(mention.feature)]
             listed = cue_line and cue_line.end() <= start and _LINE_START.search(before)
-            goes_on = cued_end is not None and (
-                cued_end >= start or _BETWEEN.fullmatch(text[cued_end:start][:120])
-            )
-            if "." not in mention.id or not (feature or _CUE.search(before) or listed or goes_on):
+            goes_on = in_list and last and last[0].id[0].isdigit()
+            cued = feature or goes_on or listed or _CUE.search(before + mention.feature)
+            if "." not in mention.id or not cued:
+                last = None
                 continue
-            cued_end = mention.end
         elif _is_plain_word(mention.id, key):
+            last = None
             continue
+        last = mention, feature
         yield Reference(mention.id, _position_or(key), start, feature, story)
 
 
@@ -78,6 +92,11 @@ def in_name(name: str, is_known: Callable[[Key], bool]) -> Iterator[Reference]:
                 start = end - 1
                 break
         start += 1
+
+
+def _abbreviated(words: re.Match[str]) -> str:
+    """ "Acceptance Scenarios 1 and 4" as `AS1/4`. Blanks keep the offsets."""
+    return ("AS" + re.sub(r",? and |, ", "/", words["numbers"])).rjust(len(words[0]))
 
 
 def _without_disclaimer(sentence: re.Match[str]) -> str:

@@ -24,7 +24,7 @@ Either line settles it: name the feature in the file's docstring or path, or wri
 """,
 )
 
-_SHOWN = 3
+_SHOWN = 2
 
 
 def ambiguous_links(uses: Sequence[tuple[str, Place, Sequence[Target]]]) -> Finding:

@@ -1,6 +1,7 @@
 """A spec file's bytes to clean text, however an editor saved it."""
 
 import codecs
+import unicodedata
 
 from specgate_analyzers.errors import InputError
 from specgate_analyzers.sources import SourceTree
@@ -39,7 +40,8 @@ def decode_spec(content: bytes, file: str) -> str:
     text = _decode(content)
     if text is None or "\0" in text:
         raise InputError("is binary, or text in an unknown encoding: save it as UTF-8", file)
-    return text.replace("\r\n", "\n").replace("\r", "\n").translate(_PLAIN)
+    lines = text.replace("\r\n", "\n").replace("\r", "\n")
+    return unicodedata.normalize("NFC", lines.translate(_PLAIN))
 
 
 def _decode(content: bytes) -> str | None:

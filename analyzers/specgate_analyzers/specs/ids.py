@@ -30,6 +30,8 @@ _RANGE = re.compile(
     rf"(?P<end>(?:[A-Za-z][\w-]{{0,40}}?)?{_NUMBER})(?![A-Za-z0-9]|\.\d)"
 )
 _MORE = re.compile(rf"(?P<mark>/|, ?| ?[+&] ?)(?P<number>{_NUMBER})(?![\w%-]|\.\d)")
+_JOINED_ENDS = re.compile(r"(?P<first>(?P<stem>\D{1,40})\d{1,6})-(?P=stem)\d{1,6}")
+_SUB_NUMBER = re.compile(r"-\d{1,6}(?!\w)")
 _PARTS = re.compile(r"\d{1,9}|[^\W\d_]+")
 _LAST_NUMBER = re.compile(r"\d{1,6}$")
 _STORY_ITEM = frozenset({"ac", "as", "ca", "s", "sc", "scenario"})
@@ -75,11 +77,15 @@ def find_mentions(text: str, file: str | None = None, line: int | None = None) -
     position = 0
     while found := _MENTION.search(text, position):
         first, position = found["id"], found.end()
+        if joined := _JOINED_ENDS.fullmatch(first):
+            first, position = joined["first"], found.start("id") + joined.end("first")
         names = [first]
         if (span := _RANGE.match(text, position)) and (
             further := _spell_out(first, span["end"], span["dash"], file, line)
         ):
             names, position = further, span.end()
+        elif part := _SUB_NUMBER.match(text, position):
+            names, position = [first + part[0]], part.end()
         while (more := _MORE.match(text, position)) and (name := _abbreviated(first, more)):
             names.append(name)
             position = more.end()

@@ -104,7 +104,8 @@ def unstrike(text: str) -> tuple[str, bool]:
     opening = leading_id(text)
     from_start = text[opening.end() if opening else 0 :].startswith("~~")
     restated = re.search(rf"\b(?:{words.MODAL}|{words.THEN})\b", kept, re.IGNORECASE)
-    mostly = len(kept) < len(text) / 2 or kept.count(" ") < 3
+    rest = kept[opening.end() if opening else 0 :].lstrip()
+    mostly = len(rest) < len(text) / 2 or not rest[:1].isalnum()
     if kept != text and from_start and (mostly or says_deferred(kept)) and not restated:
         return text.replace("~~", ""), True
     return kept, False

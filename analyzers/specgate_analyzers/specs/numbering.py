@@ -10,6 +10,8 @@ from specgate_analyzers.specs.ids import Key, key_of, slug
 from specgate_analyzers.specs.marks import kind_of
 from specgate_analyzers.specs.model import Criterion, Group
 
+# Stories, decisions, success criteria and tasks, which a criterion may cite too.
+_OTHER_THINGS = frozenset({"us", "adr", "ad", "d", "sc", "t", "pr"})
 _LETTERS = {"edge": "E", "requirement": "R"}
 
 
@@ -102,7 +104,7 @@ def _sort_tags(drafts: Sequence[Draft]) -> tuple[dict[Draft, list[str]], dict[Dr
     for draft in drafts:
         for tag in draft.tags if draft.kind != "task" else ():
             key = key_of(tag)
-            if key not in defined and not tag[0].isdigit() and key[0] not in ("us", "adr"):
+            if key not in defined and not tag[0].isdigit() and key[0] not in _OTHER_THINGS:
                 (own if uses[key] == 1 and key not in groups else shared)[draft].append(tag)
     return own, shared
 

@@ -10,7 +10,9 @@ from specgate_analyzers.specs.names import STORY_NUMBER
 
 EDGE = re.compile(r"(?i)\W{0,4}(?:edge|casos? de borda|casos? l[ií]mite)")
 _PRIORITY = re.compile(r"(?<![\w-])P\d(?!\d)")
-_FILLER = re.compile(r"p\d|mvp|the|an?|to|of|and|with|for|in|on|no|de|d[oa]|[oe]|ac\d*|\d+")
+_FILLER = re.compile(
+    r"p\d|mvp|the|an?|to|of|and|with|for|in|on|no|is|are|it|de|d[oa]|[oe]|ac\d*|\d+"
+)
 # A word or a priority that more stories share tells nothing, and would cost quadratic time.
 _MAX_SHARED = 20
 _TITLE_WEIGHT = 2

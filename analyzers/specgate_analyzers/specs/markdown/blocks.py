@@ -164,8 +164,10 @@ class _Builder:
         for block in blocks:
             # Markdown takes an unindented line after an item as part of it; its author does not.
             flush_left = not self._lines[block.line - 1].startswith((" ", "\t", ">"))
-            leaves = item is not None and flush_left and not STEP.match(block.text)
-            (self.parsed.blocks if leaves else self._siblings).append(block)
+            if item and flush_left and not STEP.match(block.text):
+                top = Block("item", block.line, block.raw, children=self.parsed.blocks)
+                self._items = [top] * len(self._items)
+            self._siblings.append(block)
 
     def _verbatim(self, token: "Token", line: int) -> None:
         last = token.map[1] if token.map else line

@@ -15,6 +15,7 @@ from specgate_analyzers.specs.markdown.shapes import (
     is_container,
     is_formal,
     stands_by_itself,
+    sub_rules,
     titled_kind,
 )
 from specgate_analyzers.specs.markdown.statements import draft_of
@@ -73,7 +74,11 @@ class _Walk:
     def blocks(self, blocks: Sequence[Block], context: _Context) -> None:
         for run in runs_of(blocks):
             block = run[0]
-            if block.kind in ("heading", "label") or (len(run) == 1 and is_container(block)):
+            if len(run) == 1 and (parts := sub_rules(block)):
+                own = [each for each in block.children if each not in parts]
+                self._statement([replace(block, children=own)], context)
+                self.blocks(list(parts), context)
+            elif block.kind in ("heading", "label") or (len(run) == 1 and is_container(block)):
                 self._section(block, context)
             elif context.role == "questions":
                 self._question(block)

@@ -9,8 +9,9 @@ from specgate_analyzers.specs.markdown.outline import is_bold_title
 from specgate_analyzers.specs.markdown.runs import Run, runs_of
 from specgate_analyzers.specs.marks import kind_of, leading_id
 from specgate_analyzers.specs.model import Kind
-from specgate_analyzers.specs.vocabulary import SCENARIO_TITLE, role_of, step_of
+from specgate_analyzers.specs.vocabulary import MODAL, SCENARIO_TITLE, role_of, step_of
 
+_MODAL = re.compile(rf"(?i)\b(?:{MODAL})\b")
 _LOUD = re.compile(r"\b(?:Then|THEN|SHALL|Então|ENTÃO|Entonces|ENTONCES|Alors|ALORS|Dann|DANN)\b")
 
 
@@ -38,6 +39,13 @@ def is_container(item: Block) -> bool:
         return len(runs) > 1 or (len(runs[0]) == 1 and not step_of(runs[0][0].text))
     plain_bullet = item.tick is None and item.number is None and not leading_id(item.text)
     return plain_bullet and is_bold_title(item) and len(parts) > 1
+
+
+def sub_rules(item: Block) -> dict[Block, None]:
+    """The items with IDs of their own under a rule that is a sentence itself, as FR-2a under FR-2."""
+    if item.kind != "item" or not item.children or not _MODAL.search(item.text):
+        return {}
+    return {each: None for each in item.children if each.kind == "item" and leading_id(each.text)}
 
 
 def stands_by_itself(run: Run) -> bool:
