@@ -44,7 +44,7 @@ def render(overview: Overview) -> str:
         "blockers": [
             {"message": b.message, "fix": b.fix, "feature": b.feature} for b in result.blockers
         ],
-        "mutants": [_mutant(mutant) for mutant in measured.sensing.results],
+        "mutants": [describe_mutant(mutant) for mutant in measured.sensing.results],
         "tests": [
             {"id": t.id, "file": t.file, "line": t.line, "outcome": t.outcome, "reason": t.reason}
             for t in measured.tests
@@ -165,7 +165,7 @@ def _finding(finding: Finding) -> Json:
     }
 
 
-def _mutant(fate: MutantResult) -> Json:
+def describe_mutant(fate: MutantResult) -> Json:
     mutant = fate.mutant
     return {
         "id": mutant.id,

@@ -12,6 +12,7 @@ from pytest_specgate.files import write_atomically
 from specgate_analyzers.errors import InputError
 
 FOLDER = "specgate"
+RESULTS = "results"  # of the last run, which `show` reads too
 _FORMAT = b"specgate-cache 1"
 
 

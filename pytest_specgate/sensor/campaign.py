@@ -78,7 +78,7 @@ class Campaign:
     def _hunt_live(self, worker: Worker, chunk: Sequence[Site]) -> None:
         killers: list[str] = []
         for site in chunk:
-            reaching = set(site.tests)
+            reaching = {*site.tests, *site.nearby}
             tests = self._order(site, [test for test in killers if test in reaching])
             attempt = self._shortcuts.hunt(worker, site, tests, live=True)
             if attempt.failure:

@@ -22,7 +22,7 @@ _REPORTS = re.compile(
 )
 # Variables that name the shell, the terminal or the CI job, and differ from one run to the next.
 _VOLATILE = re.compile(
-    r"_|PWD|OLDPWD|SHLVL|COLUMNS|LINES|HOSTNAME|WINDOWID|INVOCATION_ID|JOURNAL_STREAM|SYSTEMD_EXEC_PID"
+    r"_|PWD|OLDPWD|SHLVL|COLUMNS|LINES|HOSTNAME|WINDOWID|INVOCATION_ID|JOURNAL_STREAM|PYTEST_CURRENT_TEST|SYSTEMD_EXEC_PID"
     r"|(TERM|ITERM|TMUX|SSH|VSCODE|XDG_SESSION|GITHUB|RUNNER|ACTIONS|CI|BUILDKITE|CIRCLE)_.*"
 )
 # Options that change how a run looks or how quick it is. Ours count through the settings.
@@ -61,7 +61,7 @@ class Inputs:
 
     @cached_property
     def surroundings(self) -> str:
-        original = self._original
+        invocation = self._original.invocation
         own_code = (Path(__file__).parent, Path(specgate_analyzers.mutants.__file__).parent)
         return digest(
             __version__,
@@ -69,13 +69,13 @@ class Inputs:
             sys.version,
             sys.platform,
             sys.warnoptions,
-            os.path.relpath(original.directory, original.root),
-            [word for word in original.arguments if not _COSMETIC.fullmatch(word)],
+            os.path.relpath(invocation.directory, invocation.root),
+            [word for word in invocation.arguments if not _COSMETIC.fullmatch(word)],
             sorted(
-                item for item in original.environment.items() if not _VOLATILE.fullmatch(item[0])
+                item for item in invocation.environment.items() if not _VOLATILE.fullmatch(item[0])
             ),
-            original.settings_file and _content(original.settings_file),
-            [(entry, _installed_in(entry)) for entry in original.import_path],
+            invocation.settings_file and _content(invocation.settings_file),
+            [(entry, _installed_in(entry)) for entry in invocation.import_path],
         )
 
     @cached_property

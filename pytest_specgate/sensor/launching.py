@@ -13,6 +13,14 @@ from pytest_specgate.sensor.workspace import Workspace
 
 _HERE = Path(__file__).parent
 _MAIN = "from pytest_specgate.sensor.inside.process import main; main()"
+# These belong to the user's own run. Bytecode goes only into the copy, and halves a fresh import.
+_NOT_INHERITED = (
+    "COV_CORE_",
+    "COVERAGE_PROCESS_",
+    "PYTHONDONTWRITEBYTECODE",
+    "PYTEST_CURRENT_TEST",
+    "PYTEST_VERSION",
+)
 _DEFAULTS = {
     "PYTHONHASHSEED": "0",  # test IDs and verdicts must not vary with the order of sets
     "OPENBLAS_NUM_THREADS": "1",  # there is a worker for each core, and threads forbid a fork
@@ -28,23 +36,25 @@ def start_guardian(folder: Path) -> subprocess.Popen[bytes]:
 def start_process(original: Original, space: Workspace, name: str) -> subprocess.Popen[bytes]:
     flags = [f"-W{option}" for option in sys.warnoptions] + ["-b"] * sys.flags.bytes_warning
     flags += ["-Xdev"] * sys.flags.dev_mode + ["-Xutf8"] * sys.flags.utf8_mode
-    environment = _environment(original, space, name)
+    environment = environment_for(original, space, name)
     return _detached([sys.executable, *flags, "-c", _MAIN], space.private, environment)
 
 
 def launch_order(original: Original, space: Workspace, may_fork: bool) -> Launch:
+    invocation = original.invocation
+
     def moved(text: object) -> str:
         return original.moved(str(text), space.root)
 
     own = [f"--rootdir={space.root}", f"--basetemp={space.private / 'base' / 'pytest'}"]
     own += ["--assert=plain", f"--override-ini=cache_dir={space.private / 'base' / 'cache'}"]
-    if original.settings_file and Path(moved(original.settings_file)).exists():
-        own.append(f"--config-file={moved(original.settings_file)}")
-    given = [moved(word) for word in original.arguments]
+    if invocation.settings_file and Path(moved(invocation.settings_file)).exists():
+        own.append(f"--config-file={moved(invocation.settings_file)}")
+    given = [moved(word) for word in invocation.arguments]
     end = given.index("--") if "--" in given else len(given)
     import_path = [
-        str(space.directory) if entry in ("", str(original.directory)) else moved(entry)
-        for entry in original.import_path
+        str(space.directory) if entry in ("", str(invocation.directory)) else moved(entry)
+        for entry in invocation.import_path
     ]
     return Launch(
         root=space.root,
@@ -53,16 +63,17 @@ def launch_order(original: Original, space: Workspace, may_fork: bool) -> Launch
         private=space.private,
         arguments=(*given[:end], *own, *given[end:]),
         import_path=tuple(import_path),
-        test_patterns=original.test_patterns,
+        test_patterns=invocation.test_patterns,
         may_fork=may_fork,
     )
 
 
-def _environment(original: Original, space: Workspace, name: str) -> dict[str, str]:
+def environment_for(original: Original, space: Workspace, name: str) -> dict[str, str]:
     inherited = {
-        key: original.moved(text, space.root) for key, text in original.environment.items()
+        key: original.moved(text, space.root)
+        for key, text in original.invocation.environment.items()
+        if not key.startswith(_NOT_INHERITED)
     }
-    inherited.pop("PYTHONDONTWRITEBYTECODE", None)
     # A relative entry counts from the working folder, which the process enters only later.
     entries = filter(None, inherited.get("PYTHONPATH", "").split(os.pathsep))
     python_path = [_write_site(original, space), *(space.directory / entry for entry in entries)]

@@ -27,7 +27,7 @@ class Watch:
     def __init__(self, pid: int, limits: Limits) -> None:
         self.pid, self._limits = pid, limits
         self._family: list[psutil.Process] = []
-        self._ticks = 0
+        self._ticks = self._stalled = 0
         self._beat: tuple[int, str] | None = None
         self._cpu_seen: dict[int, float] = {}
         self._cpu = self._idle = 0.0
@@ -35,18 +35,22 @@ class Watch:
 
     def breach(self, beat: tuple[int, str]) -> Ending | None:
         """Called each tick with the process's pulse. Each test starts with its limit whole."""
+        self._ticks += 1
+        if beat != self._beat:
+            self._beat, self._stalled, self._cpu, self._idle = beat, 0, 0.0, 0.0
+            self._cpu_seen.clear()
+            if self._ticks % _TICKS_BETWEEN_CENSUSES:  # it is getting on: spare the look
+                return None
+        self._stalled += 1
         try:
             cpu, memory, busy = self._sample()
         except psutil.Error:
             return "died"
         now = monotonic()
         waited, self._last_look = now - self._last_look, now
-        if beat != self._beat:
-            self._beat, self._cpu, self._idle = beat, 0.0, 0.0
-        else:
-            self._cpu += cpu
-            # A late tick says that the machine stood still, not that the test did.
-            self._idle += 0.0 if busy else max(min(waited, 2 * TICK) - cpu, 0.0)
+        self._cpu += cpu
+        # A late tick says that the machine stood still, not that the test did.
+        self._idle += 0.0 if busy else max(min(waited, 2 * TICK) - cpu, 0.0)
         if memory > self._limits.memory:
             return "memory"
         allowed = self._limits.time(beat[1])
@@ -57,8 +61,7 @@ class Watch:
         leader = self._family[0] if self._family else psutil.Process(self.pid)
         if leader.status() == psutil.STATUS_ZOMBIE:
             raise psutil.ZombieProcess(self.pid)
-        self._ticks += 1
-        census = self._ticks % _TICKS_BETWEEN_CENSUSES == 0
+        census = self._stalled % _TICKS_BETWEEN_CENSUSES == 0
         self._family = [leader, *(leader.children(recursive=True) if census else self._family[1:])]
         cpu, memory, busy = 0.0, 0, False
         for process in self._family:

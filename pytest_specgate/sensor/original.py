@@ -4,6 +4,8 @@ import os
 import re
 import stat
 import sys
+from collections.abc import Mapping
+from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
@@ -14,32 +16,44 @@ from pytest_specgate.sensor.listing import Listing, list_folder
 from specgate_analyzers.sources import is_tool_folder
 
 SCRATCH_PREFIX = "specgate-run-"
-# With these, a worker's processes would write into the user's coverage data.
-_NOT_INHERITED = ("COV_CORE_", "COVERAGE_PROCESS_", "PYTEST_CURRENT_TEST", "PYTEST_VERSION")
+
+
+@dataclass(frozen=True)
+class Invocation:
+    root: Path
+    directory: Path
+    environment: Mapping[str, str]
+    arguments: tuple[str, ...] = ()
+    import_path: tuple[str, ...] = ()
+    settings_file: Path | None = None
+    test_patterns: tuple[str, ...] = ()
+    pytest_folders: frozenset[Path] = frozenset()  # its cache and temp files
+
+    @classmethod
+    def of(cls, config: pytest.Config) -> "Invocation":
+        environment, import_path = config.stash.get(STARTING_POINT, (os.environ, sys.path))
+        folders = [config.option.basetemp]
+        if config.pluginmanager.has_plugin("cacheprovider"):
+            folders.append(config.rootpath / os.path.expanduser(config.getini("cache_dir")))
+        return cls(
+            root=config.rootpath,
+            directory=config.invocation_params.dir.resolve(),
+            environment=dict(environment),
+            arguments=tuple(map(str, config.invocation_params.args)),
+            import_path=tuple(map(str, import_path)),
+            settings_file=config.inipath,
+            test_patterns=tuple(config.getini("python_files")),
+            pytest_folders=frozenset(Path(folder).resolve() for folder in folders if folder),
+        )
 
 
 class Original:
-    def __init__(self, config: pytest.Config, files_from: Path | None = None) -> None:
+    def __init__(self, invocation: Invocation, files_from: Path | None = None) -> None:
         """`files_from` holds another version of the project, to be run in the same way."""
-        environment, import_path = config.stash.get(STARTING_POINT, (os.environ, sys.path))
-        self.root = config.rootpath.resolve()
+        self.invocation = invocation
+        self.root = invocation.root.resolve()
         self.source = files_from or self.root
-        self.directory = config.invocation_params.dir.resolve()
-        self.arguments = tuple(str(word) for word in config.invocation_params.args)
-        self.settings_file = config.inipath
-        self.environment = {
-            name: value
-            for name, value in environment.items()
-            if not name.startswith(_NOT_INHERITED)
-        }
-        self.import_path = tuple(str(entry) for entry in import_path)
-        self.test_patterns = tuple(config.getini("python_files"))
         self.left_out: set[str] = set()
-        self._spellings = {str(self.root), str(config.rootpath)}
-        folders = [config.option.basetemp]
-        if config.pluginmanager.has_plugin("cacheprovider"):
-            folders.append(self.root / os.path.expanduser(config.getini("cache_dir")))
-        self._pytest_folders = {Path(folder).resolve() for folder in folders if folder}
         self.listing = self._list()
 
     def changes(self) -> set[str]:
@@ -56,7 +70,11 @@ class Original:
     @cached_property
     def anchor(self) -> Path:
         """The folder that a copy stands for: it holds the root and the working folder."""
-        shared = (folder for folder in self.root.parents if self.directory.is_relative_to(folder))
+        shared = (
+            folder
+            for folder in self.root.parents
+            if self.invocation.directory.is_relative_to(folder)
+        )
         return next(shared, self.root.parent)
 
     def moved(self, text: str, copy: Path) -> str:
@@ -68,7 +86,8 @@ class Original:
             stays = any(inner.startswith(f"{folder}/") for folder in self.left_out)
             return found[0] if stays else f"{copy}{rest}"
 
-        roots = "|".join(map(re.escape, sorted(self._spellings, key=len, reverse=True)))
+        spellings = {str(self.root), str(self.invocation.root)}
+        roots = "|".join(map(re.escape, sorted(spellings, key=len, reverse=True)))
         path = rf"(?<![\w.~-])(?:{roots})(?![\w.-])([/\\][^\s{os.pathsep}]*)?"
         return re.sub(path, move, text)
 
@@ -83,6 +102,6 @@ class Original:
     def _leave_out(self, name: str) -> bool:
         folder = self.source / name
         transient = folder.name == ".hypothesis" or folder.name.startswith(SCRATCH_PREFIX)
-        if transient or folder in self._pytest_folders or is_tool_folder(folder):
+        if transient or folder in self.invocation.pytest_folders or is_tool_folder(folder):
             self.left_out.add(name)
         return name in self.left_out

@@ -57,13 +57,24 @@ class Swap:
 
 
 @dataclass(frozen=True)
+class Rebuild:
+    """The statements that build a module's constants, before and after a mutant."""
+
+    file: str
+    clean: tuple[str, ...]
+    mutated: tuple[str, ...]
+    barred: frozenset[str]  # names whose values other code may have taken at import
+
+
+@dataclass(frozen=True)
 class Trial:
     tests: tuple[str, ...] | None = None  # None: all, in pytest's order
-    swap: Swap | None = None
+    swap: Swap | Rebuild | None = None
     counted: frozenset[str] | None = None  # if given, other tests may fail
     ignored: frozenset[str] = frozenset()  # these may fail too
     until: Literal["failure", "assertion"] = "failure"
     controls: int = 0  # how often a quick killer must then pass on the clean code
+    scout: bool = False  # a test may be passed over, if a direct call of it passes
     measure: bool = False
 
 

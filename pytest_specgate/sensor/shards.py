@@ -1,6 +1,6 @@
 """A shard's measurements in its JSON report, and joining them into one run's."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import cache
 from typing import TYPE_CHECKING, Any
@@ -28,10 +28,10 @@ def deserialise(stored: Any) -> Measurements:
     return _converter().structure(stored, Measurements)
 
 
-def join(shards: Mapping[str, Measurements]) -> Measurements:
-    """One run's measurements from every shard's, by the name of its report."""
+def join(shards: Sequence[tuple[str, Measurements]]) -> Measurements:
+    """One run's measurements from every shard's, each with the name of its report."""
     _check_complete(shards)
-    ordered = sorted(shards.items(), key=lambda item: item[1].request.shard or ())
+    ordered = sorted(shards, key=lambda item: item[1].request.shard or ())
     first_name, first = ordered[0]
     for name, shard in ordered[1:]:
         for aspect, value in _aspects(shard).items():
@@ -60,10 +60,10 @@ def join(shards: Mapping[str, Measurements]) -> Measurements:
     )
 
 
-def _check_complete(shards: Mapping[str, Measurements]) -> None:
+def _check_complete(shards: Sequence[tuple[str, Measurements]]) -> None:
     names: dict[int, str] = {}
     total = None
-    for name, shard in shards.items():
+    for name, shard in shards:
         index, count = shard.request.shard or (1, 1)
         total = total or count
         if count != total:

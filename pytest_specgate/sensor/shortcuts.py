@@ -43,7 +43,7 @@ class Shortcuts:
         hangs: list[Failure] = []
         # Whether it is `killed` or `timeout` must not hang on which test came first.
         while left and len(hangs) < _MOST_HANGS:
-            trial = Trial(tuple(left), controls=_FIRST_CONTROLS)
+            trial = Trial(tuple(left), controls=_FIRST_CONTROLS, scout=live)
             outcome = self.run(worker, site, trial, self._suite.hasty, live=live)
             if outcome.refused:
                 return Attempt(refused=True)

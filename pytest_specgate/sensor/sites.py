@@ -8,8 +8,9 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache
 
-from pytest_specgate.sensor.protocol import Swap
+from pytest_specgate.sensor.protocol import Rebuild, Swap
 from pytest_specgate.sensor.suite import Suite
+from pytest_specgate.sensor.tables import Mentions, Tables
 from specgate_analyzers.mutants.model import Mutant
 from specgate_analyzers.sources import SourceTree
 
@@ -32,7 +33,7 @@ class Site:
     nearby: tuple[str, ...]  # those that may notice it, if its statement runs at import
     at_import: bool
     scope: tuple[str, int]  # its file, and its function's line or 0
-    swap: Swap | None
+    swap: Swap | Rebuild | None
 
     @property
     def reached(self) -> bool:
@@ -44,6 +45,8 @@ class Locator:
         self._tree, self._suite = tree, suite
         self._reaching = cache(suite.reaching)
         self._outline = cache(lambda file: _Outline(tree, file))
+        mentions, at_import = Mentions(tree), suite.measures.at_import
+        self._tables = cache(lambda file: Tables(tree, file, at_import[file], mentions))
 
     def locate(self, mutant: Mutant) -> Site:
         file, (first, last) = mutant.file, mutant.statement
@@ -59,9 +62,11 @@ class Locator:
             if function and not in_body:
                 nearby = self._reaching(file, function.body, function.last)
             nearby = nearby or self._reaching(file, 1, len(outline.starts)) or self._suite.tests
-        # What ran at import or in another process has escaped any swap.
-        swappable = function and in_body and tests and not (at_import or in_child)
-        swap = outline.swap(mutant, function) if swappable and function else None
+        swap: Swap | Rebuild | None = None
+        if function and in_body and tests and not (at_import or in_child):
+            swap = outline.swap(mutant, function)
+        elif at_import and not (tests or in_child):
+            swap = self._tables(file).rebuild(mutant)
         return Site(
             mutant, tests, nearby, at_import, (file, function.first if function else 0), swap
         )

@@ -11,10 +11,10 @@ import pytest
 
 from pytest_specgate.options import read_destinations
 from pytest_specgate.sensor import stored
-from pytest_specgate.sensor.cache import Cache
+from pytest_specgate.sensor.cache import RESULTS, Cache
 from pytest_specgate.sensor.errors import SensorError
 from pytest_specgate.sensor.inputs import Inputs, digest, outside_digest, worth_watching
-from pytest_specgate.sensor.original import Original
+from pytest_specgate.sensor.original import Invocation, Original
 from specgate_analyzers.assertions.model import TestChecks
 from specgate_analyzers.judgement.model import Judgement
 from specgate_analyzers.mutants.choice import files_in_scope
@@ -29,8 +29,6 @@ if TYPE_CHECKING:
     from pytest_specgate.sensor.baseline import Baseline
     from pytest_specgate.sensor.planning import Question
     from pytest_specgate.sensor.pool import Pool
-
-RESULTS = "results"  # the cache entry that `show` reads too
 
 
 class Sensor:
@@ -70,7 +68,7 @@ class Sensor:
         from pytest_specgate.sensor.baseline import take_baseline
         from pytest_specgate.sensor.pool import Pool
 
-        original = Original(self._config, root.resolve())
+        original = Original(Invocation.of(self._config), root.resolve())
         key = Inputs(original, ()).everything
         if (kept := self._recall("base-survey", key)) is not None:
             return stored.load_survey(kept)
@@ -151,7 +149,7 @@ class Sensor:
 
     @cached_property
     def _original(self) -> Original:
-        return Original(self._config)
+        return Original(Invocation.of(self._config))
 
     @cached_property
     def _inputs(self) -> Inputs:
@@ -164,7 +162,11 @@ class Sensor:
             places.sarif,
             getattr(self._config.option, "xmlpath", None),
         )
-        reports = (self._tree.relative(self._original.directory / path) for path in paths if path)
+        reports = (
+            self._tree.relative(self._original.invocation.directory / path)
+            for path in paths
+            if path
+        )
         return Inputs(self._original, filter(None, reports))
 
     def _pool(self) -> "Pool":

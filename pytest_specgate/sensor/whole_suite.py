@@ -56,7 +56,7 @@ class WholeSuite:
             )
 
     def groups(self, suspects: Sequence[Site], leaky: set[str]) -> list[list[Site]]:
-        """No statement twice in a group; and no function, where state may carry a fault on."""
+        """No line twice in a group; and no function, where state may carry a fault on."""
         quick = self._suite.seconds < _QUICK_SUITE_SECONDS
         groups: list[list[Site]] = [[] for _ in range(_LEAST_GROUPS if quick else 1)]
         taken: dict[object, set[int]] = defaultdict(set)
@@ -75,8 +75,8 @@ class WholeSuite:
 
     def _claims(self, site: Site, leaky: bool) -> Iterator[object]:
         mutant, text = site.mutant, self._tree.text(site.mutant.file)
-        first = min(mutant.statement[0], text.count("\n", 0, mutant.start) + 1)
-        last = max(mutant.statement[1], text.count("\n", 0, max(mutant.end - 1, 0)) + 1)
+        first = text.count("\n", 0, mutant.start) + 1
+        last = first + text.count("\n", mutant.start, mutant.end - 1)
         yield from ((mutant.file, "line", line) for line in range(first, last + 1))
         if leaky:
             yield site.scope

@@ -150,7 +150,7 @@ class Worker:
         """Lets the waiting sessions finish, as they may hold outside resources, then kills."""
         brief = Limits(lambda _: Cost(cpu=10, idle=10))
         with suppress(WorkerLost):
-            while self._stack and self._stack[-1].parked.stage in ("configured", "collected"):
+            while self._stack:
                 self._leave(brief)
         self._kill()
 

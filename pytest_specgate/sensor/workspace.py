@@ -32,7 +32,7 @@ class Workspace:
         self.root = self._anchor / original.root.relative_to(original.anchor)
         self._prefix = f"{self.root.relative_to(self.watched).as_posix()}/"
         self._plantings = 0
-        self.directory = self._counterpart(original.directory) or self.root
+        self.directory = self._counterpart(original.invocation.directory) or self.root
         for needed in (self.temp, self.root, self.directory):
             needed.mkdir(parents=True, exist_ok=True)
         for name, (mode, _, _) in original.listing.items():

@@ -132,23 +132,32 @@ class Meter:
         return file if file and not self._tree.is_test_code(file) else None
 
     def _lap(self) -> Cost:
-        (wall_before, cpu_before), self._clock = self._clock, _now()
-        wall, cpu = self._clock[0] - wall_before, self._clock[1] - cpu_before
-        return Cost(max(cpu, 0.0), max(wall - cpu, 0.0))
+        before, self._clock = self._clock, _now()
+        wall, cpu, waits = (now - then for now, then in zip(self._clock, before, strict=True))
+        # Time off the core was the machine's load, unless the test chose to wait.
+        return Cost(max(cpu, 0.0), max(wall - cpu, 0.0) if waits else 0.0)
 
 
-def _now(times: Any = os.times) -> tuple[float, float]:
-    children = times()
-    return perf_counter(), process_time() + children.children_user + children.children_system
+if sys.platform == "win32":
 
+    def _now() -> tuple[float, float, float]:
+        return perf_counter(), process_time(), perf_counter()
 
-def _peak_bytes() -> int:
-    if sys.platform == "win32":
+    def _peak_bytes() -> int:
         return int(psutil.Process().memory_info().peak_wset)
-    import resource
 
-    peaks = (resource.getrusage(who) for who in (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN))
-    return sum(usage.ru_maxrss for usage in peaks) * (1 if sys.platform == "darwin" else 1024)
+else:
+    from resource import RUSAGE_CHILDREN, RUSAGE_SELF, getrusage
+
+    def _now() -> tuple[float, float, float]:
+        """The clock, the CPU time of this process and its children, and how often it waited."""
+        children = getrusage(RUSAGE_CHILDREN)
+        cpu = process_time() + children.ru_utime + children.ru_stime
+        return perf_counter(), cpu, getrusage(RUSAGE_SELF).ru_nvcsw
+
+    def _peak_bytes() -> int:
+        peak = getrusage(RUSAGE_SELF).ru_maxrss + getrusage(RUSAGE_CHILDREN).ru_maxrss
+        return peak if sys.platform == "darwin" else 1024 * peak
 
 
 def _keep_site_in_children(site: str) -> None:

@@ -3,9 +3,11 @@
 import argparse
 import os
 import sys
-from collections.abc import Iterable
+from collections.abc import Generator, Iterable
 
 import pytest
+
+from pytest_specgate.plugin import WORKER_PLUGIN
 
 _OPTIONS: dict[str, object] = {
     # pytest
@@ -49,6 +51,20 @@ _OPTIONS: dict[str, object] = {
     "json_report": False,
     "allure_report_dir": None,
 }
+
+
+class _Plain:
+    __name__ = WORKER_PLUGIN
+
+    @pytest.hookimpl(wrapper=True, tryfirst=True)
+    def pytest_load_initial_conftests(self, early_config: pytest.Config) -> Generator[None]:
+        vars(early_config.known_args_namespace).update(cov_source=[])
+        return (yield)
+
+
+def run_plain_pytest() -> None:
+    """pytest as the user has set it up, but with no gate and no threshold of coverage."""
+    sys.exit(pytest.main(plugins=[_Plain()]))
 
 
 def set_options(options: argparse.Namespace) -> None:

@@ -5,22 +5,24 @@ A process serves another mutant only while nothing has changed, so that it is as
 
 import gc
 import io
-import logging
 import os
 import random
 import sys
 from collections.abc import Iterator
+from functools import cache
 from operator import is_
 from pathlib import Path
-from types import BuiltinFunctionType, CodeType, FunctionType, ModuleType
+from types import CodeType, FrameType, FunctionType, ModuleType, TracebackType
 
 import pytest
 
 from pytest_specgate.sensor.listing import list_folder
 
-_MOST_OBJECTS = 200_000
+_MOST_OBJECTS = 50_000
 _CONSTANT = frozenset({str, bytes, int, float, bool, complex, type(None), CodeType, range})
-_NOT_THE_PROJECTS = (ModuleType, logging.Logger, pytest.Config, pytest.Item, pytest.Collector)
+_MARKS = "_pytest.mark.structures"
+_MACHINERY = (ModuleType, FrameType, TracebackType)
+_TOOL_PACKAGES = ("_pytest", "pluggy", "pytest_specgate", "coverage", "logging", "typing", "_abc")
 # These change without changing what they refer to.
 _OPAQUE = (bytearray, random.Random, io.StringIO, io.BytesIO)
 _OPAQUE_PACKAGES = ("sqlite3", "array", "numpy", "socket", "_socket")
@@ -77,8 +79,7 @@ class State:
     def _walk(self, namespaces: list[dict[str, object]]) -> list[object]:
         """Every object that the project's modules lead to, short of other people's code."""
         names = {namespace.get("__name__") for namespace in namespaces}
-        seen = {id(vars(module)) for _, module in module_files()}
-        seen.add(id(__builtins__))
+        seen = {id(namespace) for namespace in namespaces}
         pending: list[object] = []
         for namespace in namespaces:
             seen.add(id(namespace.setdefault("__warningregistry__", {})))
@@ -90,17 +91,14 @@ class State:
             if kind in _CONSTANT or id(each) in seen:
                 continue
             seen.add(id(each))
-            if issubclass(kind, type):
-                if each.__module__ not in names:
-                    continue
-            elif issubclass(kind, _NOT_THE_PROJECTS) or kind.__name__ == "_abc_data":
+            if each.__module__ not in names if issubclass(kind, type) else _is_tooling(kind):
                 continue
-            elif kind is FunctionType:
-                vars(each)  # made on first use, which would look like a change
-            elif kind is not BuiltinFunctionType and _is_opaque(kind):
-                self.opaque = True
+            self.opaque |= _is_opaque(kind)
             holders.append(each)
-            pending += gc.get_referents(each)
+            if type(each) is FunctionType:
+                pending += (vars(each), each.__closure__, each.__defaults__, each.__kwdefaults__)
+            else:
+                pending += gc.get_referents(each)
         self.opaque |= bool(pending)
         return holders
 
@@ -109,6 +107,19 @@ def _is_machinery(name: str) -> bool:
     return name in ("__spec__", "__loader__", "__builtins__", "__path__")
 
 
+@cache
+def _is_tooling(kind: type) -> bool:
+    # Markers hold the rows of `parametrize`, which a mutant can change in place.
+    if kind.__module__ == _MARKS and kind is not pytest.MarkGenerator:
+        return False
+    return issubclass(kind, _MACHINERY) or _package(kind) in _TOOL_PACKAGES
+
+
+@cache
 def _is_opaque(kind: type) -> bool:
-    package = str(kind.__module__).partition(".")[0]
-    return issubclass(kind, _OPAQUE) or package in _OPAQUE_PACKAGES or hasattr(kind, "__next__")
+    iterator = hasattr(kind, "__next__") and not issubclass(kind, io.IOBase)
+    return iterator or issubclass(kind, _OPAQUE) or _package(kind) in _OPAQUE_PACKAGES
+
+
+def _package(kind: type) -> str:
+    return str(kind.__module__).partition(".")[0]

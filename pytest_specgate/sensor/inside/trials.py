@@ -1,7 +1,7 @@
 """Runs the tests of one trial in a collected session."""
 
 from collections import defaultdict
-from collections.abc import Generator, Sequence
+from collections.abc import Callable, Generator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from time import process_time
@@ -11,13 +11,31 @@ import pytest
 
 from pytest_specgate.sensor.inside.blame import how_it_failed
 from pytest_specgate.sensor.inside.measuring import Meter
+from pytest_specgate.sensor.inside.rebinding import Rebinder
+from pytest_specgate.sensor.inside.scouting import passes, scouts_for
 from pytest_specgate.sensor.inside.state import State
 from pytest_specgate.sensor.inside.swapping import Swapper
-from pytest_specgate.sensor.protocol import Failure, Launch, Outcome, Pulse, Trial
+from pytest_specgate.sensor.protocol import Failure, Launch, Outcome, Pulse, Rebuild, Swap, Trial
 from specgate_analyzers.records import function_id
 from specgate_analyzers.sources import Collection, SourceTree
 
 _QUICK_SECONDS = 0.02
+
+
+class _Live:
+    """What a process needs to serve mutant after mutant. It is made once, before any fork."""
+
+    def __init__(self, launch: Launch, session: pytest.Session) -> None:
+        self._swapper, self._rebinder = Swapper(launch.root), Rebinder(launch.root)
+        self.scouts: dict[pytest.Item, Callable[[], object]] = scouts_for(session)
+        self.state = State(launch.root, launch.watched)
+
+    def apply(self, swap: Swap | Rebuild) -> bool:
+        return self._swapper.apply(swap) if isinstance(swap, Swap) else self._rebinder.apply(swap)
+
+    def undo(self) -> None:
+        self._swapper.undo()
+        self._rebinder.undo()
 
 
 class Runner:
@@ -29,7 +47,7 @@ class Runner:
         self._named: dict[str, list[pytest.Item]] = defaultdict(list)
         self._collection_errors: list[Failure] = []
         self._failure: Failure | None = None
-        self._live: tuple[State, Swapper] | None = None
+        self._live: _Live | None = None
         self._controlled: set[pytest.Item] = set()
         self._rerunnable = True
 
@@ -39,8 +57,7 @@ class Runner:
             for name in {item.nodeid, function_id(item.nodeid)}:
                 self._named[name].append(item)
         if for_swaps:
-            root = self._launch.root
-            self._live = State(root, self._launch.watched), Swapper(root)
+            self._live = _Live(self._launch, session)
         if self._meter.tracer:
             session.config.pluginmanager.register(_Contexts(self._meter))
 
@@ -55,11 +72,11 @@ class Runner:
             return Outcome(refused=True, pristine=self._is_pristine())
         if trial.measure:
             return self._measure(items)
-        if trial.swap and not (self._live and self._live[1].apply(trial.swap)):
+        if trial.swap and not (self._live and self._live.apply(trial.swap)):
             return Outcome(refused=True, pristine=self._is_pristine())
         failures, ran, last_seconds = self._run_until(trial, items)
         if self._live:
-            self._live[1].undo()
+            self._live.undo()
         outcome = Outcome(tuple(failures), ran, pristine=self._is_pristine())
         if failures and trial.controls and outcome.pristine and last_seconds < _QUICK_SECONDS:
             passed = self._control(items[ran - 1], trial.controls)
@@ -71,8 +88,16 @@ class Runner:
     ) -> tuple[list[Failure], int, float]:
         failures, ran, seconds = [], 0, 0.0
         for ran, item in enumerate(items, 1):
+            if trial.scout and self._live and (scout := self._live.scouts.get(item)):
+                self._pulse.beat(item.nodeid)
+                if passes(scout):
+                    continue
             started = process_time()
-            failure = self._run_one(item, items[ran] if ran < len(items) else None)
+            # Whatever is set up stays so for the next test, unless a scout takes that one.
+            following = items[ran] if ran < len(items) else None
+            if trial.scout and self._live and following in self._live.scouts:
+                following = None
+            failure = self._run_one(item, following)
             seconds = process_time() - started
             if failure and _counts(trial, item.nodeid):
                 failures.append(failure)
@@ -116,7 +141,7 @@ class Runner:
     def _is_pristine(self) -> bool:
         if self._live is None or not self._rerunnable:
             return False
-        return not (self._live[0].opaque or self._live[0].changed())
+        return not (self._live.state.opaque or self._live.state.changed())
 
     def pytest_collectstart(self, collector: pytest.Collector) -> None:
         vars(collector).update(repr_failure=_no_traceback)

@@ -1,0 +1,70 @@
+"""`pytest-specgate merge`: one verdict from the JSON reports of all shards."""
+
+import argparse
+import json
+from datetime import date
+from pathlib import Path
+
+from cattrs import BaseValidationError
+
+from pytest_specgate import __version__
+from pytest_specgate.commands.project import open_project
+from pytest_specgate.reports.destinations import Destinations
+from pytest_specgate.reports.publishing import publish
+from pytest_specgate.reports.terminal import console_for
+from pytest_specgate.sensor.shards import deserialise, join
+from specgate_analyzers.errors import InputError
+from specgate_analyzers.integrity.baseline import read_baseline
+from specgate_analyzers.provenance import take_checksums
+from specgate_analyzers.result import Measurements
+from specgate_analyzers.verdict import conclude, exit_status
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("reports", nargs="+", metavar="REPORT", help="each shard's JSON report")
+    for kind in ("json", "html", "sarif"):
+        parser.add_argument(
+            f"--{kind}",
+            f"--spec-{kind}",
+            type=Path,
+            metavar="FILE",
+            help=f"write the {kind.upper()} report",
+        )
+    parser.add_argument(
+        "--no-write", "--spec-no-write", action="store_true", help="leave validation.md as it is"
+    )
+    parser.add_argument("-v", "--verbose", action="store_true", help="show every gap")
+
+
+def run(arguments: argparse.Namespace) -> int:
+    tree, _ = open_project()
+    measured = join([(name, _read(name)) for name in arguments.reports])
+    spec_files = (file for feature in measured.features for file in feature.files)
+    if take_checksums(tree, spec_files) != measured.checksums:
+        raise InputError(
+            f"the shards ran on other specs, tests or code than those in {tree.root}: "
+            "run `merge` in a checkout of the same commit"
+        )
+    result = conclude(measured, tree, read_baseline(tree), date.today())
+    files = (arguments.json, arguments.html, arguments.sarif)
+    destinations = Destinations(not arguments.no_write, *(f and f.absolute() for f in files))
+    publish(result, tree, destinations, console_for(), verbose=arguments.verbose)
+    return exit_status(result.verdict)
+
+
+def _read(name: str) -> Measurements:
+    try:
+        report = json.loads(Path(name).read_bytes())
+    except OSError as error:
+        raise InputError(f"cannot be read: {error.strerror}", name) from error
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"is not JSON: {error}", name) from error
+    if not isinstance(report, dict) or "measurements" not in report:
+        raise InputError("is not the report of a run with --spec-shard=I/N", name)
+    if report.get("version") != __version__:
+        message = f"was written by version {report.get('version')}, and this is {__version__}"
+        raise InputError(message, name)
+    try:
+        return deserialise(report["measurements"])
+    except (BaseValidationError, TypeError) as error:
+        raise InputError("is damaged: run that shard again", name) from error

@@ -1,0 +1,120 @@
+"""`pytest-specgate show`: one mutant of the last run, and a way to try it with plain pytest."""
+
+import argparse
+import json
+import shlex
+from dataclasses import dataclass, fields
+from pathlib import Path
+
+from rich.console import Console
+from rich.text import Text
+
+from pytest_specgate.commands.project import open_project
+from pytest_specgate.reports.json_report import describe_mutant
+from pytest_specgate.reports.terminal import console_for
+from pytest_specgate.sensor.cache import FOLDER, RESULTS, Cache
+from pytest_specgate.sensor.stored import load_results
+from specgate_analyzers.errors import InputError, did_you_mean
+
+_TESTS_SHOWN = 20
+_DIFF_STYLES = {"+": "green", "-": "red", "@": "cyan"}
+
+
+@dataclass(frozen=True)
+class _Entry:
+    """A mutant as the JSON report has it."""
+
+    id: str
+    file: str
+    line: int
+    description: str
+    status: str
+    killed_by: str | None
+    how: str | None
+    reason: str
+    survived_for: list[str]
+    tests: list[str]
+    patch: str
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("mutant", metavar="MUTANT", help="its ID, or the start of it")
+    parser.add_argument("--report", metavar="FILE", help="a JSON report (else the last run here)")
+    parser.add_argument("-v", "--verbose", action="store_true", help="list all of its tests")
+    parser.add_argument(
+        "--run",
+        dest="pytest_arguments",
+        nargs=argparse.REMAINDER,
+        help="run pytest on a temp copy with this mutant; further arguments go to pytest",
+    )
+
+
+def run(arguments: argparse.Namespace) -> int:
+    tree, _ = open_project()
+    entries = _from_report(arguments.report) if arguments.report else _from_cache(tree.root)
+    entry = _find(arguments.mutant, entries)
+    console = console_for()
+    _describe(entry, console, arguments.verbose)
+    if arguments.pytest_arguments is None:
+        report = [f"--report={arguments.report}"] if arguments.report else []
+        command = shlex.join(["pytest-specgate", "show", entry.id, *report, "--run"])
+        console.print(f"\nrun it alone: {command}", soft_wrap=True)
+        return 0
+    from pytest_specgate.sensor.rerun import rerun
+
+    console.print()
+    return rerun(tree.root, entry.patch, arguments.pytest_arguments)
+
+
+def _from_cache(root: Path) -> list[_Entry]:
+    kept = Cache(root / ".pytest_cache" / "d" / FOLDER).read(RESULTS)
+    if kept is None:
+        raise InputError("no run of the sensor is cached here: run the gate, or give --report=FILE")
+    return [_entry(describe_mutant(result)) for result in load_results(kept["value"])]
+
+
+def _from_report(name: str) -> list[_Entry]:
+    try:
+        return [_entry(mutant) for mutant in json.loads(Path(name).read_bytes())["mutants"]]
+    except OSError as error:
+        raise InputError(f"cannot be read: {error.strerror}", name) from error
+    except (ValueError, KeyError, TypeError) as error:
+        raise InputError("is not a report written by --spec-json", name) from error
+
+
+def _entry(described: dict[str, object]) -> _Entry:
+    return _Entry(*(described[field.name] for field in fields(_Entry)))  # type: ignore[arg-type]
+
+
+def _find(wanted: str, entries: list[_Entry]) -> _Entry:
+    found = [entry for entry in entries if entry.id.startswith(wanted)]
+    if len(found) > 1:
+        raise InputError(f"{len(found)} mutants start with {wanted!r}: give more of the ID")
+    if not found:
+        hint = did_you_mean(wanted, (entry.id for entry in entries))
+        raise InputError(f"that run has no mutant {wanted!r}.{hint}")
+    return found[0]
+
+
+def _describe(entry: _Entry, console: Console, verbose: bool) -> None:
+    def line(text: str, style: str = "") -> None:
+        console.print(Text(text, style), soft_wrap=True)
+
+    line(f"{entry.id}  {entry.file}:{entry.line}  {entry.description}", "bold")
+    by = f" by {entry.killed_by} ({entry.how})" if entry.status == "killed" else ""
+    line(f"{entry.status}{by}{f': {entry.reason}' if entry.reason else ''}")
+    if entry.survived_for:
+        line(f"missed by the tests of {', '.join(entry.survived_for)}")
+    line("")
+    for row in entry.patch.splitlines():
+        line(row, _DIFF_STYLES.get(row[:1], ""))
+    line("")
+    if not entry.tests:
+        line("no test runs its line" + ("" if entry.status == "unreached" else " except by import"))
+        return
+    line(f"tests that run its line ({len(entry.tests)}):")
+    shown = entry.tests if verbose else entry.tests[:_TESTS_SHOWN]
+    for test in shown:
+        line(f"  {test}")
+    if more := len(entry.tests) - len(shown):
+        line(f"  and {more} more, which -v lists", "dim")
