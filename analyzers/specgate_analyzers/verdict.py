@@ -39,7 +39,7 @@ def conclude(measured: Measurements, tree: SourceTree, baseline: Baseline, today
     compared = measured.comparison.findings if measured.comparison else ()
     raised = _mark_hard_stops((*weighed.findings, *compared, *contradictions), judgements)
     graded = tuple(_grade(raised, settings))
-    accepted, notices = accept_risks(graded, measured, baseline, today)
+    accepted, notices = accept_risks(graded, measured, tree, baseline, today)
     findings = _ranked((*accepted, *_grade(notices, settings)), judgements)
     blockers = tuple(dict.fromkeys((*weighed.blockers, *measured.sensing.blockers)))
 

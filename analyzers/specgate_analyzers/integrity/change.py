@@ -7,6 +7,7 @@ from difflib import SequenceMatcher
 from functools import cached_property
 
 from specgate_analyzers.integrity.baseline import BASELINE_FILE
+from specgate_analyzers.integrity.quoting import content
 from specgate_analyzers.mutants.model import Lines
 from specgate_analyzers.sources import SourceTree
 
@@ -24,14 +25,6 @@ def is_snapshot(file: str) -> bool:
 
 def is_compared(file: str) -> bool:
     return file.lower().endswith(_COMPARED_SUFFIXES) or file == BASELINE_FILE or is_snapshot(file)
-
-
-def content(tree: SourceTree, file: str) -> bytes:
-    """A file's bytes with git's line ends; nothing if it is not there."""
-    try:
-        return (tree.root / file).read_bytes().replace(b"\r\n", b"\n")
-    except OSError:
-        return b""
 
 
 class Change:

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from itertools import zip_longest
 
 from specgate_analyzers.findings import Finding
-from specgate_analyzers.integrity.change import Change, content, is_snapshot
+from specgate_analyzers.integrity.change import Change, is_snapshot
 from specgate_analyzers.integrity.contracts import changed_contracts
-from specgate_analyzers.integrity.quoting import at_base, line_at, quote
+from specgate_analyzers.integrity.quoting import at_base, content, line_at, quote
 from specgate_analyzers.integrity.relaxations import find_relaxations
 from specgate_analyzers.integrity.spec_change import SpecChange, wording
 from specgate_analyzers.integrity.suite_change import SuiteChange
@@ -26,12 +26,16 @@ def compare_sources(change: Change, specs: SpecChange, suite: SuiteChange) -> It
     yield from find_relaxations(change, specs)
 
 
-def new_unlinked_tests(suite: SuiteChange, specs: SpecChange, linking: Linking) -> Iterator[Finding]:
+def new_unlinked_tests(
+    suite: SuiteChange, specs: SpecChange, linking: Linking
+) -> Iterator[Finding]:
     """Less those that the linker has linked or reported, or that another feature claims."""
     known = {function_id(link.test) for link in linking.links}
     known.update(function_id(finding.test) for finding in linking.findings if finding.test)
     for case in suite.arrivals:
-        if not (case.id in known or case.id in specs.links_after or suite.disablings.is_off_after(case)):
+        if not (
+            case.id in known or case.id in specs.links_after or suite.disablings.is_off_after(case)
+        ):
             yield unlinked_test(case.id, quote(suite.change.after, case.site), None, is_new=True)
 
 

@@ -8,8 +8,8 @@ from itertools import zip_longest
 
 from specgate_analyzers.errors import InputError
 from specgate_analyzers.findings import Finding
-from specgate_analyzers.integrity.change import Change, content
-from specgate_analyzers.integrity.quoting import at_base
+from specgate_analyzers.integrity.change import Change
+from specgate_analyzers.integrity.quoting import at_base, content
 from specgate_analyzers.integrity.spec_change import SpecChange
 from specgate_analyzers.places import Place
 from specgate_analyzers.rules.contract_changed import contract_changed

@@ -8,8 +8,9 @@ from collections.abc import Iterator, Sequence, Set
 from dataclasses import dataclass
 from posixpath import dirname, join
 
+from specgate_analyzers.integrity.quoting import Site
 from specgate_analyzers.integrity.suite.cases import Case, Suite
-from specgate_analyzers.integrity.suite.scopes import Function, Scope, Site, Skip
+from specgate_analyzers.integrity.suite.scopes import Function, Scope, Skip
 from specgate_analyzers.integrity.suite.selection import is_under, selects
 from specgate_analyzers.integrity.suite.terms import TRUE, truth, walk
 from specgate_analyzers.records import TestRecord

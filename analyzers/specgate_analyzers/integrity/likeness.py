@@ -62,7 +62,9 @@ class Likeness:
         if subjects.blurs(old.subject, new.subject):
             sharper = strength(old) <= 1 < strength(new)
             return Effect.KEPT if sharper else Effect.WEAKER
-        only_its_holder = new.relation in ("truthy", "differs", "type") and subjects.way_between(old.subject, new.subject)
+        only_its_holder = new.relation in ("truthy", "differs", "type") and subjects.way_between(
+            old.subject, new.subject
+        )
         return Effect.WEAKER if only_its_holder else None
 
     def same_expectation(self, old: Condition, new: Condition) -> Effect | None:
@@ -82,7 +84,7 @@ class Likeness:
         return Effect.KEPT if inside and old.expected in walk(new.expected) else None
 
     def rewritten(self, old: Condition, new: Condition) -> Effect | None:
-        """Another check, as strong, in its place: whether it asks as much is for a reader to say."""
+        """Another check, as strong, in its place. Only a reader can say if it asks as much."""
         if old.relation == new.relation == "raises" and old.expected != new.expected:
             return self._effect(old, new)
         if strength(new) < max(strength(old), 1):

@@ -29,7 +29,7 @@ class ProjectNames:
         return found
 
     def are_distinct(self, old: str, new: str) -> bool:
-        """Whether two names stand side by side in the code, so that one is not the other renamed."""
+        """Whether two names stand side by side in the code: one is not the other renamed."""
         return old != new and old in self._words_after and new in self._words_before
 
     @cached_property

@@ -2,13 +2,27 @@
 
 import ast
 import re
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
-from specgate_analyzers.integrity.change import content
-from specgate_analyzers.integrity.suite.scopes import Site
 from specgate_analyzers.places import Place
 from specgate_analyzers.settings_file import SETTINGS_FILE
 from specgate_analyzers.sources import SourceTree
+
+
+@dataclass(frozen=True)
+class Site:
+    """A statement or expression in a file."""
+
+    file: str
+    node: ast.stmt | ast.expr
+
+
+def content(tree: SourceTree, file: str) -> bytes:
+    """A file's bytes with git's line ends; nothing if it is not there."""
+    try:
+        return (tree.root / file).read_bytes().replace(b"\r\n", b"\n")
+    except OSError:
+        return b""
 
 
 def at_base(place: Place) -> Place:

@@ -9,8 +9,8 @@ from difflib import get_close_matches
 from specgate_analyzers.errors import InputError
 from specgate_analyzers.findings import Finding
 from specgate_analyzers.integrity.baseline import BASELINE_FILE, Baseline, read_baseline
-from specgate_analyzers.integrity.change import Change, content
-from specgate_analyzers.integrity.quoting import at_base, settings_line
+from specgate_analyzers.integrity.change import Change
+from specgate_analyzers.integrity.quoting import at_base, content, settings_line
 from specgate_analyzers.integrity.risks import waiver_target
 from specgate_analyzers.integrity.spec_change import SpecChange, wording
 from specgate_analyzers.integrity.strictness import LEVELS

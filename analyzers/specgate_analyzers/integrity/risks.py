@@ -7,16 +7,16 @@ from datetime import date
 from fnmatch import fnmatchcase
 
 from specgate_analyzers.findings import Finding
-from specgate_analyzers.integrity.baseline import Baseline, Entry
-from specgate_analyzers.places import Place
+from specgate_analyzers.integrity.baseline import Baseline
+from specgate_analyzers.integrity.quoting import settings_line
+from specgate_analyzers.integrity.sight import Sight
 from specgate_analyzers.records import function_id
 from specgate_analyzers.result import Measurements
-from specgate_analyzers.rules import rule_named
 from specgate_analyzers.rules.baseline_stale import baseline_stale
 from specgate_analyzers.rules.waiver_expired import waiver_expired
 from specgate_analyzers.rules.waiver_unmatched import waiver_unmatched
 from specgate_analyzers.settings import Waiver
-from specgate_analyzers.settings_file import SETTINGS_FILE
+from specgate_analyzers.sources import SourceTree
 from specgate_analyzers.specs.gating import named_ids
 from specgate_analyzers.specs.model import Feature
 
@@ -27,17 +27,18 @@ _NEVER_LIFTED = "gate-relaxed"
 def accept_risks(
     findings: Sequence[Finding],
     measured: Measurements,
+    tree: SourceTree,
     baseline: Baseline,
     today: date,
 ) -> tuple[tuple[Finding, ...], tuple[Finding, ...]]:
     """The findings with `waived_by` set, and notices about waivers and the baseline."""
     if not measured.settings.waivers and not baseline.entries:
         return tuple(findings), ()
-    sight = _sight(measured)
+    sight = _sight(measured, tree)
     lifted: dict[Finding, str] = {}
     notices = []
     for waiver in measured.settings.waivers:
-        target, place = waiver_target(waiver), Place(SETTINGS_FILE, 0)
+        target, place = waiver_target(waiver), settings_line(tree, waiver.ticket)
         criteria = _criteria_named(waiver, measured.features)
         matched = [each for each in findings if _matches(waiver, each, criteria)]
         liftable = list(filter(_can_be_lifted, matched))
@@ -45,19 +46,20 @@ def accept_risks(
             notices.append(waiver_expired(waiver, target, place))
         elif liftable:
             lifted = dict.fromkeys(liftable, waiver.ticket) | lifted
-        elif matched or _needs(waiver) <= sight:
+        elif matched or sight.covers_waiver(waiver):
             hard_stop = any(each.hard_stop for each in matched)
             notices.append(waiver_unmatched(waiver, target, place, hard_stop))
 
     places = defaultdict(set)
     for finding in findings:
-        places[finding.fingerprint].add(finding.place)
+        places[finding.fingerprint].add(str(finding.place))
     lifted = dict.fromkeys(_recorded(findings, places, baseline), "baseline") | lifted
     if gone := [
         entry
         for entry in sorted(baseline.entries.values())
         if len(places.get(entry.fingerprint, ())) < entry.count
-        and _could_see(entry, sight, measured)
+        and sight.covers(entry)
+        and measured.settings.severity.get(entry.rule) != "off"
     ]:
         notices.append(baseline_stale(gone))
     accepted = (replace(f, waived_by=lifted[f]) if f in lifted else f for f in findings)
@@ -96,48 +98,24 @@ def _names_test(pattern: str, test: str) -> bool:
 
 
 def _recorded(
-    findings: Sequence[Finding], places: Mapping[str, set[Place]], baseline: Baseline
+    findings: Sequence[Finding], places: Mapping[str, set[str]], baseline: Baseline
 ) -> Iterator[Finding]:
     for finding in filter(_can_be_lifted, findings):
         entry = baseline.entries.get(finding.fingerprint)
-        if entry and finding.place in sorted(places[entry.fingerprint])[: entry.count]:
+        if entry and str(finding.place) in sorted(places[entry.fingerprint])[: entry.count]:
             yield finding
 
 
-def _sight(measured: Measurements) -> set[str]:
-    """The kinds of check that this run made in full."""
-    request, tier = measured.request, measured.sensing.tier
-    cut_short = measured.assessment.blockers or measured.collection_errors or request.tasks
-    if cut_short or any(test.outcome in ("not-run", "failed") for test in measured.tests):
-        return set()
-    # With a base the sensor aims at changed lines, so it plants other faults.
-    sensed = tier != "off" and not (request.shard or request.base or measured.sensing.blockers)
-    made = {
-        "coverage": request.coverage,
-        "every feature": request.coverage and not request.features,
-        "lint": request.lint,
-        "base": request.base,
-        "sensor": sensed,
-        tier: sensed,
-    }
-    return {kind for kind, done in made.items() if done}
-
-
-def _needs(waiver: Waiver) -> set[str]:
-    """What a run must check before it may call this waiver idle."""
-    category = rule_named(waiver.rule).category if waiver.rule else None
-    needs = {"every feature"} if waiver.criterion else set()
-    if waiver.mutant or category == "sensor":
-        return needs | {"sensor"}
-    if category == "integrity":
-        return needs | {"base"}
-    return needs or ({"lint"} if category == "shallow" else {"every feature"})
-
-
-def _could_see(entry: Entry, sight: set[str], measured: Measurements) -> bool:
-    if entry.found_by not in sight or measured.settings.severity.get(entry.rule) == "off":
-        return False
-    if entry.feature:
-        judged = any(feature.name == entry.feature for feature in measured.features)
-        return judged or "every feature" in sight
-    return entry.found_by != "coverage" or "every feature" in sight
+def _sight(measured: Measurements, tree: SourceTree) -> Sight:
+    blockers = (*measured.assessment.blockers, *measured.sensing.blockers)
+    statuses = {judgement.status for judgement in measured.assessment.judgements}
+    partial = measured.collection_errors or measured.request.shard
+    return Sight(
+        tree=tree,
+        command=measured.command,
+        tier=measured.sensing.tier,
+        features={feature.name for feature in measured.features},
+        test_files={test.id.partition("::")[0] for test in measured.tests},
+        outcomes={*statuses, *(test.outcome for test in measured.tests)},
+        blocked={blocker.feature for blocker in blockers} | ({None} if partial else set()),
+    )

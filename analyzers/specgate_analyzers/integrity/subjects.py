@@ -1,4 +1,4 @@
-"""How the values that two checks look at relate: one may be a part or a blurred copy of the other."""
+"""How the subjects of two checks relate: one may be a part or a blurred copy of the other."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace

@@ -9,11 +9,10 @@ from specgate_analyzers.findings import Finding
 from specgate_analyzers.integrity.implication import Effect, leaves, strength
 from specgate_analyzers.integrity.matching import Fate, Loss
 from specgate_analyzers.integrity.model import Edit
-from specgate_analyzers.integrity.quoting import at_base, quote
+from specgate_analyzers.integrity.quoting import Site, at_base, quote
 from specgate_analyzers.integrity.spec_change import SpecChange, wording
 from specgate_analyzers.integrity.suite.cases import Case
 from specgate_analyzers.integrity.suite.conditions import Condition
-from specgate_analyzers.integrity.suite.scopes import Site
 from specgate_analyzers.integrity.suite.terms import NONE, Term, constants, sequence, show, walk
 from specgate_analyzers.integrity.suite_change import SuiteChange
 from specgate_analyzers.places import Place

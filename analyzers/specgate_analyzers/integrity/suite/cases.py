@@ -6,11 +6,12 @@ from functools import cached_property
 from itertools import product
 from math import prod
 
+from specgate_analyzers.integrity.quoting import Site
 from specgate_analyzers.integrity.suite import folding
 from specgate_analyzers.integrity.suite.execution import Check, skip_of
 from specgate_analyzers.integrity.suite.fixtures import Fixtures, Setup, fixtures_of
 from specgate_analyzers.integrity.suite.modules import Modules
-from specgate_analyzers.integrity.suite.scopes import Class, Function, Scope, Site, Skip
+from specgate_analyzers.integrity.suite.scopes import Class, Function, Scope, Skip
 from specgate_analyzers.integrity.suite.selection import Selection
 from specgate_analyzers.integrity.suite.terms import (
     FALSE,
@@ -100,20 +101,20 @@ class Suite:
         return list(self._members(holder, scope.names, scope))
 
     def _members(self, holder: _Holder, names: dict[str, Term], scope: Scope) -> Iterator[Case]:
-        in_test_case = holder.of is not None and _is_test_case(holder.of)
+        def takes(name: str) -> bool:
+            in_test_case = holder.of is not None and _is_test_case(holder.of)
+            return name.startswith("test") if in_test_case else self.selection.takes_function(name)
+
         shadowed = ((each.value, each) for each in scope.shadowed)
         for name, member in (*names.items(), *shadowed):
             if isinstance(member, Class) and name not in holder.id.split("::"):
                 if _is_test_case(member) or self.selection.takes_class(name):
                     inner = _enter(holder, name, member)
                     yield from self._members(inner, member.members(), member.scope)
-            elif isinstance(member, Function) and not member.decorator("fixture"):
-                if name.startswith("test") if in_test_case else self.selection.takes_function(name):
-                    hidden = "a later function has its name" * (names.get(name) is not member)
-                    hidden = hidden or "it sets `__test__ = False`" * member.opted_out
-                    yield from self._rows(
-                        replace(holder, hidden=hidden or holder.hidden), name, member
-                    )
+            elif isinstance(member, Function) and not member.decorator("fixture") and takes(name):
+                hidden = "a later function has its name" * (names.get(name) is not member)
+                hidden = hidden or "it sets `__test__ = False`" * member.opted_out or holder.hidden
+                yield from self._rows(replace(holder, hidden=hidden), name, member)
 
     def _rows(self, holder: _Holder, name: str, function: Function) -> Iterator[Case]:
         marks = (*function.decorators, *holder.marks)

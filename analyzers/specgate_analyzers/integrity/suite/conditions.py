@@ -30,6 +30,7 @@ _MIRRORED = {"Lt": "Gt", "Gt": "Lt", "LtE": "GtE", "GtE": "LtE"}
 _BOUNDS: dict[str, Relation] = {"Lt": "below", "LtE": "at-most", "Gt": "above", "GtE": "at-least"}
 _AFFIXES: dict[str, Relation] = {"startswith": "starts", "endswith": "ends"}
 _ZERO = const(0)
+_NOT_EMPTY = {("Gt", _ZERO), ("NotEq", _ZERO), ("GtE", const(1))}
 # The relative and the absolute tolerance that each function takes by default.
 _CLOSE = {"approx": (1e-6, 1e-12), "isclose": (1e-9, 0.0), "allclose": (1e-5, 1e-8)}
 
@@ -99,9 +100,9 @@ def close_to(subject: Term, expected: Term, relative: Term, absolute: Term) -> C
 def _alternatives(parts: list[Term]) -> Condition:
     branches = [list(conditions(part)) for part in parts]
     firsts = [branch[0] for branch in branches if len(branch) == 1]
-    if len(firsts) == len(parts) and len({each.subject for each in firsts}) == 1:
-        if all(each.relation == "equals" and not each.tolerance for each in firsts):
-            return Condition("one-of", firsts[0].subject, unordered(f.expected for f in firsts))
+    exact = [each for each in firsts if each.relation == "equals" and not each.tolerance]
+    if len(exact) == len(parts) and len({each.subject for each in exact}) == 1:
+        return Condition("one-of", exact[0].subject, unordered(each.expected for each in exact))
     return Condition("truthy", Term("or", unordered(parts).args))
 
 
@@ -121,11 +122,9 @@ def _comparison(left: Term, right: Term, *, how: str) -> Iterator[Condition]:
         return
     if _fixedness(left) > _fixedness(right):
         left, right, how = right, left, _MIRRORED.get(how, how)
-    if left.calls("len") and len(left.positional) == 1:
-        if (how, right) in {("Gt", _ZERO), ("NotEq", _ZERO), ("GtE", const(1))}:
-            yield Condition("truthy", left.positional[0])
-            return
-    if how in ("Eq", "Is"):
+    if left.calls("len") and left.positional and (how, right) in _NOT_EMPTY:
+        yield Condition("truthy", left.positional[0])
+    elif how in ("Eq", "Is"):
         yield from _equality(left, right, identical=how == "Is")
     elif how in ("NotEq", "IsNot"):
         found = left.op == "call" and left.args[0].origin.startswith("re.") and right == NONE

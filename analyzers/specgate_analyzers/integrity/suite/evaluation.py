@@ -3,6 +3,7 @@
 import ast
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from itertools import pairwise
 
 from specgate_analyzers.integrity.suite import folding
@@ -27,11 +28,13 @@ from specgate_analyzers.integrity.suite.terms import (
 )
 
 MOST_STEPS = 30_000  # for one test; past it, loops and helpers are no longer written out
+_MOST_ROUNDS = 60  # of nested loops together; past it, the inner ones are read once
 
 
 class Evaluator(ABC):
     def __init__(self) -> None:
         self.steps = 0
+        self._rounds = 1
         self.history = NONE  # the actions so far
         # Attributes and items that the test itself set, each with the history at that moment.
         self.stored: dict[Term, tuple[Term, Term]] = {}
@@ -100,6 +103,17 @@ class Evaluator(ABC):
         if owner.op in CONTAINERS and name not in ("items", "keys", "values", "copy", "get"):
             self.mutate(owner)
         return self._as_stored(attribute(owner, name))
+
+    @contextmanager
+    def unrolling(self, source: Term) -> Iterator[tuple[Term, ...] | None]:
+        """The values of a loop, if they are known and few enough to take one by one."""
+        items, rounds = elements(source), self._rounds
+        too_many = rounds > 1 and rounds * len(items or ()) > _MOST_ROUNDS
+        if too_many or self.steps > MOST_STEPS:
+            items = None
+        self._rounds *= len(items or ()) or 1
+        yield items
+        self._rounds = rounds
 
     def mutate(self, container: Term) -> None:
         self._mutated[id(container)] = container
@@ -235,7 +249,9 @@ class Evaluator(ABC):
         if not loops:
             return sequence([self.evaluate(element, scope)])
         source = self.evaluate(loops[0].iter, scope)
-        if (listed := self._unrolled(element, loops, source, scope)) is not None:
+        with self.unrolling(source) as items:
+            listed = None if items is None else self._unrolled(element, loops, items, scope)
+        if listed is not None:
             return sequence(listed)
         self.assign(loops[0].target, Term("each", [source]), scope)
         filters = [self.evaluate(each, scope) for each in loops[0].ifs]
@@ -244,10 +260,12 @@ class Evaluator(ABC):
         return Term("comprehension", [made, source, *filters])
 
     def _unrolled(
-        self, element: ast.expr, loops: Sequence[ast.comprehension], source: Term, scope: Scope
+        self,
+        element: ast.expr,
+        loops: Sequence[ast.comprehension],
+        items: Sequence[Term],
+        scope: Scope,
     ) -> list[Term] | None:
-        if (items := elements(source)) is None:
-            return None
         listed: list[Term] = []
         for each in items:
             self.assign(loops[0].target, each, scope)

@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from typing import Literal, Protocol
 
+from specgate_analyzers.integrity.quoting import Site
 from specgate_analyzers.integrity.suite import folding
 from specgate_analyzers.integrity.suite.asserting_calls import (
     asserted_by,
@@ -16,7 +17,7 @@ from specgate_analyzers.integrity.suite.asserting_calls import (
 )
 from specgate_analyzers.integrity.suite.conditions import Condition, conditions
 from specgate_analyzers.integrity.suite.evaluation import MOST_STEPS, Evaluator
-from specgate_analyzers.integrity.suite.scopes import Function, Scope, Site, Skip
+from specgate_analyzers.integrity.suite.scopes import Function, Scope, Skip
 from specgate_analyzers.integrity.suite.terms import (
     NONE,
     TRUE,

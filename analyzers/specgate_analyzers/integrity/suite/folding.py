@@ -125,7 +125,11 @@ def _filled(template: str, hole: str, values: Sequence[Term]) -> Term | None:
 
 def _is_instance(value: Term, kind: Term) -> Term | None:
     """A row's plain value often decides which branch of a test checks it."""
-    if value.op != "const" or kind.op != "ref" or kind.origin.startswith(("numbers", "collections")):
+    if (
+        value.op != "const"
+        or kind.op != "ref"
+        or kind.origin.startswith(("numbers", "collections"))
+    ):
         return None
     return const(any(each.__name__ == kind.name for each in type(value.value).__mro__))
 

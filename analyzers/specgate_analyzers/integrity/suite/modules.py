@@ -3,7 +3,7 @@
 import ast
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from os.path import commonprefix
+from posixpath import commonpath
 
 from specgate_analyzers.integrity.suite.scopes import Module, Scope
 from specgate_analyzers.integrity.suite.statements import Walk
@@ -71,7 +71,7 @@ class Modules:
 
     def _find(self, dotted: str, importer: str) -> str | None:
         files = (file for file in self._by_name.get(dotted, ()) if file != importer)
-        return max(files, key=lambda file: len(commonprefix([file, importer])), default=None)
+        return max(files, key=lambda file: len(commonpath([file, importer])), default=None)
 
 
 def _support_code(tree: SourceTree) -> Iterator[str]:

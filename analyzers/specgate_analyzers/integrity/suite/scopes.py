@@ -7,17 +7,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
+from specgate_analyzers.integrity.quoting import Site
 from specgate_analyzers.integrity.suite.terms import Term, ref
 
 FunctionNode = ast.FunctionDef | ast.AsyncFunctionDef
-
-
-@dataclass(frozen=True)
-class Site:
-    """A statement or expression in a file."""
-
-    file: str
-    node: ast.stmt | ast.expr
 
 
 @dataclass(frozen=True)

@@ -4,6 +4,7 @@ import ast
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
+from specgate_analyzers.integrity.quoting import Site
 from specgate_analyzers.integrity.suite import folding
 from specgate_analyzers.integrity.suite.asserting_calls import (
     called_by,
@@ -20,7 +21,6 @@ from specgate_analyzers.integrity.suite.scopes import (
     FunctionNode,
     Instance,
     Scope,
-    Site,
 )
 from specgate_analyzers.integrity.suite.terms import (
     CONTAINERS,
@@ -28,7 +28,6 @@ from specgate_analyzers.integrity.suite.terms import (
     Term,
     attribute,
     call,
-    elements,
     negation,
     ref,
     sequence,
@@ -167,13 +166,16 @@ class Walk(Execution):
                     self.act(Term("delete", [self.evaluate(target, scope)]))
                     scope.names.pop(getattr(target, "id", ""), None)
             case _:
-                # `match` and `except*`: any one of their blocks may run.
-                for child in ast.iter_child_nodes(node):
-                    if isinstance(child, ast.stmt):
-                        self._statement(child, scope)
-                    elif isinstance(child, ast.match_case | ast.ExceptHandler):
-                        with self._maybe(_RAISED, scope):
-                            self.run(child.body, scope)
+                self._blocks(node, scope)
+
+    def _blocks(self, node: ast.stmt, scope: Scope) -> None:
+        """Those of `match` and `except*`, any one of which may run."""
+        for child in ast.iter_child_nodes(node):
+            if isinstance(child, ast.stmt):
+                self._statement(child, scope)
+            elif isinstance(child, ast.match_case | ast.ExceptHandler):
+                with self._maybe(_RAISED, scope):
+                    self.run(child.body, scope)
 
     def _decorators(
         self, node: FunctionNode | ast.ClassDef, scope: Scope
@@ -231,17 +233,16 @@ class Walk(Execution):
     def _loop(self, node: ast.For | ast.AsyncFor | ast.While, scope: Scope) -> Exit:
         source = self.evaluate(node.test if isinstance(node, ast.While) else node.iter, scope)
         if isinstance(node, ast.While):
-            items = () if truth(source) is False else None
-        else:
-            items = elements(source) if self.steps < MOST_STEPS else None
+            source = sequence([]) if truth(source) is False else Term("while", [source])
         ended: Exit = None
-        for each in (Term("each", [source]),) if items is None else items:
-            if not isinstance(node, ast.While):
-                self.assign(node.target, each, scope)
-            with self._maybe(None, scope) if items is None else self.guarded():
-                ended = self.run(node.body, scope)
-            if ended not in (None, "continue") or self.steps > 2 * MOST_STEPS:
-                break
+        with self.unrolling(source) as items:
+            for each in (Term("each", [source]),) if items is None else items:
+                if not isinstance(node, ast.While):
+                    self.assign(node.target, each, scope)
+                with self._maybe(None, scope) if items is None else self.guarded():
+                    ended = self.run(node.body, scope)
+                if ended not in (None, "continue") or self.steps > 2 * MOST_STEPS:
+                    break
         if items and ended in ("return", "raise"):
             return ended
         with self.guarded(*[_RAISED] * bool(node.orelse)):

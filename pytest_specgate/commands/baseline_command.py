@@ -1,0 +1,151 @@
+"""`pytest-specgate baseline`: records today's gaps, or drops those that are gone."""
+
+import argparse
+import json
+import subprocess
+import sys
+from collections import defaultdict
+from dataclasses import replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from pytest_specgate.commands.project import open_project
+from pytest_specgate.files import write_atomically
+from specgate_analyzers.errors import InputError
+from specgate_analyzers.integrity.baseline import (
+    BASELINE_FILE,
+    Entry,
+    format_baseline,
+    read_baseline,
+)
+from specgate_analyzers.integrity.sight import Sight
+from specgate_analyzers.records import function_id
+from specgate_analyzers.sources import SourceTree
+
+Json = dict[str, Any]
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--prune", action="store_true", help="only drop the gaps that are gone; add none"
+    )
+    parser.add_argument(
+        "--report", type=Path, metavar="FILE", help="read this JSON report; do not run the gate"
+    )
+    parser.add_argument(
+        "options",
+        nargs="*",
+        metavar="PYTEST_OPTION",
+        help="after `--`: what to pass to pytest (--spec-coverage, unless it names another mode)",
+    )
+
+
+def run(arguments: argparse.Namespace) -> int:
+    if arguments.report and arguments.options:
+        raise InputError("--report takes the place of a run, so it takes no options for pytest")
+    tree, settings = open_project()
+    old = read_baseline(tree).entries
+    if arguments.prune and not (tree.root / BASELINE_FILE).exists():
+        raise InputError("does not exist, so there is nothing to prune", BASELINE_FILE)
+    report = _read(arguments.report) if arguments.report else _run_gate(arguments.options)
+    try:
+        sight = _sight(tree, report)
+        found, obstacles = _gaps(report, sight), _obstacles(report)
+    except (KeyError, TypeError, AttributeError, ValueError) as error:
+        raise InputError("is not a whole report of --spec-json", str(arguments.report)) from error
+
+    # What this run did not look for stays as it is.
+    entries = {
+        key: entry
+        for key, entry in old.items()
+        if not sight.covers(entry) or settings.severity.get(entry.rule) == "off"
+    }
+    for key, (entry, waived) in found.items():
+        if key in old and (arguments.prune or waived):
+            entries.setdefault(key, replace(old[key], count=min(entry.count, old[key].count)))
+        elif not arguments.prune and not waived:
+            entries[key] = entry
+    write_atomically(tree.root / BASELINE_FILE, format_baseline(entries.values()).encode())
+
+    added, dropped = len(entries.keys() - old.keys()), len(old.keys() - entries.keys())
+    held = f"{len(entries)} gap{'s' * (len(entries) != 1)}"
+    print(f"{BASELINE_FILE} holds {held}: {added} added, {dropped} dropped. Commit it.")
+    for obstacle in obstacles:
+        print(f"No baseline lifts this, so the gate still fails: {obstacle}")
+    return 0
+
+
+def _run_gate(options: list[str]) -> Json:
+    has_mode = any(each in ("--spec-lint", "--spec-sensor=full") for each in options)
+    with TemporaryDirectory(prefix="specgate-baseline-") as folder:
+        path = Path(folder, "report.json")
+        words = [*["--spec-coverage"] * (not has_mode), *options]
+        print(f"Running pytest {' '.join(words)}", flush=True)
+        command = [sys.executable, "-m", "pytest", *words, "--spec-no-write", f"--spec-json={path}"]
+        done = subprocess.run(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT)
+        if not path.exists():
+            said = done.stdout.decode("utf-8", "replace").strip().removeprefix("ERROR: ")
+            raise InputError(f"the gate gave no verdict, so nothing was recorded.\n{said[-2000:]}")
+        return _read(path)
+
+
+def _read(path: Path) -> Json:
+    try:
+        report = json.loads(path.read_bytes())
+    except OSError as error:
+        raise InputError(f"cannot be read: {error.strerror}", str(path)) from error
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"is not JSON: {error}", str(path)) from error
+    if not isinstance(report, dict) or report.get("schema") != 1:
+        raise InputError("is not a report of --spec-json that this release reads", str(path))
+    if "measurements" in report:
+        raise InputError("is one shard's: join them with `pytest-specgate merge`", str(path))
+    return report
+
+
+def _sight(tree: SourceTree, report: Json) -> Sight:
+    statuses = {each["status"] for feature in report["features"] for each in feature["criteria"]}
+    return Sight(
+        tree=tree,
+        command=report["command"],
+        tier=report["sensor"],
+        features={feature["name"] for feature in report["features"]},
+        test_files={test["id"].partition("::")[0] for test in report["tests"]},
+        outcomes=statuses | {test["outcome"] for test in report["tests"]},
+        blocked={blocker["feature"] for blocker in report["blockers"]}
+        | ({None} if report["collection_errors"] else set()),
+    )
+
+
+def _gaps(report: Json, sight: Sight) -> dict[str, tuple[Entry, bool]]:
+    """Each gap, and whether a waiver holds it: then it must fail again when that expires."""
+    groups = defaultdict(list)
+    for finding in report["findings"]:
+        # What a change did to the tests belongs to that change, not to the project's state.
+        if finding["category"] != "integrity" and not finding["hard_stop"]:
+            groups[finding["fingerprint"]].append(finding)
+    gaps = {}
+    for key, (first, *others) in groups.items():
+        feature = first["feature"] or ""
+        subject = function_id(first["test"]) if first["test"] else first["file"]
+        entry = Entry(
+            subject=f"{feature}:{first['criterion']}" if first["criterion"] else subject,
+            rule=first["rule"],
+            fingerprint=key,
+            found_by=sight.finder_of(first["category"], bool(feature)),
+            feature=feature,
+            count=len({(each["file"], each["line"]) for each in (first, *others)}),
+        )
+        gaps[key] = entry, first["waived_by"] not in (None, "baseline")
+    return gaps
+
+
+def _obstacles(report: Json) -> list[str]:
+    failed = [test["id"] for test in report["tests"] if test["outcome"] == "failed"]
+    stops = (f for f in report["findings"] if f["hard_stop"] and f["rule"] != "criterion-failing")
+    return [
+        *(f"{test} failed" for test in (*report["collection_errors"], *failed)),
+        *(f"{f['rule']} of the security criterion {f['feature']}:{f['criterion']}" for f in stops),
+        *(blocker["message"] for blocker in report["blockers"]),
+    ]
