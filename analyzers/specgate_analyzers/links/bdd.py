@@ -5,9 +5,10 @@ import posixpath
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from itertools import chain
 
 from specgate_analyzers.links.catalog import title_key
-from specgate_analyzers.links.scan import StaticTest, body_of
+from specgate_analyzers.links.scan import StaticTest, body_of, tests_in
 from specgate_analyzers.places import Place
 from specgate_analyzers.sources import SourceTree
 from specgate_analyzers.specs.gherkin_text import bare_title
@@ -39,17 +40,13 @@ class Scenarios:
 
     def generated_in(self, tree: SourceTree, module: str) -> Iterator[tuple[str, Criterion, Place]]:
         """The tests that `scenarios("features")` would add, by their would-be node IDs."""
-        for statement in body_of(tree, module) if self._by_file else ():
-            match statement:
-                case ast.Expr(
-                    ast.Call(ast.Name("scenarios") | ast.Attribute(_, "scenarios"), paths)
-                ):
-                    place = Place(module, statement.lineno, ast.unparse(statement))
-                    texts = (str(each.value) for each in paths if isinstance(each, ast.Constant))
-                    for file in (file for path in texts for file in self._files(path, module)):
-                        for criterion in (c for cs in self._by_file[file].values() for c in cs):
-                            name = re.sub(r"\W", "", criterion.title.replace(" ", "_")).lower()
-                            yield f"{module}::test_{name}", criterion, place
+        for path, place in _loads(body_of(tree, module), module) if self._by_file else ():
+            bound = {each for test in tests_in(tree, module) for each in self.bound_to(test)}
+            titles = (self._by_file[file].values() for file in self._files(path, module))
+            for criterion in chain.from_iterable(chain.from_iterable(titles)):
+                if criterion not in bound:
+                    name = re.sub(r"\W", "", criterion.title.replace(" ", "_")).lower()
+                    yield f"{module}::test_{name}", criterion, place
 
     def _files(self, path: str, module: str) -> list[str]:
         """A path is read from the module's folder, or else from a base folder in the settings."""
@@ -57,3 +54,11 @@ class Scenarios:
         near = [f for f in self._by_file if beside in (f, ".") or f.startswith(f"{beside}/")]
         tail = f"/{posixpath.normpath(path)}/"
         return near or [file for file in self._by_file if tail in f"/{file}/"]
+
+
+def _loads(body: list[ast.stmt], module: str) -> Iterator[tuple[str, Place]]:
+    for statement in body:
+        match statement:
+            case ast.Expr(ast.Call(ast.Name("scenarios") | ast.Attribute(_, "scenarios"), paths)):
+                place = Place(module, statement.lineno, ast.unparse(statement))
+                yield from ((str(p.value), place) for p in paths if isinstance(p, ast.Constant))

@@ -96,7 +96,7 @@ def _positions(drafts: Sequence[Draft]) -> dict[Draft, list[str]]:
 
 def _sort_tags(drafts: Sequence[Draft]) -> tuple[dict[Draft, list[str]], dict[Draft, list[str]]]:
     """A tag that is defined nowhere is its only bearer's name, or else a group of its bearers."""
-    defined = {key_of(draft.written) for draft in drafts}
+    defined = {key_of(name) for draft in drafts for name in (draft.written, draft.position)}
     uses = Counter(key for draft in drafts for key in {key_of(tag) for tag in draft.tags})
     groups = {key_of(name) for draft in drafts for name in draft.groups}
     own: dict[Draft, list[str]] = defaultdict(list)
@@ -129,7 +129,7 @@ def _names(
     total = Counter(draft.kind for draft in drafts)
     for draft in drafts:
         habit = tagged[draft.kind] * 2 >= total[draft.kind]
-        give(draft, *(tag for tag in own_tags[draft] if habit or tag.startswith(("AC", "R:"))))
+        give(draft, *(tag for tag in own_tags[draft] if _may_be_id(tag, draft, habit)))
     for draft in drafts:
         if draft.scenario:
             give(draft, slug(draft.title))
@@ -139,6 +139,11 @@ def _names(
         if not names[draft]:
             give(draft, f"{positions[draft][0]}-line-{draft.line}")
     return names, holders
+
+
+def _may_be_id(tag: str, draft: Draft, habit: bool) -> bool:
+    customary = kind_of(tag)
+    return customary == draft.kind if customary else habit
 
 
 def _is_counted(draft: Draft) -> bool:
