@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from posixpath import relpath
 from urllib.parse import quote
 
 from pytest_specgate.reports.wording import code_parts, is_in_tree, one_line, shorten
 from specgate_analyzers.places import Place
 
 # An underscore inside a word, and an ampersand that starts no entity, mean nothing.
-_MARKUP = re.compile(r"[\\`*\[\]~$]|(?<![^\W_])_|_(?![^\W_])|&(?=#?\w+;)|^[#>+=-]|(?<=^\d)[.)]")
+_MARKUP = re.compile(r"[\\`*\[\]~$]|(?<![^\W_])_|_(?![^\W_])|&(?=#?\w+;)")
 _WIDEST_CODE = 240
 
 
@@ -54,17 +55,19 @@ def blocks(*parts: str) -> str:
 
 
 class Citer:
-    """Links places to their lines. `root` leads from the page to the rootdir, if anything does."""
+    """Links places to their lines, from a page in `folder`. Without an `address`, it names them."""
 
-    def __init__(self, root: str | None) -> None:
-        self._root = root
+    def __init__(self, address: str | None, folder: str = "") -> None:
+        self._address = address
+        self._folder = f"/{folder}"
 
     def __call__(self, place: Place, label: str = "") -> str:
         words = literal(one_line(label or str(place)))
-        if self._root is None or not is_in_tree(place):
+        if self._address is None or not is_in_tree(place):
             return words
         anchor = f"#L{place.line}" if place.line else ""
-        return f"[{words}]({self._root}{quote(place.file, errors='surrogateescape')}{anchor})"
+        path = quote(relpath(f"/{place.file}", self._folder), errors="surrogateescape")
+        return f"[{words}]({self._address}{path}{anchor})"
 
     def quoting(self, place: Place) -> str:
         """The link, and what stands there."""

@@ -3,19 +3,20 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from textwrap import dedent
 from typing import Literal
 
-from pytest_specgate.reports.wording import count, shorten, tally, visible
+from pytest_specgate.reports.wording import VERDICT_MEANINGS, count, shorten, tally, visible
 from specgate_analyzers.findings import Blocker, Finding
 from specgate_analyzers.mutants.model import MutantResult
 from specgate_analyzers.places import Place
-from specgate_analyzers.result import FeatureResult, Result
+from specgate_analyzers.result import FeatureResult, Result, Verdict
 from specgate_analyzers.settings import Waiver
 
 Level = Literal["error", "blocker", "warning", "accepted"]
 TOP_GAPS = 10
+_FAILURES = ("criterion-failing", "test-failed", "collection-error")
 _DIFF_LINES = 6  # of each side
 _DIFF_WIDTH = 200
 
@@ -37,6 +38,11 @@ class Gap:
     category: str = ""
     waived_by: str | None = None
     hard_stop: bool = False
+    cause: str = ""  # for a shallow criterion, the rule that its test breaks
+
+    @property
+    def rules(self) -> str:
+        return f"{self.rule}, {self.cause}" if self.cause else self.rule
 
     @property
     def subject(self) -> str:
@@ -52,6 +58,10 @@ class Gap:
     def places(self) -> tuple[Place, ...]:
         own = (self.place,) if self.place else ()
         return tuple(place for place in dict.fromkeys(self.related + own) if place.file)
+
+    def mutant_at(self, place: Place) -> MutantResult | None:
+        edit = self.mutant and self.mutant.mutant
+        return self.mutant if edit and (edit.file, edit.line) == (place.file, place.line) else None
 
     @property
     def relaxes_the_gate(self) -> bool:
@@ -114,7 +124,7 @@ class Overview:
         return ", ".join(filter(None, (usual, tally(counts))))
 
     def _gaps(self, findings: Sequence[Finding], blockers: Sequence[Blocker]) -> list[Gap]:
-        found = [self._from_finding(finding) for finding in findings]
+        found = _without_echoes(map(self._from_finding, findings))
         return [
             *self._failures,
             *(gap for gap in found if gap.level == "error"),
@@ -159,6 +169,21 @@ class Overview:
                 )
 
 
+def _without_echoes(ranked: Iterable[Gap]) -> list[Gap]:
+    """A shallow test and the criterion that it leaves unproven are one thing to mend."""
+    kept: list[Gap] = []
+    of_criteria: dict[tuple[Place | None, str], list[int]] = defaultdict(list)
+    for gap in ranked:
+        positions = of_criteria[gap.place, gap.message]
+        if gap.criterion or gap.category != "shallow" or not positions:
+            positions += [len(kept)] if gap.criterion else []
+            kept.append(gap)
+        else:
+            for position in positions:
+                kept[position] = replace(kept[position], cause=gap.rule)
+    return kept
+
+
 def top_gaps(gaps: Sequence[Gap]) -> tuple[list[Gap], list[Gap]]:
     """Those that matter most, and the rest. No kind of error is crowded out by another."""
     first_of_rule: dict[str, int] = {}
@@ -182,22 +207,39 @@ def gaps_sentence(gaps: Iterable[Gap]) -> str:
     return ", ".join(count(levels[level], noun) for level, noun in nouns.items() if levels[level])
 
 
+def hard_stop_sentence(gaps: Iterable[Gap]) -> str:
+    causes = {
+        "a security criterion has a gap" if gap.rule not in _FAILURES else "a test failed"
+        for gap in gaps
+        if gap.hard_stop
+    }
+    return f"Hard stop: {' and '.join(sorted(causes))}." if causes else ""
+
+
+def verdict_sentence(verdict: Verdict, gaps: Sequence[Gap]) -> str:
+    counts = gaps_sentence(gaps)
+    parts = (VERDICT_MEANINGS[verdict], counts and f"{counts}.", hard_stop_sentence(gaps))
+    return " ".join(filter(None, parts))
+
+
 def rules_sentence(gaps: Iterable[Gap]) -> str:
     return tally(Counter(gap.rule for gap in gaps))
 
 
 def small_diff(fate: MutantResult) -> list[str]:
     """The lines that a mutant changes, each after its - or +, without their common indent."""
-    hunks = re.split(r"(?m)^@@.*\n", fate.patch, maxsplit=1)[-1]
-    lines = [line.rstrip("\r") for line in hunks.split("\n")]
-    sides = [[line for line in lines if line.startswith(sign)] for sign in "-+"]
-    kept = [line for side in sides for line in side[:_DIFF_LINES]]
-    code = dedent("\n".join(visible(line[1:].expandtabs(4)) for line in kept)).split("\n")
+    hunks = re.split(r"(?m)^@@.*\n", fate.patch, maxsplit=1)[-1].replace("\r\n", "\n").split("\n")
+    old, new = ([line[1:] for line in hunks if line.startswith(sign)] for sign in "-+")
+    # A line that is only pushed down by a new one has not changed.
+    changes = [("-", old), ("+", new)]
+    if old and new[-len(old) :] == old:
+        changes = [("+", new[: -len(old)]), (" ", old[:1])]
+    kept = [(sign, line) for sign, lines in changes for line in lines[:_DIFF_LINES]]
+    code = dedent("\n".join(visible(line.expandtabs(4)) for _, line in kept)).split("\n")
     diff = [
-        shorten(f"{line[0]} {text}".rstrip(), _DIFF_WIDTH)
-        for line, text in zip(kept, code, strict=False)
+        shorten(f"{sign} {text}", _DIFF_WIDTH) for (sign, _), text in zip(kept, code, strict=False)
     ]
-    left_out = sum(map(len, sides)) - len(kept)
+    left_out = sum(len(lines) for _, lines in changes) - len(kept)
     return [*diff, f"  … and {count(left_out, 'more line')}"] if left_out else diff
 
 

@@ -15,10 +15,10 @@ from pytest_specgate.reports.overview import (
     TOP_GAPS,
     Gap,
     Overview,
-    gaps_sentence,
     rules_sentence,
     small_diff,
     top_gaps,
+    verdict_sentence,
 )
 from pytest_specgate.reports.screen import Screen, prose
 from pytest_specgate.reports.wording import one_line, shorten
@@ -105,7 +105,7 @@ def _gap(screen: Screen, gap: Gap, verbose: bool) -> None:
     if gap.subject:
         lead.append(one_line(gap.subject), "bold").append("  ")
     screen.line()
-    screen.paragraph(lead, prose(gap.message), indent=2, tag=gap.rule)
+    screen.paragraph(lead, prose(gap.message), indent=2, tag=gap.rules)
     _places(screen, gap, verbose)
     if gap.waived_by:
         screen.paragraph(Text.assemble("    ", ("accepted:", "blue"), " "), prose(gap.waived_by))
@@ -118,11 +118,12 @@ def _places(screen: Screen, gap: Gap, verbose: bool) -> None:
     places = gap.places
     if not verbose and len(places) > _PLACES_SHOWN:
         places = places[: _PLACES_SHOWN - 1] + places[-1:]
-    column = max((len(one_line(str(place))) for place in places), default=0) + 7
+    labels = [_label(place, gap) for place in places]
+    column = max(map(len, labels), default=0) + 7
     room = screen.width - column if screen.wraps else _LONGEST_EXCERPT
     beside = room >= _LEAST_ROOM
-    for place in places:
-        where = Text.assemble(("    " + one_line(str(place)), "dim"))
+    for place, label in zip(places, labels, strict=True):
+        where = Text.assemble((f"    {label}", "dim"))
         texts = _shown_at(place, gap, room if beside else screen.width - 6)
         if not (beside and texts):
             screen.line(where)
@@ -132,9 +133,13 @@ def _places(screen: Screen, gap: Gap, verbose: bool) -> None:
             screen.paragraph(lead, text)
 
 
+def _label(place: Place, gap: Gap) -> str:
+    fate = gap.mutant_at(place)
+    return one_line(f"{place}, mutant {fate.mutant.id}" if fate else str(place))
+
+
 def _shown_at(place: Place, gap: Gap, width: int) -> list[Text]:
-    fate = gap.mutant
-    if fate and (place.file, place.line) == (fate.mutant.file, fate.mutant.line):
+    if fate := gap.mutant_at(place):
         colours = {"-": "red", "+": "green"}
         return [Text.assemble((line, colours.get(line[0], ""))) for line in small_diff(fate)]
     return [Text(_excerpt(place, width))] if place.text else []
@@ -196,14 +201,11 @@ def _facts(screen: Screen, overview: Overview, written: Sequence[str]) -> None:
 
 def _verdict(screen: Screen, overview: Overview) -> None:
     result = overview.result
-    words = [wording.VERDICT_MEANINGS[result.verdict]]
-    if counts := gaps_sentence(overview.gaps):
-        words.append(f"{counts}.")
-    if result.hard_stop:
-        words.append(wording.HARD_STOP)
     badge = (f"specgate: {result.verdict}", f"bold {_VERDICT_COLOURS[result.verdict]}")
     screen.line()
-    screen.paragraph(Text.assemble(badge, "  "), prose(" ".join(words)))
+    screen.paragraph(
+        Text.assemble(badge, "  "), prose(verdict_sentence(result.verdict, overview.gaps))
+    )
 
 
 def _is_unlinked(feature: FeatureResult) -> bool:

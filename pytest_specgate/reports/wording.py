@@ -31,7 +31,6 @@ VERDICT_MEANINGS: Mapping[Verdict, str] = {
     "RISK-ACCEPTED": "The gaps that remain were accepted.",
     "PASS": "Nothing here stands in the way of a merge.",
 }
-HARD_STOP = "Hard stop: no waiver lifts a failed test or a security gap."
 SENSOR_OFF = "off, so nothing shows that these tests would fail on wrong code"
 
 # Control characters, line separators, overrides of the text's direction, and lone surrogates.

@@ -48,6 +48,15 @@ def test_failures_that_no_criterion_owns_come_first(published):
     assert text.index("tests/test_bad.py") < text.index("test_odd") < text.index("test_due")
 
 
+def test_a_shallow_test_and_its_criterion_are_one_gap(published):
+    result = sample(rows=[ROWS[4]])
+    [shallow] = [each for each in result.findings if each.rule == "criterion-shallow"]
+    echo = replace(shallow, rule="truthy-only", severity="warning", criterion=None)
+    text = published(replace(result, findings=(shallow, echo)))["terminal.txt"]
+    assert text.count(shallow.message) == 1
+    assert "criterion-shallow, truthy-only" in text
+
+
 def test_a_feature_without_links_gets_one_line(published):
     result = sample(rows=[ROWS[5]] * 12)
     findings = tuple(replace(each, waived_by=None) for each in result.findings)

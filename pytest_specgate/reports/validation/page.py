@@ -1,5 +1,6 @@
 """The page, section by section. It holds nothing that differs between two equal runs."""
 
+import posixpath
 import re
 from collections.abc import Sequence
 
@@ -21,7 +22,7 @@ _RESULT_LABEL = re.compile(r"(?i)result(?=[*\\]*\s*:)")
 
 def render(feature: FeatureResult, overview: Overview) -> str:
     spec, gaps = feature.feature, overview.gaps_of(feature)
-    cite = md.Citer("../" * spec.spec.count("/"))
+    cite = md.Citer("", folder=posixpath.dirname(spec.spec))
     sections = {
         "Criteria": criteria(feature, overview, cite),
         "Shallow tests": _shallow_tests(gaps, cite),
@@ -65,7 +66,12 @@ def _listing(header: Sequence[str], rows: Sequence[Sequence[str]], noun: str) ->
 
 def _shallow_tests(gaps: Sequence[Gap], cite: md.Citer) -> str:
     rows = [
-        (md.code(gap.test_name), cite.quoting(gap.place), headline(gap), f"`{gap.rule}`")
+        (
+            md.code(gap.test_name),
+            cite.quoting(gap.place),
+            md.prose(gap.message),
+            f"`{gap.cause or gap.rule}`",
+        )
         for gap in gaps
         if gap.category == "shallow" and gap.place
     ]
@@ -144,7 +150,7 @@ def _fix_tasks(gaps: Sequence[Gap], cite: md.Citer) -> str:
     for rank, gap in enumerate((gap for gap in gaps if gap.level != "accepted"), 1):
         details = [*map(cite.quoting, gap.places), f"**Fix**: {md.prose(gap.fix)}"]
         number = f"{rank}. "
-        lines = [f"{number}{LEVEL_MARKS[gap.level]} {headline(gap)} (`{gap.rule}`)"]
+        lines = [f"{number}{LEVEL_MARKS[gap.level]} {headline(gap)} (`{gap.rules}`)"]
         tasks.append("\n".join(lines + [f"{' ' * len(number)}- {detail}" for detail in details]))
     return _first_of(tasks, _TASKS_SHOWN, "task")
 

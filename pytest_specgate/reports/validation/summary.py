@@ -9,9 +9,9 @@ from pytest_specgate.reports.overview import (
     TOP_GAPS,
     Gap,
     Overview,
-    gaps_sentence,
     rules_sentence,
     top_gaps,
+    verdict_sentence,
 )
 from specgate_analyzers.judgement.model import Judgement
 from specgate_analyzers.result import FeatureResult, Verdict
@@ -45,14 +45,7 @@ def relaxations(gaps: Sequence[Gap], cite: md.Citer) -> str:
 
 
 def verdict_line(verdict: Verdict, gaps: Sequence[Gap]) -> str:
-    counts = gaps_sentence(gaps)
-    words = (
-        f"**Verdict**: {VERDICT_MARKS[verdict]} {verdict}.",
-        wording.VERDICT_MEANINGS[verdict],
-        counts and f"{counts}.",
-        wording.HARD_STOP * any(gap.hard_stop for gap in gaps),
-    )
-    return " ".join(filter(None, words))
+    return f"**Verdict**: {VERDICT_MARKS[verdict]} {verdict}. {verdict_sentence(verdict, gaps)}"
 
 
 def ranked_gaps(gaps: Sequence[Gap], cite: md.Citer, further: str, qualified: bool = False) -> str:
@@ -83,7 +76,7 @@ def _facts(feature: FeatureResult, overview: Overview, cite: md.Citer) -> list[t
     measured = overview.measured
     sensor = wording.sensor_sentence(measured.sensing.tier, overview.mutants_of(feature))
     facts = [
-        ("Criteria", wording.criteria_sentence(feature.judgements)),
+        ("Spec", wording.criteria_sentence(feature.judgements)),
         ("Tests", overview.tests_sentence),
         ("Sensor", sensor),
     ]
