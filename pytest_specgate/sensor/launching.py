@@ -46,8 +46,8 @@ def launch_order(original: Original, space: Workspace, may_fork: bool) -> Launch
     def moved(text: object) -> str:
         return original.moved(str(text), space.root)
 
-    own = [f"--rootdir={space.root}", f"--basetemp={space.private / 'base' / 'pytest'}"]
-    own += ["--assert=plain", f"--override-ini=cache_dir={space.private / 'base' / 'cache'}"]
+    own = [f"--rootdir={space.root}", f"--basetemp={space.session_files / 'pytest'}"]
+    own += ["--assert=plain", f"--override-ini=cache_dir={space.session_files / 'cache'}"]
     if invocation.settings_file and Path(moved(invocation.settings_file)).exists():
         own.append(f"--config-file={moved(invocation.settings_file)}")
     given = [moved(word) for word in invocation.arguments]

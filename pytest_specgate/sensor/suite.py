@@ -11,7 +11,7 @@ from specgate_analyzers.records import function_id
 _SLOW_SECONDS = 0.1
 _FEW_TESTS = 12
 _MOST_LEAD_IN_SECONDS = 1.0
-_SPARE_BYTES = 2**30
+_SPARE_BYTES = 2**29
 
 
 class Suite:

@@ -27,13 +27,14 @@ class Workspace:
         self._original = original
         self.private = folder
         self.watched = folder / "w"
+        self.session_files = folder / "s"  # pytest's cache, and its base for `tmp_path`
         self.temp = self.watched / "tmp"
         self._anchor = self.watched / "copy"
         self.root = self._anchor / original.root.relative_to(original.anchor)
         self._prefix = f"{self.root.relative_to(self.watched).as_posix()}/"
         self._plantings = 0
         self.directory = self._counterpart(original.invocation.directory) or self.root
-        for needed in (self.temp, self.root, self.directory):
+        for needed in (self.session_files, self.temp, self.root, self.directory):
             needed.mkdir(parents=True, exist_ok=True)
         for name, (mode, _, _) in original.listing.items():
             # What is unreadable or gone by now is missed by the tests, if they need it.
@@ -64,6 +65,9 @@ class Workspace:
         return Mark(listing, written)
 
     def restore(self, mark: Mark) -> None:
+        for path in self.session_files.iterdir():
+            if path.name != "pytest":  # which pytest clears itself
+                _remove(path)
         found = list_folder(self.watched)
         if found == mark.listing:
             return
