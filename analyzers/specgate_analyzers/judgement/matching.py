@@ -258,8 +258,8 @@ _ASSERTS: dict[str, Callable[[Expected, Pin], bool]] = {
 
 def _rules_out(expected: Expected, pin: Pin) -> bool:
     """By saying that the value is absent, or by pinning another in its place."""
-    if denies(expected, pin):
-        return True
+    if denies(expected, pin) or pin.is_opaque:
+        return not pin.is_opaque
     if expected.kind in ("none", "empty") and pin.relation in ("truthy", "above", "contains"):
         return not pin.is_code
     if expected.kind == "exit" and pin.relation in ("truthy", "above"):

@@ -12,6 +12,8 @@ _CODE_NAMES = frozenset(
     {"status", "code", "statuscode", "exit", "exitcode", "returncode", "retcode", "ret", "rc"}
 )
 _WRAPPERS = frozenset({"value", "args", "kwargs"})  # they say nothing of what they hold
+# Stands for a check that cannot be taken apart, such as `a or b` or a helper named in the settings.
+_UNKNOWN = Fact("truthy", "", actual=Value("object"))
 _HOLDS_VALUES: tuple[Relation, ...] = ("equals", "contains")
 
 
@@ -28,6 +30,10 @@ class Pin:
     names: tuple[str, ...]  # that lead to it
     holder: str  # the key or attribute that holds it; none for what a call returned
     nested: bool = False
+
+    @property
+    def is_opaque(self) -> bool:
+        return self.fact is _UNKNOWN
 
     @property
     def is_length(self) -> bool:
@@ -80,7 +86,7 @@ def usable(checks: TestChecks) -> list[Check]:
 def pins_of(test: str, checks: TestChecks) -> list[Pin]:
     pins: list[Pin] = []
     for check in usable(checks):
-        for fact in check.facts:
+        for fact in check.facts or [_UNKNOWN]:
             names = tuple(name for name in fact.path if _tells(name))
             holder = names[-1] if names and _is_held(fact.subject, names[-1]) else ""
             root = Pin(test, check, fact, fact.relation, fact.expected, fact.actual, names, holder)

@@ -7,11 +7,12 @@ from functools import cache
 from specgate_analyzers.assertions.model import TestChecks
 from specgate_analyzers.judgement.matching import denies, proving
 from specgate_analyzers.judgement.model import Evidence
-from specgate_analyzers.judgement.pins import Pin, pins_of, usable
+from specgate_analyzers.judgement.pins import Pin, pins_of
 from specgate_analyzers.judgement.shortfalls import Shortfall, shortfall
 from specgate_analyzers.judgement.state import state_pins
 from specgate_analyzers.records import function_id
 from specgate_analyzers.specs.outcomes.model import Expected, Outcome
+from specgate_analyzers.specs.outcomes.prose import is_success_code
 
 
 @dataclass(frozen=True)
@@ -53,22 +54,24 @@ class Prover:
         state = self._state(tests, used) if outcome.unchanged else []
         asked_for = [pin for v, found in proofs.items() if _is_asked_for(v) for pin in found]
         asked_for += state
+        successes = {pin for v, found in proofs.items() if is_success_code(v) for pin in found}
+        successes.update(filter(_is_success_code, pins))
         if outcome.bare_success:
-            asked_for += filter(_is_success_code, pins)
+            asked_for += [pin for pin in pins if pin in successes]
         sound = [pin for pin in pins if pin.check.strength == "sound"]
+        sound.sort(key=successes.__contains__)  # they say least
         spare = [pin for pin in pins if pin not in used]
         missing = {value: shortfall(value, spare) for value, found in proofs.items() if not found}
         rivals = [gap.rival for gap in missing.values() if gap and gap.rival]
         cited = [*asked_for, *rivals, *sound]
         evidence = [Evidence(pin.test, pin.check.place) for pin in cited]
-        opaque = self._opaque(tests)
         calls = self._calls(tests) if outcome.no_raise and outcome.bare_success else []
-        succeeds = bool(cited) and all(map(_is_success_code, cited)) and not (opaque or calls)
+        succeeds = bool(cited) and successes.issuperset(cited) and not calls
         return Proof(
-            evidence=_once_each([*evidence, *opaque] or calls),
+            evidence=_once_each(evidence or calls),
             pins=tuple(cited),
             shortfalls=tuple(gap for gap in missing.values() if gap),
-            unchecked_state=outcome.unchanged and not state and not opaque,
+            unchecked_state=outcome.unchanged and not state,
             only_success=succeeds and not outcome.bare_success and not state,
             vindicated=frozenset([pin.test for pin in asked_for] + [call.test for call in calls]),
             uncompared=tuple(value for value, gap in missing.items() if not gap),
@@ -90,11 +93,6 @@ class Prover:
             proofs = [pin for pin in pins if pin in used]
             found += state_pins(pins, proofs, self.checks(test).actions)
         return found
-
-    def _opaque(self, tests: Sequence[str]) -> list[Evidence]:
-        """Sound checks whose values are not known, such as a helper that the settings name."""
-        checks = ((test, check) for test in tests for check in usable(self.checks(test)))
-        return [Evidence(t, c.place) for t, c in checks if c.strength == "sound" and not c.facts]
 
     def _calls(self, tests: Sequence[str]) -> list[Evidence]:
         return [Evidence(test, place) for test in tests for place in self.checks(test).actions[-1:]]

@@ -12,7 +12,10 @@ from specgate_analyzers.specs.outcomes.model import Expected
 
 _CODES = {"status": range(100, 600), "exit": range(256)}
 _MESSAGES = "message msg detail error reason"
-_DURATIONS = "second minute hour day ms ttl timeout delay duration"
+_MEASURES = {
+    "time": "second minute hour day ms ttl timeout delay duration",
+    "percent": "rate percent percentage pct",
+}
 _LONGEST_SHOWN = 60
 
 
@@ -69,10 +72,8 @@ def _is_the_figure_itself(expected: Expected, rival: Pin) -> bool:
         over, under = rival.number > max(figures), rival.number < min(figures)
         countable = expected.kind == "count" or expected.unit in ("items", "length")
         return counted and countable and (over if expected.bound == "at-most" else under)
-    if expected.unit == "time":
-        return "timedelta" in rival.value.types or rival.is_about(_DURATIONS)
-    if expected.unit == "percent":
-        return rival.is_about("rate percent percentage pct")
+    if expected.unit in _MEASURES:
+        return "timedelta" in rival.value.types or rival.is_about(_MEASURES[expected.unit])
     return expected.kind == "number" and expected.unit != "items" and rival.is_about(expected.about)
 
 
@@ -104,10 +105,11 @@ def _rival(expected: Expected, spare: Sequence[Pin]) -> Pin | None:
     if expected.kind == "exception":
         return next((pin for pin in spare if pin.relation == "raises"), None)
     alike = [pin for pin in spare if not pin.fact.computed and _is_alike(expected, pin)]
+    nouns = f"{nouns_of(expected)} {_MEASURES.get(expected.unit, '')}"
     if expected.field:
         named = [pin for pin in alike if pin.is_called(expected.field)]
     else:
-        named = [pin for pin in alike if pin.holder and pin.is_about(nouns_of(expected))]
+        named = [pin for pin in alike if pin.holder and pin.is_about(nouns)]
     unnamed = [pin for pin in alike if _may_stand_for(expected, pin)]
     if named or expected.kind in _CODES:
         return next(iter(named or unnamed), None)

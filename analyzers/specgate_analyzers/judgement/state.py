@@ -1,37 +1,50 @@
-"""Which checks look at the state after an action, as against the action's own answer."""
+"""Which checks read the state after an action, as against the action's own answer."""
 
 import ast
 from collections.abc import Sequence
+from functools import lru_cache
 
-from specgate_analyzers.judgement.pins import Pin
+from specgate_analyzers.judgement.pins import Pin, words_of
 from specgate_analyzers.places import Place
 
-_ANSWERS = "stdout stderr out err output readouterr caplog message error detail"
-_SAYS_WHAT_IS_LEFT = ("equals", "falsy", "lacks", "call-count")
+_COMPLAINTS = "stderr err error message msg detail reason caplog"
+_VERDICTS = "ok success succeeded accepted valid"
+_PREDICATES = "exist is has contain can"
+_OUTPUT = words_of("stdout out output readouterr")
+_SAYS_WHAT_IS_LEFT = ("equals", "falsy", "lacks")
+_CONVERTERS = ("len", "str", "int", "list", "set", "sorted", "dict", "loads")
+_READERS = ("json", "get_json", "get_data", "lower", "upper", "strip", "decode", "split")
 
 
 def state_pins(pins: Sequence[Pin], proofs: Sequence[Pin], actions: Sequence[Place]) -> list[Pin]:
     """Of one test's pins. `proofs` are those that assert the criterion's values."""
-    answers = [pin for pin in pins if _is_refusal(pin)] or [*proofs]
+    refusals = [pin for pin in pins if _is_refusal(pin)]
     candidates = [pin for pin in pins if _may_be_state(pin)]
-    if not answers:
+    if not (refusals or proofs):
         return [pin for pin in candidates if not pin.is_code and _follows(pin, actions[-1:])]
-    answer = min(answers, key=pins.index)
-    origin = _origin(answer.fact.subject)
-    deed = [action for action in actions if _origin(action.text) == origin][:1]
-    later = {id(pin) for pin in pins[pins.index(answer) :]}
+    answer = (refusals or proofs)[0]
+    # The same refusal again is a second try. Another one, such as a 404, shows what is not there.
+    origins = {_origin(pin) for pin in (answer, *refusals) if pin.value == answer.value}
+    later = set(pins[pins.index(answer) :])
+    callee = _callee(_origin(answer))
+    deeds = [each for each in actions if _callee(each.text) == callee and _follows(answer, [each])]
+    acts_in_check = answer.relation == "raises" or f"{callee}(" in answer.check.place.text
 
     def is_after(pin: Pin) -> bool:
-        return id(pin) in later or (answer.relation != "raises" and _follows(pin, deed))
+        return pin in later or (not acts_in_check and _follows(pin, deeds[-1:]))
 
     def is_apart(pin: Pin) -> bool:
-        if pin.fact is answer.fact and not (pin.nested and not _is_refusal(answer)):
-            return False
-        if _origin(pin.fact.subject) != origin or pin.fact.computed:
+        if pin.is_opaque:
+            return not _variables(pin) & (_variables(answer) | _OUTPUT | words_of(_COMPLAINTS))
+        if pin.fact.of_mock or pin.fact.computed:
             return True
-        if answer.holder and not _is_refusal(answer):  # the answer itself shows what was kept
-            return not pin.is_code and pin not in proofs
-        return _is_read_from_receiver(answer, pin)
+        if _origin(pin) in origins:  # an answer that is no refusal may show what was kept
+            return not (refusals or pin.is_code or pin in proofs or _is_output(pin))
+        captured = _is_output(pin) and _callee(_origin(pin)) in ("", "readouterr")
+        between = (
+            each for each in actions if not _follows(answer, [each]) and _follows(pin, [each])
+        )
+        return not captured or any(between)
 
     return [pin for pin in candidates if is_after(pin) and is_apart(pin)]
 
@@ -39,42 +52,79 @@ def state_pins(pins: Sequence[Pin], proofs: Sequence[Pin], actions: Sequence[Pla
 def _is_refusal(pin: Pin) -> bool:
     if pin.relation == "raises":
         return True
-    if not pin.is_code or pin.number is None:
-        return False
-    return pin.number not in (0, *range(200, 400)) or pin.relation == "differs"
+    if pin.is_code and pin.number is not None:
+        return pin.number not in (0, *range(200, 400)) or pin.relation == "differs"
+    denied = pin.actual.scalar is False or pin.value.scalar is False
+    answered = bool(pin.names) and not (pin.holder or pin.nested or pin.is_about(_PREDICATES))
+    return _complains(pin) or (denied and (answered or pin.is_about(_VERDICTS)))
+
+
+def _complains(pin: Pin) -> bool:
+    origin = _origin(pin)
+    named = pin.is_about(_COMPLAINTS) or origin in _COMPLAINTS.split()
+    return named and bool(pin.text) and pin.relation not in ("lacks", "differs")
 
 
 def _may_be_state(pin: Pin) -> bool:
-    if pin.fact.of_error or pin.relation == "raises":
-        return pin.relation == "raises" and pin.check.strength == "sound"  # it is not there
-    if any(pin.is_about(_ANSWERS) and not pin.fact.computed for _ in pin.labels[:1]):
+    if (pin.fact.of_error and pin.relation != "raises") or _complains(pin):
         return False
-    if pin.relation == "call-count":
-        return pin.number == 0 or pin.check.strength == "sound"
+    if pin.relation == "call-count" and pin.number == 0:
+        return True
     return pin.relation in _SAYS_WHAT_IS_LEFT or pin.check.strength == "sound"
 
 
+def _is_output(pin: Pin) -> bool:
+    origin = _origin(pin)
+    names = (*pin.names, *pin.labels, _callee(origin) or origin)
+    return any(words_of(name) & _OUTPUT for name in names) or origin in _COMPLAINTS.split()
+
+
+def _variables(pin: Pin) -> frozenset[str]:
+    node = _parsed(pin.check.place.text.removeprefix("assert"))
+    nodes = list(ast.walk(node)) if node else []
+    calls = (each.func for each in nodes if isinstance(each, ast.Call))
+    called = {id(each) for each in calls}
+    return frozenset(
+        each.id for each in nodes if isinstance(each, ast.Name) and id(each) not in called
+    )
+
+
 def _follows(pin: Pin, actions: Sequence[Place]) -> bool:
+    """Whether the check stands at or below these calls, where its file lets us tell."""
     place = pin.check.via[0] if pin.check.via else pin.check.place
     last = place.line + place.text.count("\n")
     late = pin.check.phase == "teardown"
     return late or all(action.file != place.file or action.line <= last for action in actions)
 
 
-def _is_read_from_receiver(answer: Pin, pin: Pin) -> bool:
-    """`cart.items` after `cart.clear()` is state, though both start from the same `Cart()`."""
-    return not answer.holder and pin.fact.subject != answer.fact.subject and bool(pin.holder)
+def _origin(pin: Pin) -> str:
+    """The call whose result a pin reads: `pay(9)` for `len(pay(9).json()["items"])`."""
+    return _root(pin.fact.subject)
 
 
-def _origin(source: str) -> str:
-    """The call whose result an expression reads: `pay(9)` for `len(pay(9).json()["items"])`."""
-    try:
-        node = ast.parse(source.strip(), mode="eval").body
-    except (SyntaxError, ValueError, RecursionError):
-        return source
-    while inner := _inner(node):
+@lru_cache(maxsize=1024)
+def _root(source: str) -> str:
+    node = _parsed(source)
+    while node and (inner := _inner(node)):
         node = inner
-    return ast.unparse(node)
+    return ast.unparse(node) if node else source
+
+
+@lru_cache(maxsize=1024)
+def _callee(source: str) -> str:
+    node = _parsed(source)
+    return _called_name(node) if isinstance(node, ast.Call) else ""
+
+
+def _parsed(source: str) -> ast.expr | None:
+    try:
+        return ast.parse(f"({source})", mode="eval").body
+    except (SyntaxError, ValueError, RecursionError):
+        return None
+
+
+def _called_name(call: ast.Call) -> str:
+    return call.func.attr if isinstance(call.func, ast.Attribute) else ast.unparse(call.func)
 
 
 def _inner(node: ast.expr) -> ast.expr | None:
@@ -82,9 +132,8 @@ def _inner(node: ast.expr) -> ast.expr | None:
         return node.value
     if not isinstance(node, ast.Call):
         return None
-    name = node.func.attr if isinstance(node.func, ast.Attribute) else ast.unparse(node.func)
-    if name in ("len", "str", "int", "list", "set", "sorted", "dict", "loads") and node.args:
+    name = _called_name(node)
+    if name in _CONVERTERS and node.args and (name == "loads" or isinstance(node.func, ast.Name)):
         return node.args[0]
-    reads = name in ("json", "get_json", "get_data", "lower", "upper", "strip", "decode", "split")
     keyed = name == "get" and isinstance(node.func, ast.Attribute) and _inner(node.func.value)
-    return node.func if reads or keyed else None
+    return node.func if name in _READERS or keyed else None

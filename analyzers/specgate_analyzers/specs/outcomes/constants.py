@@ -42,9 +42,8 @@ def _emptiness(mention: Mention, index: int) -> list[Expected]:
     else:
         left = mention.verb.has("keep") and mention.ends_clause
         given = lead.has("be", "not", "give", "with", "to", "as", "show", "contain")
-        stated = (left or given or index < 2 or clause.verb_last) and not mention.verb.has(
-            "consume"
-        )
+        opens = index < 2 or clause.verb_last
+        stated = (left or given or opens) and not mention.verb.has("consume")
     if not stated or (following.has("message", "error") and not following.has("collection")):
         return []
     about = _CONTAINERS.get(noun.key[:4], "")

@@ -42,7 +42,8 @@ def read_field(mention: Mention, token: Token) -> list[Expected]:
     if not is_name or read_literal(name) or mention.is_subject:
         return []
     lead, following = mention.lead, mention.following
-    holds = mention.verb.has("contain", "give", "show", "omit") or mention.clause.has("with")
+    holds = mention.verb.has("contain", "give", "show", "omit", "call", "enter")
+    holds = holds or mention.clause.has("with")
     if lead.has("column") or following.has("column"):  # a heading, which is asserted as text
         wanted = holds and token.kind != "word" and not lead.has("by", "place")
         return [replace(value_of(name), partial=True)] if wanted else []

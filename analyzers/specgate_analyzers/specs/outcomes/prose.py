@@ -14,7 +14,7 @@ _GRAMMAR = (
 _CODE_WORDS = ("status", "code", "response", "exit", "give", "pass")
 # Korean, Chinese and Japanese say "is not saved" and "stays unchanged" in few ways.
 _UNCHANGED_IN_CJK = re.compile(
-    r"(?:저장|변경|수정|생성|삭제)[하되]지|保持不[变變]|不[会會]?被?(?:保存|修改)|(?:保存|変更)(?:し|され)ない"
+    r"(?:저장|변경|수정|생성|삭제)[하되]지|변하지|保持不[变變]|不[会會]?被?(?:保存|修改)|(?:保存|変更)(?:し|され)ない"
 )
 
 

@@ -71,7 +71,8 @@ def read_code(mention: Mention, code: str) -> list[Expected]:
         return read_text(mention, member[1])
     if (named := spelling.CLASS.fullmatch(code)) and mention.previous.has("article", "of"):
         instance = Expected("type", f"a `{named['name']}`", (named["name"],), certain=False)
-        return [instance] if mention.verb.has("give", "be") and not mention.is_subject else []
+        alone = mention.ends_clause or mention.following.key in ("instance", "object")
+        return [instance] if alone and mention.verb.has("give", "be") else []
     return _read_unquoted(mention, code)
 
 

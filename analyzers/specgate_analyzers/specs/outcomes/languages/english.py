@@ -82,7 +82,8 @@ WORDS = {
     "error": "error errors exception exceptions failure traceback",
     "message": """message messages text error warning notice notification alert hint detail reason
         banner toast subject line substring phrase prefix suffix saying stating words""",
-    "state": "status state code type kind label title name role category level priority result event",
+    "state": """status state code type kind label title name role category level priority result
+        event""",
     "field": """field fields key keys property properties attribute attributes header headers claim
         claims""",
     "column": "column columns",
