@@ -4,7 +4,6 @@ import inspect
 import marshal
 import sys
 from collections.abc import Generator, Mapping, Sequence
-from typing import Any
 
 import pytest
 
@@ -27,7 +26,8 @@ class CheckRecorder:
         self._callees = Callees({str(config.rootpath), str(config.rootpath.resolve())})
         self._finder = ProbingFinder(config, self._callees)
         self._traces: dict[str, bytes] = {}
-        self._recording = probes.Recording(self._callees)
+        self._recording: probes.Recording | None = None
+        self._outer = probes.current  # of a pytest that runs this one in its own process
 
     @classmethod
     def install(cls, config: pytest.Config) -> "CheckRecorder":
@@ -43,60 +43,74 @@ class CheckRecorder:
     def configure(self, tree: SourceTree, settings: Settings) -> None:
         self._tree = tree
         self._callees.name_helpers(settings.assertion_helpers)
+        # Without a spec no value is compared, and a glance at each is enough for the rules.
+        self._findings_only = not self._config.option.spec_coverage
+        self._limits = probes.GLANCE if self._findings_only else probes.THOROUGH
+        if hasattr(self._config, "workerinput"):
+            self._config.pluginmanager.register(_Courier(self._traces))
 
     def examine(self, tests: Sequence[TestRecord]) -> Mapping[str, TestChecks]:
-        from specgate_analyzers.assertions.examination import examine
+        from specgate_analyzers.assertions.examination import Examination
 
-        def trace_of(test: TestRecord) -> Trace | None:
-            packed = self._traces.get(test.id)
-            return Trace(*marshal.loads(packed)) if packed else None
+        return Examination(self._tree, tests, self._trace, findings_only=self._findings_only)
 
-        return examine(self._tree, tests, trace_of)
-
-    @pytest.hookimpl(wrapper=True, tryfirst=True)
-    def pytest_runtest_setup(self) -> Generator[None]:
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_runtest_setup(self) -> None:
         # Each attempt of a test that is run again starts afresh.
-        self._recording = probes.Recording(self._callees)
-        return (yield from self._record("setup"))
+        probes.current = self._recording = probes.Recording(self._callees, self._limits)
 
-    @pytest.hookimpl(wrapper=True, tryfirst=True)
-    def pytest_runtest_call(self) -> Generator[None]:
-        return (yield from self._record("call"))
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_runtest_call(self) -> None:
+        self._enter("call")
 
-    @pytest.hookimpl(wrapper=True, tryfirst=True)
-    def pytest_runtest_teardown(self) -> Generator[None]:
-        return (yield from self._record("teardown"))
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_runtest_teardown(self) -> None:
+        self._enter("teardown")
 
-    @pytest.hookimpl(wrapper=True)
-    def pytest_runtest_makereport(
-        self, item: pytest.Item, call: pytest.CallInfo[None]
-    ) -> Generator[None, pytest.TestReport, pytest.TestReport]:
-        report = yield
-        if call.when == "teardown" and isinstance(item, pytest.Function):
-            seen = self._recording
-            trace = (self._has_probes(item.function), (*seen.calls.values(),), (*seen.events,))
-            # The report carries it from an xdist worker to the controller.
-            setattr(report, _REPORT_FIELD, marshal.dumps(trace))
-        return report
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_runtest_makereport(self, item: pytest.Item, call: pytest.CallInfo[None]) -> None:
+        if call.when != "teardown":
+            return
+        seen, self._recording, probes.current = self._recording, None, None
+        if seen and isinstance(item, pytest.Function):
+            probed = bool(seen.events) or self._has_probes(item)
+            trace = (probed, (*seen.calls.values(),), (*seen.events,))
+            self._traces[item.nodeid] = marshal.dumps(trace)
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
-        if not hasattr(self._config, "workerinput") and _REPORT_FIELD in vars(report):
-            self._traces[report.nodeid] = vars(report).pop(_REPORT_FIELD)
+        if _REPORT_FIELD in report.__dict__ and not hasattr(self._config, "workerinput"):
+            self._traces[report.nodeid] = report.__dict__.pop(_REPORT_FIELD)
 
-    def _record(self, phase: Phase) -> Generator[None]:
-        __tracebackhide__ = True
-        outer, probes.current = probes.current, self._recording
-        self._recording.phase = phase
-        try:
-            return (yield)
-        finally:
-            probes.current = outer
+    def _enter(self, phase: Phase) -> None:
+        if self._recording:
+            self._recording.phase = phase
 
-    def _has_probes(self, function: Any) -> bool:
-        code = getattr(inspect.unwrap(function), "__code__", None)
+    def _trace(self, test: str) -> Trace | None:
+        packed = self._traces.get(test)
+        return Trace(*marshal.loads(packed)) if packed else None
+
+    def _has_probes(self, item: pytest.Function) -> bool:
+        code = getattr(inspect.unwrap(item.function), "__code__", None)
         return code is not None and code.co_filename in self._finder.probed
 
     def _uninstall(self) -> None:
+        probes.current = self._outer
         if self._finder in sys.meta_path:
             sys.meta_path.remove(self._finder)
+
+
+class _Courier:
+    """In an xdist worker: puts each trace on the test's last report, for the controller."""
+
+    def __init__(self, traces: dict[str, bytes]) -> None:
+        self._traces = traces
+
+    @pytest.hookimpl(wrapper=True)
+    def pytest_runtest_makereport(
+        self, item: pytest.Item
+    ) -> Generator[None, pytest.TestReport, pytest.TestReport]:
+        report = yield
+        if trace := self._traces.pop(item.nodeid, None):
+            setattr(report, _REPORT_FIELD, trace)
+        return report

@@ -9,7 +9,7 @@ from builtins import id, len, type  # noqa: UP029
 from sys import _getframe
 from threading import get_ident
 from types import CoroutineType, FrameType, FunctionType, MemberDescriptorType
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from pytest_specgate.recording.callees import Callees
 from pytest_specgate.recording.snapshots import attributes, class_attribute, shape_of, snapshot
@@ -24,9 +24,18 @@ from specgate_analyzers.assertions.trace import (
 
 T = TypeVar("T")
 
-# A loop may pass one check a million times; its first rounds say all there is to say.
-MOST_ROUNDS = 250
+
+class Limits(NamedTuple):
+    rounds: int  # of one check in one test; a loop may pass it a million times
+    parts: int  # of one value
+
+
+THOROUGH = Limits(rounds=250, parts=200)
+GLANCE = Limits(rounds=8, parts=8)
+
 _DEEPEST_STACK = 200
+# Where pytest and unittest call a test or a fixture: what lies beyond is of no interest.
+_RUNNERS = frozenset({"pytest_pyfunc_call", "_callTestMethod", "call_and_report"})
 _LOOP_FRAMES = frozenset({"<listcomp>", "<setcomp>", "<dictcomp>", "<genexpr>"})
 # The context managers that expect something: class, and where it keeps the class and the pattern.
 _EXPECTING = {
@@ -43,8 +52,8 @@ _EXPECTING = {
 class Recording:
     """What the probes have seen of one test."""
 
-    def __init__(self, callees: Callees) -> None:
-        self.callees = callees
+    def __init__(self, callees: Callees, limits: Limits) -> None:
+        self.callees, self.limits = callees, limits
         self.phase: Phase = "setup"
         self.thread = get_ident()
         self.calls: dict[str, tuple[Any, ...]] = {}
@@ -65,19 +74,20 @@ class Recording:
         self.events[site, callee, self.phase, self.stack(_getframe(2)), values, twins] = None
 
     def wants(self, site: str) -> bool:
-        return self.rounds.get(site, 0) < MOST_ROUNDS
+        return self.rounds.get(site, 0) < self.limits.rounds
 
     def stack(self, frame: FrameType | None) -> Stack:
         found: list[tuple[str, int]] = []
         in_future = False
-        while frame is not None and len(found) < _DEEPEST_STACK:
+        while frame is not None:
             code = frame.f_code
-            file = self.callees.home(code.co_filename)[1]
-            if file and code.co_name not in _LOOP_FRAMES:
-                found.append((file, frame.f_lineno))
-            elif code.co_name == "_multicall" and "_pytest" in _caller_file(frame):
+            if file := self.callees.home(code.co_filename)[1]:
+                if code.co_name not in _LOOP_FRAMES and len(found) < _DEEPEST_STACK:
+                    found.append((file, frame.f_lineno))
+            elif code.co_name in _RUNNERS:
                 return (*found,)
-            in_future |= code.co_name == "_worker" or "anyio" in code.co_filename
+            elif code.co_name == "_worker" or "anyio" in code.co_filename:
+                in_future = True
             frame = frame.f_back
         if get_ident() != self.thread:
             found.append(IN_FUTURE if in_future else IN_THREAD)
@@ -114,7 +124,7 @@ def given(site: str, key: str, first_only: bool, value: T) -> T:
     if (recording := current) is not None:
         seen = recording.operands.get(site)
         if seen is not None and not (first_only and key in seen):
-            seen[key] = (snapshot(value), id(value))
+            seen[key] = (snapshot(value, recording.limits.parts), id(value))
     return value
 
 
@@ -130,7 +140,7 @@ def saw(site: str, key: str, first_only: bool, value: T) -> T:
     if (recording := current) is not None and recording.wants(site):
         seen = recording.operands.setdefault(site, {})
         if not (first_only and key in seen):
-            seen[key] = (snapshot(value), id(value))
+            seen[key] = (snapshot(value, recording.limits.parts), id(value))
     return value
 
 
@@ -167,11 +177,3 @@ def stores(site: str, name: str, holder: T) -> T:
         if not is_mock and (has_setter or type(hook) is FunctionType):
             recording.note_call(site, recording.callees.describe(type(holder)))
     return holder
-
-
-def _caller_file(frame: FrameType) -> str:
-    """Who called the hook whose implementations `frame` runs; the project may use pluggy too."""
-    caller = frame.f_back
-    while caller is not None and "pluggy" in caller.f_code.co_filename:
-        caller = caller.f_back
-    return "" if caller is None else caller.f_code.co_filename

@@ -23,7 +23,6 @@ from weakref import ref
 
 from specgate_analyzers.assertions.trace import RawValue
 
-MOST_PARTS = 200
 DEEPEST = 6
 LONGEST_TEXT = 50_000
 UNKNOWN: RawValue = ("unknown", None, (), ())
@@ -46,9 +45,10 @@ class Shape(NamedTuple):
 _shapes: dict[int, Shape] = {}
 
 
-def snapshot(value: object) -> RawValue:
+def snapshot(value: object, most_parts: int = 20) -> RawValue:
     try:
-        return _Copy().of(value)
+        shape = shape_of(type(value))
+        return shape.read(_Copy(most_parts), value, shape)
     except Exception:  # such as a container that another thread is changing
         return UNKNOWN
 
@@ -100,8 +100,8 @@ def _slots(value: object, namespace: Mapping[str, Any]) -> Iterable[tuple[str, A
 
 
 class _Copy:
-    def __init__(self) -> None:
-        self.room = MOST_PARTS
+    def __init__(self, room: int) -> None:
+        self.room = room
         self.depth = 0
 
     def of(self, value: object) -> RawValue:
@@ -212,7 +212,7 @@ def _approximate(copy: _Copy, value: Any, shape: Shape) -> RawValue:
 
 
 def _numpy(copy: _Copy, value: Any, shape: Shape) -> RawValue:
-    if value.size > MOST_PARTS or value.dtype.hasobject:
+    if value.size > copy.room or value.dtype.hasobject:
         return ("sequence", None, shape.types, (), 0.0, True)
     plain = value.tolist()
     return UNKNOWN if type(plain) is type(value) else copy.of(plain)

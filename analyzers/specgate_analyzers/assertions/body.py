@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
+from specgate_analyzers.assertions.outline import walk
 from specgate_analyzers.assertions.syntax import is_check, last_name
 from specgate_analyzers.assertions.terms import Frame, Scene
 from specgate_analyzers.assertions.trace import Located
@@ -21,7 +22,7 @@ class Body:
         """The test function, then the helpers that it calls as whole statements."""
         found = [self.scene.root] if self.scene.test else []
         for frame in found:
-            for node in ast.walk(frame.function or ast.Pass()):
+            for node in walk(frame.function or ast.Pass()):
                 callee = frame.callee(node.value) if isinstance(node, ast.Expr) else None
                 helper = (
                     self.scene.code.function(callee) if callee and callee.origin == "test" else None
@@ -33,7 +34,7 @@ class Body:
     def nodes(self) -> Iterator[tuple[Frame, ast.AST]]:
         for frame in self.frames:
             for statement in frame.function.body if frame.function else ():
-                yield from ((frame, node) for node in ast.walk(statement))
+                yield from ((frame, node) for node in walk(statement))
 
 
 def says(scene: Scene, words: re.Pattern[str]) -> bool:
@@ -52,7 +53,7 @@ def acts_between(frame: Frame, first: Located, second: Located) -> bool:
     """Whether anything that could change state is written after one node and before another."""
     outline = frame.outline
     start, end = outline.span(first)[1], outline.span(second)[0]
-    for node in ast.walk(frame.function or outline.module):
+    for node in walk(frame.function or outline.module):
         stores = isinstance(node, ast.Attribute | ast.Subscript) and not isinstance(
             node.ctx, ast.Load
         )

@@ -7,6 +7,7 @@ from itertools import pairwise
 
 from specgate_analyzers.assertions.claims import BOUNDS, UNKNOWN, Claim
 from specgate_analyzers.assertions.model import Relation, Value
+from specgate_analyzers.assertions.outline import walk
 from specgate_analyzers.assertions.ownership import givenness
 from specgate_analyzers.assertions.syntax import last_name
 from specgate_analyzers.assertions.terms import Frame, Term
@@ -94,7 +95,7 @@ class ConditionReader:
         return self._compare(left, self.value(left), operator, right, self.value(right))
 
     def _ran(self, node: ast.expr) -> bool:
-        parts = (each for each in ast.walk(node) if isinstance(each, ast.expr))
+        parts = (each for each in walk(node) if isinstance(each, ast.expr))
         return any(node_key(each) in self._operands for each in parts)
 
     def _is_logic(self, term: Term) -> bool:
@@ -313,7 +314,7 @@ def _either(term: Term, options: list[list[Claim]]) -> Claim:
 
 
 def _of_some_round(claim: Claim, loop: ast.GeneratorExp | ast.ListComp) -> Claim:
-    targets = (node for each in loop.generators for node in ast.walk(each.target))
+    targets = (node for each in loop.generators for node in walk(each.target))
     variables = {node.id for node in targets if isinstance(node, ast.Name)}
     varies = claim.expected and any(name.source in variables for name in claim.expected.names())
     if varies:

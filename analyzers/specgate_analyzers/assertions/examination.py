@@ -2,7 +2,7 @@
 
 import ast
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 from typing import Any
@@ -17,68 +17,86 @@ from specgate_analyzers.places import Place
 from specgate_analyzers.records import TestRecord
 from specgate_analyzers.sources import SourceTree, UnreadableSource
 
+_NOTHING = TestChecks()
 _TEST_TOOLS = ("_pytest", "pytest", "mock", "hypothesis")
 # The standard library's ways to run a program.
 _LAUNCHERS = ("subprocess", "runpy", "importlib")
-_UNPROBED = (
-    "its code lies outside the rootdir, or was imported before pytest-specgate could watch it"
-)
+_UNPROBED = "its code is outside the rootdir, or was imported before recording began"
 
 
-def examine(
-    tree: SourceTree, tests: Sequence[TestRecord], trace_of: Callable[[TestRecord], Trace | None]
-) -> dict[str, TestChecks]:
-    """Only a test that passed has checks: any other result is no evidence."""
-    code = Code(tree)
-    found = dict.fromkeys((test.id for test in tests), TestChecks())
-    rows_of = defaultdict(list)
-    for test in tests:
-        if test.outcome == "passed":
-            rows_of[test.function_id].append(test)
-    for rows in rows_of.values():
-        try:
-            found.update(_examine_function(code, rows, trace_of))
-        except (UnreadableSource, RecursionError) as error:
-            found.update((row.id, TestChecks(problem=str(error))) for row in rows)
-    return found
+class Examination(Mapping[str, TestChecks]):
+    """By node ID. A test function is examined when one of its rows is first asked for."""
 
+    def __init__(
+        self,
+        tree: SourceTree,
+        tests: Sequence[TestRecord],
+        trace_of: Callable[[str], Trace | None],
+        *,
+        findings_only: bool,
+    ) -> None:
+        """With `findings_only`, the first sound check of a function ends its examination."""
+        self._code, self._trace_of, self._findings_only = Code(tree), trace_of, findings_only
+        self._found: dict[str, TestChecks] = {}
+        self._rows_with: dict[str, list[TestRecord]] = {}
+        functions: dict[str, list[TestRecord]] = defaultdict(list)
+        # Only a test that passed has checks: any other result is no evidence.
+        for test in tests:
+            if test.outcome == "passed":
+                rows = self._rows_with[test.id] = functions[test.function_id]
+                rows.append(test)
 
-def _examine_function(
-    code: Code, rows: list[TestRecord], trace_of: Callable[[TestRecord], Trace | None]
-) -> dict[str, TestChecks]:
-    # Rows mostly make the same calls, and then share all that is worked out from the code.
-    courses: dict[tuple[Any, ...], _Course] = {}
-    found: dict[str, TestChecks] = {}
-    everything: dict[int, Reading] = {}
-    probed = True
-    for row in rows:
-        if (trace := trace_of(row)) is None:
-            continue
-        if (course := courses.get(trace.calls)) is None:
-            course = courses[trace.calls] = _Course(code, row, trace)
-        readings = course.readings(trace)
-        everything.update((id(each), each) for each in readings)
-        checks = tuple(each.check for each in readings)
-        found[row.id] = TestChecks(checks, course.actions)
-        probed = trace.probed
-    if not found or any(each.flaw is None for each in everything.values()):
-        return found
-    if not probed and not everything and not rows[0].scenario:
-        return {test: TestChecks(problem=_UNPROBED) for test in found}
-    scene = max(courses.values(), key=lambda course: len(course.scene.callees)).scene
-    ran = frozenset(node for course in courses.values() for node in course.nodes_that_ran)
-    findings = diagnose(rows[0], Body(scene, ran), list(everything.values()))
-    return {test: replace(checks, findings=findings) for test, checks in found.items()}
+    def __len__(self) -> int:
+        return len(self._rows_with)
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._rows_with)
+
+    def __getitem__(self, test: str) -> TestChecks:
+        if test not in self._found:
+            rows = self._rows_with[test]
+            try:
+                found, usual = self._examine(rows), _NOTHING
+            except (UnreadableSource, RecursionError) as error:
+                found, usual = {}, TestChecks(problem=str(error))
+            self._found.update((row.id, found.get(row.id, usual)) for row in rows)
+        return self._found[test]
+
+    def _examine(self, rows: list[TestRecord]) -> dict[str, TestChecks]:
+        # Rows mostly make the same calls, and then share all that is worked out from the code.
+        courses: dict[tuple[Any, ...], _Course] = {}
+        found: dict[str, TestChecks] = {}
+        everything: dict[Reading, None] = {}
+        probed = True
+        for row in rows:
+            if (trace := self._trace_of(row.id)) is None:
+                continue
+            if (course := courses.get(trace.calls)) is None:
+                course = courses[trace.calls] = _Course(self._code, row, trace)
+            if self._findings_only and course.has_sound_call(trace):
+                return {}
+            readings = course.readings(trace)
+            everything.update(dict.fromkeys(readings))
+            found[row.id] = TestChecks(tuple(each.check for each in readings), course.actions)
+            probed = trace.probed
+        if not found or any(each.flaw is None for each in everything):
+            return found
+        if not probed and not everything and not rows[0].scenario:
+            return dict.fromkeys(found, TestChecks(problem=_UNPROBED))
+        scene = max(courses.values(), key=lambda course: len(course.scene.callees)).scene
+        ran = frozenset(node for course in courses.values() for node in course.nodes_that_ran)
+        findings = diagnose(rows[0], Body(scene, ran), list(everything))
+        return {test: replace(checks, findings=findings) for test, checks in found.items()}
 
 
 class _Course:
     """One way through a test function: the calls that it made."""
 
     def __init__(self, code: Code, test: TestRecord, trace: Trace) -> None:
-        self._calls = [Call(*each) for each in trace.calls]
+        self._calls = trace.calls
         outline = code.outline(test.file)
         function = outline.functions.get(test.line) if test.qualname else None
-        callees = {call.key: Callee(*call.callee) for call in self._calls}
+        callees = {key: Callee(*callee) for key, callee, *_ in trace.calls}
         self.scene = Scene(code, outline, function, callees)
         self._sites: dict[tuple[str, Stack, Phase], Site] = {}
         self._readings: dict[tuple[Any, ...], Reading | None] = {}
@@ -91,17 +109,21 @@ class _Course:
     def actions(self) -> tuple[Place, ...]:
         sites = (
             Site(self.scene, call.key, call.stack, call.phase)
-            for call in self._calls
-            if call.phase == "call" and _reaches_project(Callee(*call.callee))
+            for call in map(Call._make, self._calls)
+            if call.phase == "call" and _reaches_project(self.scene.callees[call.key])
         )
         return tuple(s.place for s in sites if s.node and s.phase == "call" and not s.loss("error"))
 
+    def has_sound_call(self, trace: Trace) -> bool:
+        readings = filter(None, map(self._read, trace.events))
+        return any(each.flaw is None and each.site.phase == "call" for each in readings)
+
     def readings(self, trace: Trace) -> list[Reading]:
         readings = [each for each in map(self._read, trace.events) if each]
+        phases = {each.site.phase for each in readings}
         # What a fixture checks before the test is a precondition, unless the test adds nothing.
-        if any(each.check.phase == "setup" for each in readings):
-            if self.actions or any(each.check.phase == "call" for each in readings):
-                readings = [each for each in readings if each.check.phase != "setup"]
+        if "setup" in phases and ("call" in phases or self.actions):
+            readings = [each for each in readings if each.site.phase != "setup"]
         return _with_blocks_closed(readings)
 
     def _read(self, raw: tuple[Any, ...]) -> Reading | None:
@@ -125,7 +147,6 @@ def _with_blocks_closed(readings: list[Reading]) -> list[Reading]:
     """`with raises(...)` is noted on entry but holds on exit, after the checks in its block."""
     ordered: list[Reading] = []
     for reading in readings:
-        last = ordered[-1].site if ordered else None
-        inside = last is not None and last.encloses(reading.site)
+        inside = bool(ordered) and ordered[-1].site.encloses(reading.site)
         ordered.insert(len(ordered) - inside, reading)
     return ordered

@@ -4,7 +4,7 @@ import ast
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Literal
 
-from specgate_analyzers.assertions.outline import Outline
+from specgate_analyzers.assertions.outline import Outline, walk
 from specgate_analyzers.assertions.syntax import Function, is_check, is_failure, last_name, stops
 from specgate_analyzers.assertions.terms import Frame, Scene
 from specgate_analyzers.assertions.trace import IN_FUTURE, IN_THREAD, Stack
@@ -37,7 +37,7 @@ def loss(scene: Scene, steps: Sequence[Step], stack: Stack, failure: Failure) ->
     if stack[-1] == IN_THREAD:
         return "it runs in another thread, whose errors do not fail the test"
     if stack[-1] == IN_FUTURE and scene.test:
-        called = {last_name(each) for each in ast.walk(scene.test) if isinstance(each, ast.Call)}
+        called = {last_name(each) for each in walk(scene.test) if isinstance(each, ast.Call)}
         if "submit" in called and called.isdisjoint({"result", "exception", "wrap_future"}):
             return "nothing asks for the result of its future"
     return ""
@@ -91,7 +91,7 @@ def _fate_in_try(outline: Outline, attempt: ast.Try, below: ast.AST, failure: Fa
     handler = next((h for h in handlers if h.type is None or _catches([h.type], failure)), None)
     if handler is None:
         return ""
-    inside = [each for each in ast.walk(handler) if isinstance(each, ast.stmt)]
+    inside = [each for each in walk(handler) if isinstance(each, ast.stmt)]
     if stops(inside):
         return ""
     # A loop that tries again and fails in the end, or failures that are gathered for later.
@@ -115,7 +115,7 @@ def _fate_in_with(frame: Frame, manager: ast.expr, failure: Failure) -> str:
     callee = made.callee
     if found := frame.scene.code.function(callee):
         outline, function = found
-        pause = next((each for each in ast.walk(function) if isinstance(each, ast.Yield)), None)
+        pause = next((each for each in walk(function) if isinstance(each, ast.Yield)), None)
         if pause and function is not frame.function:
             return _fate(frame.scene.frame(outline, function), pause, failure)
     elif (
@@ -132,12 +132,12 @@ def _exit_swallows(scene: Scene, file: str, class_name: str) -> bool:
         if function.name == "__exit__" and getattr(owner, "name", "") == class_name:
             last = function.body[-1]
             always = isinstance(last, ast.Return) and getattr(last.value, "value", None) is True
-            return always and not any(map(is_check, ast.walk(function)))
+            return always and not any(map(is_check, walk(function)))
     return False
 
 
 def _catches(kinds: Iterable[ast.expr], failure: Failure) -> bool:
-    names = {last_name(each) for kind in kinds for each in ast.walk(kind)}
+    names = {last_name(each) for kind in kinds for each in walk(kind)}
     if failure == "outcome" and {"fail", "Exception"} <= names:
         return True
     return failure == "error" or not names.isdisjoint(_CAUGHT_AS[failure])
@@ -157,7 +157,7 @@ def _after(outline: Outline, node: ast.AST) -> Iterator[ast.stmt]:
 def _written(block: Iterable[ast.stmt]) -> set[str]:
     """The variables and attributes that a block assigns or adds to."""
     names = set()
-    for node in (each for statement in block for each in ast.walk(statement)):
+    for node in (each for statement in block for each in walk(statement)):
         if isinstance(node, ast.Name | ast.Attribute) and isinstance(node.ctx, ast.Store):
             names.add(last_name(node))
         elif isinstance(node, ast.Subscript) and isinstance(node.ctx, ast.Store):
@@ -169,11 +169,11 @@ def _written(block: Iterable[ast.stmt]) -> set[str]:
 
 def _is_checked_later(outline: Outline, attempt: ast.stmt, names: set[str]) -> bool:
     functions = [each for each in outline.ancestors(attempt) if isinstance(each, Function)]
-    for node in ast.walk(functions[-1]) if functions and names else ():
+    for node in walk(functions[-1]) if functions and names else ():
         decides = is_check(node) or isinstance(node, ast.Raise | ast.Return)
         condition = node.test if isinstance(node, ast.If) and stops(node.body) else None
         if (decides or condition) and getattr(node, "lineno", 0) > (attempt.end_lineno or 0):
-            if any(last_name(each) in names for each in ast.walk(condition or node)):
+            if any(last_name(each) in names for each in walk(condition or node)):
                 return True
     return False
 

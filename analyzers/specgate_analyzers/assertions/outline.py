@@ -7,7 +7,7 @@ from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import accumulate
 from operator import attrgetter
 from typing import Literal
@@ -43,6 +43,12 @@ class Scope:
     node: ast.AST
     outer: Scope | None
     bindings: dict[str, list[Binding]] = field(default_factory=lambda: defaultdict(list))
+
+
+@lru_cache(maxsize=4096)
+def walk(node: ast.AST) -> tuple[ast.AST, ...]:
+    """`ast.walk`, for trees that never change and are looked through again and again."""
+    return (node,) if type(node) in (ast.Name, ast.Constant) else tuple(ast.walk(node))
 
 
 class Outline:

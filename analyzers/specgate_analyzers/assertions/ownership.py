@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 
 from specgate_analyzers.assertions.claims import Claim
-from specgate_analyzers.assertions.outline import Binding, Outline
+from specgate_analyzers.assertions.outline import Binding, Outline, walk
 from specgate_analyzers.assertions.syntax import Function, is_checking_name, last_name
 from specgate_analyzers.assertions.terms import Frame, Scene, Term
 
@@ -94,7 +94,7 @@ def parametrized(frame: Frame, name: str) -> ast.expr | None:
     for decorator in (d for owner in owners for d in getattr(owner, "decorator_list", ())):
         match decorator:
             case ast.Call(_, [names, rows, *_], options) if last_name(decorator) == "parametrize":
-                texts = (each.value for each in ast.walk(names) if isinstance(each, ast.Constant))
+                texts = (each.value for each in walk(names) if isinstance(each, ast.Constant))
                 indirect = any(option.arg == "indirect" for option in options)
                 if name in re.split(r"[\s,]+", ",".join(map(str, texts))) and not indirect:
                     return rows
@@ -120,7 +120,7 @@ def _is_pure(node: ast.AST) -> bool:
     return not any(
         isinstance(each, ast.Yield | ast.YieldFrom | ast.Import | ast.ImportFrom)
         or (isinstance(each, ast.Name | ast.Attribute) and last_name(each) in _IMPURE_NAMES)
-        for each in ast.walk(node)
+        for each in walk(node)
     )
 
 
@@ -190,9 +190,7 @@ def _closed_parts(
         scope = outline.scopes[definition]
         for name in (each.arg for each in definition.args.args if each.arg != "self"):
             yield _parameter_made_here(frame, name, scope.bindings[name][0], untouched=False)
-    for node in (
-        n for part in (definition.body if is_test else [definition]) for n in ast.walk(part)
-    ):
+    for node in (n for part in (definition.body if is_test else [definition]) for n in walk(part)):
         if isinstance(node, ast.Import | ast.ImportFrom) or last_name(node) in _IMPURE_NAMES:
             yield False
         elif isinstance(node, ast.Name) and isinstance(node.ctx, ast.Load):

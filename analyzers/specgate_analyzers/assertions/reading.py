@@ -16,6 +16,7 @@ from specgate_analyzers.assertions.guards import (
     optional_handler,
 )
 from specgate_analyzers.assertions.model import Check
+from specgate_analyzers.assertions.outline import walk
 from specgate_analyzers.assertions.ownership import fixture_decorator
 from specgate_analyzers.assertions.syntax import is_failure, last_name, statement_call, stops
 from specgate_analyzers.assertions.terms import Frame, Scene
@@ -36,13 +37,21 @@ _TEARDOWN_METHODS = ("tearDown", "asyncTearDown", "teardown_method", "teardown_f
 _SHARED_METHODS = ("Class", "_class", "Module", "_module")
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False)
 class Reading:
     """One check as it ran once."""
 
     site: "Site"
-    check: Check
+    claims: list[Claim]  # those that can serve as evidence
     flaw: Flaw | None
+
+    @cached_property
+    def check(self) -> Check:
+        site, flaw = self.site, self.flaw
+        facts = facts_of(self.claims)
+        if flaw is None:
+            return Check(site.place, facts, "sound", "", site.phase, site.via)
+        return Check(site.place, facts, flaw.strength, flaw.rule.name, site.phase, site.via)
 
 
 class Site:
@@ -82,6 +91,8 @@ class Site:
         entry = self._entry
         if not self.outline.is_test_code and not self._is_borrowed_helper():
             return False
+        if entry.function and entry.function.name.startswith("pytest_"):
+            return False  # a hook
         if self.phase == "call" or entry.function is None:
             return True
         fixture = fixture_decorator(entry.function)
@@ -111,13 +122,10 @@ class Site:
             return None
         flaws = [flaw_of(claim) for claim in claims]
         flaw = mildest(flaws)
-        if flaw is None or flaw.strength == "weak":
-            flaw = self._flaw_of_setting or flaw
+        if self._flaw_of_setting and (flaw is None or flaw.strength == "weak"):
+            return Reading(self, [], self._flaw_of_setting)
         kept = [c for c, f in zip(claims, flaws, strict=True) if f is None or f.strength == "weak"]
-        strength = flaw.strength if flaw else "sound"
-        facts = () if strength == "void" or self._flaw_of_setting else facts_of(kept)
-        rule = flaw.rule.name if flaw else ""
-        return Reading(self, Check(self.place, facts, strength, rule, self.phase, self.via), flaw)
+        return Reading(self, kept, flaw)
 
     @property
     def _entry(self) -> Frame:
@@ -196,7 +204,7 @@ class Site:
             return []
         attempt = self.outline.parent[handler]
         body: list[ast.stmt] = attempt.body  # type: ignore[attr-defined]
-        expressions = (each for each in ast.walk(body[0]) if isinstance(each, ast.expr))
+        expressions = (each for each in walk(body[0]) if isinstance(each, ast.expr))
         subject = handler.type or next(expressions, None)
         if subject is None:
             return []
@@ -219,9 +227,7 @@ class Site:
             return True
         skips = "Skip" in last_name(raised[0]) or last_name(raised[0]) == "NotImplementedError"
         function = self.frame.function
-        returns = any(
-            isinstance(n, ast.Return) and n.value for n in ast.walk(function or self.node)
-        )
+        returns = any(isinstance(n, ast.Return) and n.value for n in walk(function or self.node))
         as_statement = not self._callers or statement_call(self._callers[-1][1]) is not None
         return (
             raised[0] is not None and not skips and self._is_direct and as_statement and not returns

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Mapping
 from functools import cached_property
 
 from specgate_analyzers.assertions.model import Value
-from specgate_analyzers.assertions.outline import Binding, Outline
+from specgate_analyzers.assertions.outline import Binding, Outline, walk
 from specgate_analyzers.assertions.syntax import Function, first_line, last_name
 from specgate_analyzers.assertions.trace import Callee, Located, Stack, node_key
 from specgate_analyzers.sources import SourceTree, UnreadableSource
@@ -21,6 +21,7 @@ _CONVERTERS = frozenset(
     {"len", "str", "repr", "int", "float", "bool", "list", "tuple", "set", "frozenset", "dict"}
     | {"sorted", "round", "abs", "type", "loads", "run", "asdict", "vars", "next", "iter"}
 )
+_TIDYING = frozenset({"lower", "upper", "casefold", "strip", "rstrip", "lstrip", "decode", "str"})
 _EXPECTING = re.compile(r"(?i)raises|warns|deprecated_call")
 
 
@@ -125,7 +126,7 @@ class Frame:
         calls = [
             node
             for header in headers
-            for node in ast.walk(header)
+            for node in walk(header)
             if isinstance(node, ast.Call) and (callee := self.callee(node))
             if (callee.file, callee.line) == (outline.file, first_line(function))
         ]
@@ -210,7 +211,7 @@ class Term:
         if found is None or not isinstance(self.node, ast.Call):
             return None
         outline, function = found
-        returns = [each for each in ast.walk(function) if isinstance(each, ast.Return)]
+        returns = [each for each in walk(function) if isinstance(each, ast.Return)]
         if returns != function.body[-1:] or returns[0].value is None or self._runs_in(function):
             return None
         return self.frame.scene.frame(outline, function, self.frame, self.node).term(
@@ -248,8 +249,9 @@ class Term:
 
     @cached_property
     def aliases(self) -> tuple[str, ...]:
-        names = (term.node.id for term in self.chain if isinstance(term.node, ast.Name))
-        return tuple(dict.fromkeys(names))
+        names = [term.node.id for term in self.chain if isinstance(term.node, ast.Name)]
+        tidied = self.holder if last_name(self.origin.node) in _TIDYING else None
+        return tuple(dict.fromkeys((*names, *(tidied.aliases if tidied else ()))))
 
     @cached_property
     def is_of_error(self) -> bool:
@@ -293,7 +295,7 @@ class Term:
         return not _has_names(self.node)
 
     def names(self) -> Iterator[Term]:
-        nodes = (node for node in ast.walk(self.node) if isinstance(node, ast.Name))
+        nodes = (node for node in walk(self.node) if isinstance(node, ast.Name))
         return (self[node] for node in nodes if isinstance(node.ctx, ast.Load))
 
     @property
@@ -305,7 +307,9 @@ class Term:
                 return self._key(key)
             case ast.Call(ast.Name("getattr"), [_, key, *_]):
                 return self._key(key)
-            case ast.Call() if not self.argument_of(*_CONVERTERS):
+            case ast.Call() if (
+                not self.argument_of(*_CONVERTERS) and last_name(self.node) not in _TIDYING
+            ):
                 return last_name(self.node)
         return ""
 
@@ -319,12 +323,27 @@ class Term:
             frame = frame.caller
         return frame is not None
 
+    @property
+    def _unpacked(self) -> tuple[Term, int] | None:
+        """After `code, out, err = run()`, `err` is `run()[2]`."""
+        binding = self.binding
+        if binding is None or binding.kind != "part" or binding.source is None:
+            return None
+        names = self.outline.parent[binding.node]
+        if not isinstance(names, ast.Tuple) or type(self.outline.parent[names]) is not ast.Assign:
+            return None
+        position = next(n for n, each in enumerate(names.elts) if each is binding.node)
+        return self.frame.home_of(binding).term(binding.source), position
+
     def _written_out(self, depth: int) -> str:
+        if depth <= 4 and (piece := self._unpacked):
+            return f"{piece[0]._written_out(depth + 1)}[{piece[1]}]"
         start, end = self.outline.span(self.node)
         pieces = []
         for name in sorted(self.names(), key=lambda each: self.outline.span(each.node)):
             origin, (name_start, name_end) = name.origin, self.outline.span(name.node)
-            if origin is name or origin.frame.function is None or depth > 3 or name_start < start:
+            stays = (origin is name and not name._unpacked) or origin.frame.function is None
+            if stays or depth > 3 or name_start < start:
                 continue
             text = origin._written_out(depth + 1)
             if len(text) <= _LONGEST_TEXT:
@@ -335,4 +354,4 @@ class Term:
 
 
 def _has_names(node: ast.expr) -> bool:
-    return any(isinstance(each, ast.Name) for each in ast.walk(node))
+    return any(isinstance(each, ast.Name) for each in walk(node))

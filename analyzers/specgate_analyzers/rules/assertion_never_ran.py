@@ -2,6 +2,7 @@ import ast
 
 from specgate_analyzers.assertions.body import Body
 from specgate_analyzers.assertions.claims import Claim, Flaw, quoted
+from specgate_analyzers.assertions.outline import walk
 from specgate_analyzers.assertions.syntax import Function, is_check, is_failure, last_name, stops
 from specgate_analyzers.assertions.terms import Frame
 from specgate_analyzers.findings import Rule, Severity
@@ -58,7 +59,7 @@ def _cause(frame: Frame, node: ast.AST) -> tuple[str, str, Severity | None]:
         if isinstance(above, ast.For | ast.AsyncFor | ast.While):
             return "its loop was empty", "use data that enters the loop, and assert how much", None
         if isinstance(above, ast.If):
-            names = {last_name(each) for each in ast.walk(above.test)} - {""}
+            names = {last_name(each) for each in walk(frame.term(above.test).origin.node)}
             elsewhere = not _SURROUNDINGS.isdisjoint(names) or any(map(str.isupper, names))
             fix = "skip the test where it cannot run" if elsewhere else "assert the condition too"
             return "its `if` went the other way", fix, "warning" if elsewhere else None

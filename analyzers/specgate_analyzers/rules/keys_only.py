@@ -1,6 +1,7 @@
 import ast
 
 from specgate_analyzers.assertions.claims import Claim, Flaw, only_wildcards, quoted
+from specgate_analyzers.assertions.outline import walk
 from specgate_analyzers.assertions.ownership import givenness
 from specgate_analyzers.assertions.syntax import arguments_of, last_name
 from specgate_analyzers.findings import Rule
@@ -46,7 +47,7 @@ def _keys_are_data(claim: Claim) -> bool:
     if givenness(expected) < 2 or not all(isinstance(key, str) for key in keys):
         return True
     given = set()
-    for node in ast.walk(expected.frame.function or expected.node):
+    for node in walk(expected.frame.function or expected.node):
         callee = expected.frame.callee(node) if isinstance(node, ast.Call) else None
         if callee and isinstance(node, ast.Call) and not last_name(node).startswith("assert"):
             arguments = arguments_of(node) if callee.origin in ("project", "library") else []

@@ -3,7 +3,8 @@ import re
 
 from specgate_analyzers.assertions.body import Body, says
 from specgate_analyzers.assertions.claims import Claim, Flaw, quoted
-from specgate_analyzers.assertions.syntax import last_name, stops
+from specgate_analyzers.assertions.outline import walk
+from specgate_analyzers.assertions.syntax import last_name, statement_call, stops
 from specgate_analyzers.assertions.terms import Term
 from specgate_analyzers.findings import Rule
 
@@ -30,6 +31,7 @@ validator with good input, link the test to a criterion that says so, or silence
 _ABOUT_NOT_RAISING = re.compile(
     r"(\bnot?|n.?t|never|without) (\w+ ){0,2}(rais|error|exception|crash|fail|throw|warn|blow|hang|break)"
     r"|smoke|\baccept|\ballow|\bvalid\b|\bsucce|\bpass(es)?\b|\bok\b|toler|\bworks?\b|\bno.?op\b"
+    r"|crash|regression|\braise|\blegal|possible|\bcan be|hashable|\bignor"
 )
 _QUIET_BLOCKS = re.compile(r"(?i)not_?raise|nullcontext|no_?warn|simplefilter|filterwarnings")
 _MESSAGE = "the test shows only that nothing is raised"
@@ -52,7 +54,7 @@ def find(body: Body) -> Flaw | None:
             return Flaw(RULE, "weak", _MESSAGE, _FIX, place=frame.outline.place(node))
     calls = [frame.term(node) for frame, node in body.nodes() if isinstance(node, ast.Call)]
     quiet = any(_QUIET_BLOCKS.search(last_name(call.node)) for call in calls)
-    if calls and (quiet or says(body.scene, _ABOUT_NOT_RAISING) or any(map(_validates, calls))):
+    if (calls and (quiet or says(body.scene, _ABOUT_NOT_RAISING))) or _only_asks_consent(body):
         return Flaw(RULE, "weak", _MESSAGE, _FIX)
     return None
 
@@ -65,19 +67,26 @@ def is_procedure(call: Term) -> bool:
     )
     if found is None or found[1].decorator_list:
         return False
-    nodes = list(ast.walk(found[1]))
+    nodes = list(walk(found[1]))
     gives = any(isinstance(n, ast.Return | ast.Yield | ast.YieldFrom) and n.value for n in nodes)
     return not gives and any(isinstance(n, ast.Call | ast.Assign | ast.AugAssign) for n in nodes)
 
 
-def _validates(call: Term) -> bool:
-    """A procedure that only inspects its input can show its consent in no other way."""
-    found = call.frame.scene.code.function(call.callee) if is_procedure(call) else None
-    nodes = list(ast.walk(found[1])) if found else []
-    stores = any(
-        isinstance(n, ast.Attribute | ast.Subscript) and isinstance(n.ctx, ast.Store) for n in nodes
-    )
-    return not stores and any(isinstance(node, ast.Raise) for node in nodes)
+def _only_asks_consent(body: Body) -> bool:
+    """Whether the test ends on a step that has no result or effect to look at."""
+    root, test = body.scene.root, body.scene.test
+    last = test.body[-1] if test else None
+    if isinstance(last, ast.ClassDef | ast.Import | ast.ImportFrom):
+        return True
+    call = statement_call(last) if last else None
+    callee = root.callee(call) if call else None
+    if call is None or callee is None or callee.origin not in ("project", "test"):
+        return False
+    found = body.scene.code.function(callee)
+    if found is None:
+        return True  # a constructor, or a callable object such as a validator
+    nodes = walk(found[1])
+    return is_procedure(root.term(call)) and any(isinstance(node, ast.Raise) for node in nodes)
 
 
 def _is_flag(term: Term) -> bool:

@@ -23,4 +23,6 @@ def flaw(claim: Claim) -> Flaw | None:
     if claim.relation != "differs" or not claim.wanted.is_none:
         return None
     message = f"any value of {quoted(claim.subject)} but None passes"
-    return Flaw(RULE, "weak", message, "assert the value, or its fields")
+    unsure = claim.subject.argument_of("getattr")  # asks whether the attribute exists
+    fix = "assert the value, or its fields"
+    return Flaw(RULE, "weak", message, fix, "warning" if unsure else None)

@@ -3,6 +3,7 @@ import re
 
 from specgate_analyzers.assertions.body import acts_between, says
 from specgate_analyzers.assertions.claims import Claim, Flaw, quoted
+from specgate_analyzers.assertions.outline import walk
 from specgate_analyzers.assertions.syntax import last_name
 from specgate_analyzers.assertions.terms import Term
 from specgate_analyzers.findings import Rule
@@ -57,7 +58,7 @@ def flaw(claim: Claim) -> Flaw | None:
 
 def _evaluated_twice(claim: Claim, first: Term, second: Term) -> Flaw | None:
     shown = quoted(first)
-    has_call = any(isinstance(each, ast.Call) for each in ast.walk(first.node))
+    has_call = any(isinstance(each, ast.Call) for each in walk(first.node))
     if acts_between(first.frame, first.node, second.node):
         if (
             claim.twins
@@ -70,7 +71,8 @@ def _evaluated_twice(claim: Claim, first: Term, second: Term) -> Flaw | None:
     if not has_call:
         return Flaw(RULE, "void", f"{shown} is compared with itself", _FIX)
     name = last_name(first.node)
-    if name == "hash" or name[:1].isupper() or says(first.frame.scene, _ABOUT_REPEATING):
+    builds = name[:1].isupper() or (first.callee and first.callee.file and not first.callee.line)
+    if builds or name == "hash" or says(first.frame.scene, _ABOUT_REPEATING):
         return None
     message = f"the expected value comes from the same call, {shown}"
     return Flaw(RULE, "weak", message, _FIX, "warning" if claim.actual.kind == "object" else None)

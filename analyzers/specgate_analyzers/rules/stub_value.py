@@ -1,6 +1,10 @@
 import ast
+import re
+from functools import lru_cache
 
+from specgate_analyzers.assertions.body import says
 from specgate_analyzers.assertions.claims import Claim, Flaw, quoted
+from specgate_analyzers.assertions.outline import walk
 from specgate_analyzers.assertions.ownership import givenness
 from specgate_analyzers.assertions.syntax import last_name
 from specgate_analyzers.assertions.terms import Term
@@ -24,6 +28,7 @@ stub's answer.
 """,
 )
 
+_ABOUT_MOCKING = re.compile("autospec|mockable")
 _PATCHING = ("setattr", "patch", "object")
 _FIX = "call the real code, and stub only what it depends on"
 
@@ -44,12 +49,23 @@ def flaw(claim: Claim) -> Flaw | None:
         return None
     if claim.expected and not givenness(claim.expected) and not _comes_from_stub(claim.expected):
         return None
-    return Flaw(RULE, "void", f"{quoted(subject)} is what the test's own stub returns", _FIX)
+    message = f"{quoted(subject)} is what the test's own stub returns"
+    # That a class can be given to autospec at all may be what the test is about.
+    unsure = says(subject.frame.scene, _ABOUT_MOCKING)
+    return Flaw(RULE, "void", message, _FIX, "warning" if unsure else None)
+
+
+def _sets_return_value(function: ast.AST) -> bool:
+    return any(
+        getattr(node, "arg", "") == "return_value"
+        or (last_name(node) == "return_value" and isinstance(getattr(node, "ctx", None), ast.Store))
+        for node in walk(function)
+    )
 
 
 def _comes_from_stub(term: Term) -> bool:
     if last_name(term.origin.node) == "return_value":
-        return True
+        return _sets_return_value(term.frame.function or term.node)
     for index, each in enumerate(term.lineage):
         if _is_stubbed(each.origin):
             # The project may have changed an object that the stub handed out.
@@ -68,26 +84,27 @@ def _is_stubbed(call: Term) -> bool:
     name, scene = last_name(call.node), call.frame.scene
     if scene.test is None or not isinstance(getattr(call.node, "func", None), ast.Attribute):
         return False
-    if any(
-        each.origin == "project" and each.name.endswith(name) for each in scene.callees.values()
-    ):
+    if name not in _patched_names(scene.test):
         return False
-    return any(_patches(node, name) for node in ast.walk(scene.test))
+    return not any(c.origin == "project" and c.name.endswith(name) for c in scene.callees.values())
 
 
-def _patches(node: ast.AST, name: str) -> bool:
-    if isinstance(node, ast.Assign):
-        return isinstance(node.value, ast.Lambda) and last_name(node.targets[0]) == name
-    if not isinstance(node, ast.Call) or last_name(node) not in _PATCHING:
-        return False
-    texts = (str(each.value) for each in node.args if isinstance(each, ast.Constant))
-    return any(text.rpartition(".")[2] == name for text in texts)
+@lru_cache(maxsize=8)
+def _patched_names(test: ast.AST) -> set[str]:
+    names = set()
+    for node in walk(test):
+        if isinstance(node, ast.Assign) and isinstance(node.value, ast.Lambda):
+            names.add(last_name(node.targets[0]))
+        elif isinstance(node, ast.Call) and last_name(node) in _PATCHING:
+            texts = (str(each.value) for each in node.args if isinstance(each, ast.Constant))
+            names.update(text.rpartition(".")[2] for text in texts)
+    return names
 
 
 def _test_calls(mock: Term) -> bool:
     """Whether the test, and not the project, made the call that it then asserts."""
     function = mock.frame.function
-    for node in ast.walk(function) if function else ():
+    for node in walk(function) if function else ():
         callee = mock.frame.callee(node) if isinstance(node, ast.Call) else None
         if callee and callee.origin == "stub" and isinstance(node, ast.Call):
             same = mock[node.func].source == mock.source

@@ -37,4 +37,5 @@ def flaw(claim: Claim) -> Flaw | None:
         return None
     message = f"any value of {quoted(claim.subject)} passes, unless it is empty or zero"
     fix = "compare it with the value that it should have"
-    return Flaw(RULE, "weak", message, fix, None if actual.types else "warning")
+    sure = actual.types and last_name(node) != "hash"
+    return Flaw(RULE, "weak", message, fix, None if sure else "warning")

@@ -4,6 +4,7 @@ import re
 from specgate_analyzers.assertions.body import says
 from specgate_analyzers.assertions.claims import Claim, Flaw, quoted
 from specgate_analyzers.assertions.model import Value
+from specgate_analyzers.assertions.outline import walk
 from specgate_analyzers.assertions.syntax import last_name
 from specgate_analyzers.assertions.terms import Term
 from specgate_analyzers.findings import Rule
@@ -52,12 +53,13 @@ def flaw(claim: Claim) -> Flaw | None:
 def _tells_classes_apart(claim: Claim) -> bool:
     """The same function must give one class for this input and another for that."""
     binding = claim.expected.origin.binding if claim.expected else None
-    if binding and binding.kind in ("parameter", "part"):
+    computed = claim.expected and isinstance(claim.expected.origin.node, ast.Call)
+    if computed or (binding and binding.kind in ("parameter", "part")):
         return True
     subject = claim.subject
     wanted = {
         subject[node.args[1]].source
-        for node in ast.walk(subject.frame.function or subject.node)
+        for node in walk(subject.frame.function or subject.node)
         if isinstance(node, ast.Call) and last_name(node) in _TYPE_CHECKS and len(node.args) > 1
         if subject[node.args[0]].path == subject.path
     }
@@ -81,7 +83,7 @@ _COMMON_BASES = ("object", "Generic", "ABC", "tuple", "dict", "BaseModel", "Mode
 
 def _classes_made_by(call: Term) -> set[str]:
     found = call.frame.scene.code.function(call.callee)
-    returns = [n.value for n in ast.walk(found[1]) if isinstance(n, ast.Return)] if found else []
+    returns = [n.value for n in walk(found[1]) if isinstance(n, ast.Return)] if found else []
     choices = [
         c for r in returns for c in ((r.body, r.orelse) if isinstance(r, ast.IfExp) else (r,))
     ]
@@ -94,7 +96,7 @@ def _looks_up(call: Term) -> bool:
     if found is None:
         return False
     outline, function = found
-    for node in ast.walk(function):
+    for node in walk(function):
         made = (
             node.value.func
             if isinstance(node, ast.Return) and isinstance(node.value, ast.Call)
