@@ -42,7 +42,13 @@ def test_limits(trigger, limits):
     assert [(x.number, x.direction, x.inclusive) for x in stated_limits(trigger)] == limits
 
 
-@given(st.lists(st.sampled_from(["more", "than", "or", "not", "1_000", "2.5", "six", "`", "between", "and", "<", "٣"])))
+@given(
+    st.lists(
+        st.sampled_from(
+            ["more", "than", "or", "not", "1_000", "2.5", "six", "`", "between", "and", "<", "٣"]
+        )
+    )
+)
 def test_any_words_give_limits_that_stand_in_them(words):
     trigger = " ".join(words)
     assert all(limit.number in (1000, 2.5, 6, 3) for limit in stated_limits(trigger))

@@ -106,7 +106,11 @@ CASES = {
         ("covered",),
     ),
     "a timeout is noticed": ([fate("general", "timeout")], {}, ("covered",)),
-    "a kind that does not gate": ([fate("outcome", "survived")], {"gates": False}, ("weak", "warning")),
+    "a kind that does not gate": (
+        [fate("outcome", "survived")],
+        {"gates": False},
+        ("weak", "warning"),
+    ),
     "unmeasured": ([fate("outcome", "unmeasured")], {}, ("covered", "blocked")),
     "no mutant, critical": ([], {"critical": True}, ("covered", "blocked")),
     "shard: survivor": ([fate("outcome", "survived")], {"request": SHARD}, ("weak", "error")),
@@ -163,7 +167,11 @@ def test_a_criterion_without_a_mutant_says_so(weighed):
 
 @pytest.mark.parametrize(
     "sensing",
-    [Sensing(), Sensing("full", skipped=True), Sensing("light", blockers=(Blocker("red", "mend"),))],
+    [
+        Sensing(),
+        Sensing("full", skipped=True),
+        Sensing("light", blockers=(Blocker("red", "mend"),)),
+    ],
 )
 def test_a_sensor_that_did_not_run_adds_nothing(weighed, sensing):
     assessment = weighed(sensing=sensing, critical=True)
@@ -177,6 +185,10 @@ def test_a_finding_quotes_the_line_and_names_the_mutant(weighed):
 
 
 def test_weighing_and_choosing_files_load_no_libcst(project):
-    modules = ", ".join(f"specgate_analyzers.mutants.{m}" for m in ("weighing", "choice", "patches"))
-    run = project.run(sys.executable, "-c", f"import sys, {modules}; print('libcst' in sys.modules)")
+    modules = ", ".join(
+        f"specgate_analyzers.mutants.{m}" for m in ("weighing", "choice", "patches")
+    )
+    run = project.run(
+        sys.executable, "-c", f"import sys, {modules}; print('libcst' in sys.modules)"
+    )
     assert run.output.strip() == "False"

@@ -40,7 +40,7 @@ def argument_attacks(reach: Reach, guards: Sequence[Guard]) -> Iterator[Attack]:
         return
     by_name = defaultdict(list)
     for argument in (*_parameters(reach), *_lookups(reach)):
-        if _is_given(reach, guards, argument):
+        if _is_given(reach, argument):
             by_name[argument.name.strip("_").replace("-", "_")].append(argument)
     for name, arguments in by_name.items():
         if any(_shapes_result(reach, guards, each, alone=len(by_name) == 1) for each in arguments):
@@ -108,9 +108,8 @@ def _looked_up(source: SourceFile, node: ast.AST) -> tuple[str, ast.expr | None]
         if node.func.attr == "get" and last_name(node.func.value) in _QUERY_HOLDERS:
             defaults = [*node.args[1:2], *(k.value for k in node.keywords if k.arg == "default")]
             return text_of(node.args[0]) or "", next(iter(defaults), None)
-    elif isinstance(node, ast.Attribute) and isinstance(node.ctx, ast.Load):
-        if isinstance(node.value, ast.Name) and node.value.id in _OPTION_HOLDERS:
-            return _declared_option(source, node.attr)
+    elif isinstance(node, ast.Attribute) and last_name(node.value) in _OPTION_HOLDERS:
+        return _declared_option(source, node.attr) if isinstance(node.ctx, ast.Load) else ("", None)
     return "", None
 
 
@@ -129,63 +128,63 @@ def _spelling(name: str) -> str:
     return "[-_ ]".join(map(re.escape, re.split(r"[-_]", name.strip("_"))))
 
 
-def _is_given(reach: Reach, guards: Sequence[Guard], argument: _Argument) -> bool:
-    """Whether the trigger says that the argument is given, and with another value than its default."""
+def _is_given(reach: Reach, argument: _Argument) -> bool:
+    """Whether the trigger sets the argument apart, with another value than its default."""
     trigger, name = reach.wording.trigger, _spelling(argument.name)
     default = argument.default.value if isinstance(argument.default, ast.Constant) else None
     if default is not None and re.search(rf"(?i)(?<!\w){re.escape(str(default))}(?!\w)", trigger):
         return False
     if reach.judgement.outcome.foreign:
         return bool(re.search(rf"`[^`]*\w --{name}\b[^`]*`", trigger))
-    spelled_out = re.search(
-        rf"--{name}\b|\b{name}=|(?i:\b(?:with|by) (?:an? |the )?`{name}`)", trigger
-    )
-    if default is True or (spelled_out and re.search(rf"(?i)\b{name}=false", trigger)):
-        return default is True and bool(
-            re.search(rf"(?i)\b{name}\W+(?:is )?\W*(?:false|off)", trigger)
-        )
-    return reach.wording.affirms(argument.name) and bool(
-        spelled_out or _is_passed(reach, guards, argument)
-    )
+    if default is True:
+        return bool(re.search(rf"(?i)\b{name}\W+(?:is )?\W*(?:false|off)", trigger))
+    if not reach.wording.affirms(argument.name):
+        return False
+    if re.search(rf"--{name}\b|\b{name}=", trigger):
+        return True
+    # "When a room is booked" holds the noun, and says nothing of a parameter `room`.
+    cued = re.search(rf"(?i)\b(?:with|by) (?:\w+ ){{0,2}}`?{name}|`{name}`", trigger)
+    is_own = argument.function.node.name in reach.mentioned
+    if cued and is_own and f"`{argument.name}`" in cued[0] and cued[0][0] != "`":
+        return True
+    return bool(cued or argument.is_switch or reach.wording.selects) and _is_passed(reach, argument)
 
 
-def _is_passed(reach: Reach, guards: Sequence[Guard], argument: _Argument) -> bool:
+def _is_passed(reach: Reach, argument: _Argument) -> bool:
+    """Whether the tests themselves give it: in a call, on a command line or in a query."""
     function = argument.function.node
     names = [arg.arg for arg in (*function.args.posonlyargs, *function.args.args)]
     names = names[1:] if names[:1] in (["self"], ["cls"]) else names
     in_text = re.compile(rf"(?:^|--|[?&]){_spelling(argument.name)}(?:$|[= ])")
-    for node in reach.mentions.own:
-        if in_text.search(text_of(node) or ""):
-            return True
-        if isinstance(node, ast.Call) and last_name(node) == function.name:
-            given = (*names[: len(node.args)], *(keyword.arg for keyword in node.keywords))
-            if argument.name in given:
-                return True
+    calls = [
+        n for n in reach.mentions.own if isinstance(n, ast.Call) and last_name(n) == function.name
+    ]
+    if not calls:
+        return any(in_text.search(text_of(node) or "") for node in reach.mentions.own)
     return any(
-        atom.state == (argument.name, atom.sign) and True in guard.ran and len(guard.atoms) == 1
-        for guard in guards
-        for atom in guard.atoms
+        argument.name in (*names[: len(call.args)], *(keyword.arg for keyword in call.keywords))
+        for call in calls
     )
 
 
 def _shapes_result(reach: Reach, guards: Sequence[Guard], argument: _Argument, alone: bool) -> bool:
     """Whether the stated result depends on the argument; a trigger may name one by the way."""
     wording = reach.wording
-    governed = list(_governed(reach, guards, argument.name))
+    governed = set(_governed(reach, argument.name))
     calls = {last_name(node) for node in governed if isinstance(node, ast.Call)}
     narrows = bool(calls & _NARROWING) or any(
         guard.passing is not None and guard.test in governed for guard in guards
     )
-    if (narrows and not reach.has_values) or (wording.orders and calls & _ORDERING):
+    is_named = wording.selects or words(argument.name) <= words(wording.result)
+    if reach.has_values:
+        return narrows and is_named
+    if narrows or is_named or (wording.orders and calls & _ORDERING):
         return True
-    if wording.selects or words(argument.name) <= words(wording.result):
-        return not reach.has_values or narrows
     shared = words_in(governed) & words(wording.result) - words(wording.trigger)
-    is_topic = alone and argument.is_switch and not reach.judgement.outcome.foreign
-    return not reach.has_values and (is_topic or (argument.is_switch and bool(shared)))
+    return argument.is_switch and bool(shared or (alone and not reach.judgement.outcome.foreign))
 
 
-def _governed(reach: Reach, guards: Sequence[Guard], name: str) -> Iterator[ast.AST]:
+def _governed(reach: Reach, name: str) -> Iterator[ast.AST]:
     """The nodes of the statements that read a name, with the blocks that they head."""
     for site in reach.actions:
         if any(last_name(node) == name for node in header(site.node)):

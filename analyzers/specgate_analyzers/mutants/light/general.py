@@ -13,7 +13,7 @@ from specgate_analyzers.mutants.light.outcome import Outcomes
 from specgate_analyzers.mutants.light.reach import Reach, Statement
 from specgate_analyzers.mutants.light.words import words, words_in
 from specgate_analyzers.mutants.model import Mutant
-from specgate_analyzers.mutants.syntax import header, is_constructor
+from specgate_analyzers.mutants.syntax import header, is_constructor, last_name
 
 USUAL_COUNT = 3
 CRITICAL_COUNT = 5
@@ -41,7 +41,9 @@ def general_mutants(
     """`taken` holds the IDs of the criterion's outcome and trigger mutants."""
     critical = reach.judgement.criterion.critical
     # An error that a library raises: whatever else of the project ran has no part in it.
-    from_library = reach.wording.refuses and reach.has_values and not (outcomes.anchors or outcomes.hits)
+    from_library = (
+        reach.wording.refuses and reach.has_values and not (outcomes.anchors or outcomes.hits)
+    )
     if from_library and not critical:
         return []
     found = list(_candidates(reach, guards, outcomes))
@@ -51,9 +53,25 @@ def general_mutants(
         least = share * max((each.worth for each in found), default=0)
         worthwhile = [each for each in candidates if each.worth >= least or each.changed]
         return _varied(worthwhile, USUAL_COUNT)
-    branches = [mutant for mutant in _every_branch(guards) if mutant.id not in taken]
-    others = [each for each in candidates if each.mutant.operator != "condition"]
+    aside = _onlookers(reach, outcomes)
+    own = [guard for guard in guards if reach.function_name(guard.statement) not in aside]
+    branches = [mutant for mutant in _every_branch(own) if mutant.id not in taken]
+    others = [
+        each
+        for each in candidates
+        if each.mutant.operator != "condition" and reach.function_name(each.site) not in aside
+    ]
     return branches + _varied(others, max(CRITICAL_COUNT - len(branches), USUAL_COUNT))
+
+
+def _onlookers(reach: Reach, outcomes: Outcomes) -> set[str]:
+    """The functions that the tests call only to look at the state that the action left."""
+    names = {function.node.name for function in reach.functions}
+    anchored = set(map(reach.function_name, outcomes.anchors))
+    acting = {name for name in names if name in anchored or reach.wording.names(name)}
+    acting = acting or (names & reach.mentioned) - reach.observed
+    called = {last_name(node) for site in reach.actions for node in header(site.node)}
+    return (names & reach.observed) - acting - called if acting else set()
 
 
 def _every_branch(guards: Sequence[Guard]) -> Iterator[Mutant]:

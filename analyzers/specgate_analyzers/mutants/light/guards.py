@@ -198,7 +198,7 @@ def reads(test: ast.expr) -> Iterator[ast.expr]:
 
 
 def key_name(node: ast.expr) -> str:
-    """What an expression is about: `label` for `note["label"]`, `note.label`, `note.get("label")`."""
+    """What an expression is about: `tag` for `note["tag"]`, `note.tag` and `note.get("tag")`."""
     if isinstance(node, ast.Subscript):
         return text_of(node.slice) or ""
     if isinstance(node, ast.Call) and last_name(node) == "get" and node.args:

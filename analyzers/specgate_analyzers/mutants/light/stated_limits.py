@@ -30,7 +30,8 @@ _FORMS = (
     (rf"{_NUMBER}\S* {_NOUNS}(?:or|and) (?:{_MORE}|up)\b(?! than)", 1, True),
     (rf"{_NUMBER}\S* {_NOUNS}(?:or|and) (?:{_LESS})\b(?! than)", -1, True),
     (
-        rf"(?:\b(?:(?:{_MORE}) {_NOUNS}than|over|above|beyond|exceed\w*)|(?<!-)>) ?{_BETWEEN}{_NUMBER}",
+        rf"(?:\b(?:(?:{_MORE}) {_NOUNS}than|over|above|beyond|exceed\w*)|(?<!-)>)"
+        rf" ?{_BETWEEN}{_NUMBER}",
         1,
         False,
     ),

@@ -14,9 +14,9 @@ Words = frozenset[str]
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[^\W\dA-Z_]+")
 _ENDING = re.compile(r"(?<=\w{3})(?:ies|ied|ing|ed|es|(?<!s)s|e|y)$")
 _FILLER = """
-a an the of to in on at by for from with as and or is are be was been it its this that their has have
-had not no when then given if shall must should will system service self cls get does do any all
-each one new than more up out len str int list none true false return returns value data args
+a an the of to in on at by for from with as and or is are be was been it its this that their has
+have had not no when then given if shall must should will system service self cls get does do any
+all each one new than more up out len str int list none true false return returns value data args
 """
 _TRAILING_CONDITION = re.compile(r"(?i)\b(?:when|whenever|if|while)\b")
 _SELECTS = re.compile(
