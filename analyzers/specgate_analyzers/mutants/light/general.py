@@ -59,9 +59,12 @@ def general_mutants(
     others = [
         each
         for each in candidates
-        if each.mutant.operator != "condition" and reach.function_name(each.site) not in aside
+        if each.site in reach.acted
+        and each.mutant.operator != "condition"
+        and reach.function_name(each.site) not in aside
     ]
-    return branches + _varied(others, max(CRITICAL_COUNT - len(branches), USUAL_COUNT))
+    count = max(CRITICAL_COUNT - len(branches), USUAL_COUNT)
+    return branches + _varied(others if branches else others or candidates, count)
 
 
 def _onlookers(reach: Reach, outcomes: Outcomes) -> set[str]:
