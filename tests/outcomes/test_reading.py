@@ -68,6 +68,7 @@ VALUES = [
     ("~increase the count by 1", ["?1"]),
     ("~lock the door for 15 minutes", ["?15 minutes"]),
     ("~not return more than 10 results", ["?at most 10 results"]),
+    ("~use the 24-hour clock", ["?24 hour"]),
     ("~take about 5 seconds", []),
     ("~show only the last 4 digits", []),
     ("~return a score between 0 and 100", []),
@@ -206,8 +207,9 @@ def test_only_certain_values_make_the_basis():
 
 PIECES = [
     *"\"'`()[]{}<>,.:;=/%\n“”«",
-    *"SHALL not no and or with to of return raise is be fields status exit code empty".split(),
-    *"0 1 404 1,000 2.5 4xx `a` `{}` None ValueError nicht sem é e.g. ... 完成".split(),
+    *("SHALL", "not", "no", "and", "or", "with", "to", "of", "return", "raise", "is", "be"),
+    *("fields", "status", "exit", "code", "empty", "nicht", "sem", "é", "e.g.", "...", "完成"),
+    *("0", "1", "404", "1,000", "2.5", "4xx", "`a`", "`{}`", "None", "ValueError"),
 ]
 
 

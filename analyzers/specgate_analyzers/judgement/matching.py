@@ -7,12 +7,13 @@ from dataclasses import replace
 
 from specgate_analyzers.assertions.model import Value
 from specgate_analyzers.judgement import texts
+from specgate_analyzers.judgement.fields import field_pins
 from specgate_analyzers.judgement.pins import Pin, words_of
+from specgate_analyzers.specs.outcomes.figures import SECONDS
 from specgate_analyzers.specs.outcomes.model import Expected, Outcome, Scalar
 
 MOST_OF_A_TEXT = 0.5
 _BOUNDS = {"at-least": ("at-least", "above"), "at-most": ("at-most", "below")}
-_BY_VALUE = ("equals", "contains", "starts", "ends", "matches", "one-of")
 _WHOLE_OUTPUT = "text body content output stdout stderr out err message html data json log line"
 _SIZE = "count size len length total number"
 _CODE_NOUNS = {"status": "status statuscode", "exit": "exit exitcode returncode"}
@@ -21,7 +22,7 @@ _CODE_NOUNS = {"status": "status statuscode", "exit": "exit exitcode returncode"
 def proving(expected: Expected, outcome: Outcome, pins: Sequence[Pin]) -> list[Pin]:
     """The pins that assert this value."""
     if expected.kind == "field":
-        return _field_pins(expected, outcome, pins)
+        return field_pins(expected, outcome, pins)
     if expected.negated:
         return [pin for pin in pins if _fits_field(expected, pin) and _rules_out(expected, pin)]
     found = [pin for pin in pins if asserts(expected, pin) and _fits_field(expected, pin)]
@@ -44,6 +45,8 @@ def asserts(expected: Expected, pin: Pin) -> bool:
 
 def denies(expected: Expected, pin: Pin) -> bool:
     """Whether the pin says in so many words that the value is absent."""
+    if pin.number == 0 and (counted := re.search(r"\.count\(.(.+).\)$", pin.fact.subject)):
+        return counted[1] in expected.options
     if pin.relation not in ("differs", "lacks"):
         return False
     if pin.relation == "lacks" and pin.text:
@@ -134,14 +137,13 @@ def _exception(expected: Expected, pin: Pin) -> bool:
         several = pin.value.kind == "sequence" and pin.relation != "equals"
         classes = [item for _, item in pin.value.items] if several else [pin.value]
         return all(set(each.types) & set(expected.options) for each in classes)
-    return _text(replace(expected, partial=True), pin)
+    printed = pin.relation != "equals" or bool(pin.holder) or pin.fact.of_error
+    return printed and _text(replace(expected, partial=True), pin)
 
 
 def _text(expected: Expected, pin: Pin) -> bool:
     wanted = [str(option) for option in expected.options]
-    if any(
-        texts.share_asserted(w, pin, partial=expected.partial) >= MOST_OF_A_TEXT for w in wanted
-    ):
+    if any(texts.share_asserted(w, pin, expected) >= MOST_OF_A_TEXT for w in wanted):
         return True
     if pin.relation == "raises":  # an error code that is a class's name in other style
         return any(words_of(w) == words_of(name) for w in wanted for name in pin.value.types[:1])
@@ -149,7 +151,7 @@ def _text(expected: Expected, pin: Pin) -> bool:
         return str(pin.number) in wanted
     if pin.relation == "equals" and expected.partial and pin.holder in wanted:
         return True
-    return pin.relation in _BY_VALUE and any(_names_constant(w, pin) for w in wanted)
+    return pin.relation in texts.TEXT_RELATIONS and any(_names_constant(w, pin) for w in wanted)
 
 
 def _names_constant(wanted: str, pin: Pin) -> bool:
@@ -168,7 +170,17 @@ def _number(expected: Expected, pin: Pin) -> bool:
         return any(abs(pin.number - each) <= 1 for each in _figures(expected))
     if pin.relation == "call-count" and expected.unit != "items":
         return False
+    if expected.seconds and pin.number is not None and (unit := _seconds_in_unit(pin)):
+        return pin.relation == "equals" and math.isclose(
+            pin.number * unit, expected.seconds, abs_tol=pin.value.tolerance * unit
+        )
     return _has_figure(expected, pin) or _size(expected, pin) in _figures(expected)
+
+
+def _seconds_in_unit(pin: Pin) -> float:
+    """Where the type or the name of a value gives its unit of time."""
+    named = [size for unit, size in SECONDS.items() if pin.is_about(unit)]
+    return 1 if "timedelta" in pin.value.types else named[0] if len(named) == 1 else 0
 
 
 def _size(expected: Expected, pin: Pin) -> int | None:
@@ -290,49 +302,3 @@ def _shows(expected: Expected, pin: Pin) -> bool:
         return any(key == wanted or holds(item, wanted) for key, item in value.items)
 
     return any(holds(pin.value, str(option)) for option in expected.options)
-
-
-def _field_pins(expected: Expected, outcome: Outcome, pins: Sequence[Pin]) -> list[Pin]:
-    wanted = words_of(expected.field)
-    if not expected.certain:  # a wildcard: the field must be there, whatever it holds
-        present = [pin for pin in pins if _is_there(expected.field, pin)]
-        if present:
-            return present
-    named = [
-        pin
-        for pin in pins
-        if _pins_a_value(pin)
-        if any(words_of(name) == wanted for name in (*pin.names, *pin.labels))
-        or _renders(expected.field, pin)
-    ]
-    fields = {value.field for value in outcome.values if value.kind == "field"}
-    return named or [pin for pin in pins if _gives_by_position(fields, pin)]
-
-
-def _is_there(field: str, pin: Pin) -> bool:
-    in_parent = pin.relation == "equals" and any(key == field for key, _ in pin.value.items)
-    listed = pin.text == field and pin.relation not in ("lacks", "differs")
-    return in_parent or listed or field in pin.names
-
-
-def _pins_a_value(pin: Pin) -> bool:
-    if pin.relation in ("truthy", "falsy"):
-        return pin.actual.is_bool or pin.actual.is_empty
-    return pin.relation in _BY_VALUE and (pin.check.strength == "sound" or pin.nested)
-
-
-def _renders(field: str, pin: Pin) -> bool:
-    """As in `"title=Emma"`, or in JSON text."""
-    labelled = rf"(?i)\b{re.escape(field)}[\"']? ?[:=] ?[\"']?[\w\[{{-]"
-    return bool(pin.text and re.search(labelled, pin.text))
-
-
-def _gives_by_position(fields: set[str], pin: Pin) -> bool:
-    """A call's positional arguments, or a tuple, with a value for each of the fields."""
-    items = pin.value.items
-    ordered = "tuple" in pin.value.types or (pin.fact.of_mock and not pin.nested)
-    if pin.relation != "equals" or not ordered or len(items) < len(fields):
-        return False
-    loose = any(item.kind == "any" or item.scalar in fields for _, item in items)
-    plain = all(key.isdigit() and item.kind not in ("mapping", "object") for key, item in items)
-    return plain and not loose

@@ -13,7 +13,7 @@ from specgate_analyzers.specs.outcomes.model import Expected
 _CODES = {"status": range(100, 600), "exit": range(256)}
 _MESSAGES = "message msg detail error reason"
 _MEASURES = {
-    "time": "second minute hour day ms ttl timeout delay duration",
+    "time": "second minute hour day ms time ttl timeout delay duration period lifetime interval",
     "percent": "rate percent percentage pct",
 }
 _LONGEST_SHOWN = 60
@@ -72,6 +72,8 @@ def _is_the_figure_itself(expected: Expected, rival: Pin) -> bool:
         over, under = rival.number > max(figures), rival.number < min(figures)
         countable = expected.kind == "count" or expected.unit in ("items", "length")
         return counted and countable and (over if expected.bound == "at-most" else under)
+    if expected.unit == "percent" and 0 < rival.number < 1:
+        return True
     if expected.unit in _MEASURES:
         return "timedelta" in rival.value.types or rival.is_about(_MEASURES[expected.unit])
     return expected.kind == "number" and expected.unit != "items" and rival.is_about(expected.about)
@@ -85,9 +87,7 @@ def _too_loose(expected: Expected, spare: Sequence[Pin]) -> Shortfall | None:
         elif expected.field and pin.text == expected.field and pin.relation != "lacks":
             return Shortfall(expected, near=pin, remark="the test only looks for its name")
         elif expected.kind == "text" and not expected.negated:
-            shares = (
-                texts.share_asserted(str(each), pin, partial=False) for each in expected.options
-            )
+            shares = (texts.share_asserted(str(each), pin, expected) for each in expected.options)
             if any(shares):
                 remark = f"the test asserts only {shown(pin)}"
                 return Shortfall(
@@ -121,7 +121,9 @@ def _is_alike(expected: Expected, pin: Pin) -> bool:
         return pin.actual.is_bool
     if expected.kind == "text" and not expected.field:
         return pin.text is not None and pin.relation in texts.TEXT_RELATIONS
-    if pin.relation != "equals" and (pin.relation, expected.kind) != ("call-count", "count"):
+    if pin.relation == "call-count":
+        return expected.kind == "count" or (expected.unit == "items" and not pin.check.facts[1:])
+    if pin.relation != "equals":
         return False
     if expected.kind in _CODES:
         return pin.number in _CODES[expected.kind] and not pin.is_length

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from specgate_analyzers.judgement.pins import Pin
+from specgate_analyzers.specs.outcomes.model import Expected
 from specgate_analyzers.specs.outcomes.templates import fixed_parts
 
 _IGNORES_CASE = re.compile(r"\.(?:lower|upper|casefold)\(\)")
@@ -20,7 +21,7 @@ _ENOUGH_CONTEXT = 4  # words; with fewer, "partly paid" would prove "paid"
 TEXT_RELATIONS = ("equals", "contains", "starts", "ends", "matches")
 
 
-def share_asserted(wanted: str, pin: Pin, *, partial: bool) -> float:
+def share_asserted(wanted: str, pin: Pin, expected: Expected) -> float:
     """How much of the spec's text a pin asserts: 1 for all of it, 0 for none or for another."""
     if "Enum" in pin.value.types and _is_member(wanted, pin):
         return 1
@@ -31,10 +32,18 @@ def share_asserted(wanted: str, pin: Pin, *, partial: bool) -> float:
         wanted, asserted = wanted.casefold(), asserted.casefold()
         actual = actual.casefold() if isinstance(actual, str) else actual
     parts = [part for part in map(_plain, fixed_parts(wanted)) if part] or [wanted]
+    whole = asserted if pin.relation == "equals" else actual
+    if expected.anchor and len(parts) == 1 and (pin.relation == "equals" or parts[0] in asserted):
+        known = _plain(whole if isinstance(whole, str) else asserted)
+        return (
+            known.startswith(parts[0]) if expected.anchor == "starts" else known.endswith(parts[0])
+        )
+    if isinstance(whole, str) and not _in_order(parts, _plain(whole)):
+        return 0
     if pin.relation != "matches":
-        return _share(parts, [asserted], pin, actual, partial)
+        return _share(parts, [asserted], expected.partial)
     choices = re.split(r"(?<!\\)\|", asserted)
-    return min(_share(parts, _literal_runs(choice), pin, actual, partial) for choice in choices)
+    return min(_share(parts, _literal_runs(choice), expected.partial) for choice in choices)
 
 
 def mentions(text: str, wanted: str) -> bool:
@@ -49,15 +58,11 @@ def figures_in(pin: Pin) -> Iterator[float]:
             yield float(figure.replace(",", ""))
 
 
-def _share(parts: list[str], runs: list[str], pin: Pin, actual: object, partial: bool) -> float:
+def _share(parts: list[str], runs: list[str], partial: bool) -> float:
     joined = " ".join(" ".join(runs).split())
     if _in_order(parts, joined):
         whole = partial or len(parts) > 1 or _stands_apart(parts[0], joined)
         return 1 if whole else 0
-    if pin.relation == "equals" or (
-        isinstance(actual, str) and not _in_order(parts, _plain(actual))
-    ):
-        return 0
     runs = [run for run in map(_plain, runs) if run]
     filled = sum(len(part) for part in parts if len(parts) > 1 and _in_order([part], joined))
     inside = sum(map(len, runs)) if all(any(run in part for part in parts) for run in runs) else 0

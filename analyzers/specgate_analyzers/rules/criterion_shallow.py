@@ -48,7 +48,8 @@ def report(criterion: Criterion, outcome: Outcome, tests: Checked, proof: Proof)
         message = f"its test could not be analysed: {checks.problem}"
         fix = "link a test that is a plain Python function or method"
     elif checks.findings:
-        place, message = checks.findings[0].place, checks.findings[0].message
+        cause = checks.findings[0]
+        place, message, fix = cause.place, cause.message, fix if values else cause.fix
     else:
         place = checks.checks[0].place if checks.checks else place
         message = "no assertion of its tests pins a value"

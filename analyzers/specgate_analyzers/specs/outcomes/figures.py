@@ -7,10 +7,11 @@ from itertools import takewhile
 
 from specgate_analyzers.specs.outcomes.clauses import VERBS, Clause
 from specgate_analyzers.specs.outcomes.model import Bound, Expected
+from specgate_analyzers.specs.outcomes.spelling import is_plain_noun
 from specgate_analyzers.specs.outcomes.tokens import Token
 
 STATUS_CODES = frozenset(int(status) for status in HTTPStatus)
-_SECONDS = {
+SECONDS = {
     "millisecond": 0.001,
     "second": 1,
     "minute": 60,
@@ -18,7 +19,11 @@ _SECONDS = {
     "day": 86400,
     "week": 604800,
 }
-_BYTE_POWERS = {"kb": 1, "kib": 1, "mb": 2, "mib": 2, "gb": 3, "gib": 3}
+_SIZES: dict[str, list[float]] = {
+    **{f"{prefix}b": [1000**power, 1024**power] for power, prefix in enumerate("kmg", 1)},
+    **{f"{prefix}ib": [1024**power] for power, prefix in enumerate("kmg", 1)},
+    **{unit: [1000] for unit in ("kg", "km")},
+}
 _SPELLED = {"once": 1, "twice": 2, **{str(number): number for number in range(11)}}
 _GROUPED = re.compile(r"-?[1-9][0-9]{0,2}([.,\xa0\u202f])[0-9]{3}(?:\1[0-9]{3})*(?:[.,][0-9]+)?")
 _PLAIN = re.compile(r"-?(?:0|[1-9][0-9]*)(?:[.,][0-9]+)?")
@@ -56,16 +61,10 @@ def read_figure(clause: Clause, index: int) -> Expected | None:
         return None
     value = _count(clause, index, numbers[0]) or _quantity(clause, index, numbers)
     if spelled and value.kind != "count":
-        stated = clause.lead(index).has("give", "be", "to", "of") and not _nouns_after(
-            clause, index
-        )
-        exact = (
-            clause[index - 1].key == "exactly" or clause[index - 1].has("give") or token.has("0")
-        )
-        if token.has("1") and not (exact or clause[index - 1].has("exactly")):
-            return None
-        exact = exact and not token.has("1") and not clause.is_subject(index)
-        value = replace(value, certain=stated or exact)
+        certain = _is_spelled_result(clause, index)
+        if token.has("1") and not (certain or clause[index - 1].has("exactly")):
+            return None  # as good as "a"
+        value = replace(value, certain=certain)
     if not clause.language:  # a small figure in mid-sentence may be a step or a difference
         ends = not clause.after(index) and not _is_unspaced(clause[index - 1])
         value = replace(value, certain=numbers[0] not in range(10) or ends)
@@ -73,6 +72,16 @@ def read_figure(clause: Clause, index: int) -> Expected | None:
         wording = f"{bound.replace('-', ' ')} {value.wording}"
         return replace(value, wording=wording, bound=bound, certain=False)
     return replace(value, certain=False) if _is_indirect(clause, index) else value
+
+
+def _is_spelled_result(clause: Clause, index: int) -> bool:
+    """A number in words mostly just describes: "each of the four cities"."""
+    token, previous = clause[index], clause[index - 1]
+    if clause.lead(index).has("give", "be", "to", "of") and not _nouns_after(clause, index):
+        return not clause[index + 1].has("of")
+    counted = previous.has("give") and not token.has("1")
+    exact = previous.key == "exactly" and clause.verb(index).has("give", "call", "change")
+    return (exact or token.has("0") or counted) and not clause.is_subject(index)
 
 
 def _is_unspaced(token: Token) -> bool:
@@ -138,7 +147,19 @@ def _is_no_result(clause: Clause, index: int) -> bool:
     if clause[index - 2].kind == "number" and _spans(previous):
         return clause[index - 3].key != "from" or not clause.verb(index - 3).has("set", "adjust")
     arithmetic = {previous.key, following.key} & {"+", "*", "×", "^"}
-    return previous.has("position") or bool(arithmetic) or ranged
+    return (
+        (previous.has("position") and not _is_a_selection(clause, index))
+        or bool(arithmetic)
+        or ranged
+    )
+
+
+def _is_a_selection(clause: Clause, index: int) -> bool:
+    """As in "return the first 10 results", which says how many come back."""
+    counted = clause[index - 2].has("article") and is_plain_noun(clause[index + 1])
+    return clause.verb(index).has("give", "keep", "enter") and (
+        counted or clause[index + 1].has("collection")
+    )
 
 
 def _spans(token: Token) -> bool:
@@ -161,7 +182,7 @@ def _quantity(clause: Clause, index: int, numbers: tuple[int | float, ...]) -> E
     nouns = _nouns_after(clause, index)
     unit = ""
     factors: list[float] = []
-    if seconds := next((size for tag, size in _SECONDS.items() if following.has(tag)), 0):
+    if seconds := next((size for tag, size in SECONDS.items() if following.has(tag)), 0):
         unit, factors = (
             "time",
             [seconds, seconds * 1000, {3600: 60, 604800: 7}.get(int(seconds), 1)],
@@ -170,8 +191,8 @@ def _quantity(clause: Clause, index: int, numbers: tuple[int | float, ...]) -> E
         unit, factors = "money", [0.01 if following.key.startswith(("cent", "pence")) else 100]
     elif following.has("percent"):
         unit, factors = "percent", [0.01]
-    elif power := _BYTE_POWERS.get(following.key):
-        unit, factors = "size", [1000**power, 1024**power]
+    elif following.key in _SIZES:
+        unit, factors = "size", _SIZES[following.key]
     elif nouns:
         unit = "length" if following.has("length") else "items"
     converted = (round(number * factor, 9) for number in numbers for factor in factors)
@@ -179,8 +200,8 @@ def _quantity(clause: Clause, index: int, numbers: tuple[int | float, ...]) -> E
     wording = previous.text * (previous.kind == "mark" and previous.has("money")) + token.text
     if unit and not previous.has("money"):
         wording += following.text if following.kind == "mark" else f" {following.text}"
-    about = " ".join(nouns[:2])
-    return Expected("number", wording, tuple(dict.fromkeys(options)), unit=unit, about=about)
+    value = Expected("number", wording, tuple(dict.fromkeys(options)), unit=unit)
+    return replace(value, seconds=numbers[0] * seconds, about=" ".join(nouns[:2]))
 
 
 def _nouns_after(clause: Clause, index: int) -> list[str]:
@@ -230,7 +251,14 @@ def _is_indirect(clause: Clause, index: int) -> bool:
         return True
     if any(each.has("relative") for each in clause.after(index, 2)):
         return not (verb.has("give", "show") and clause[index + 3].key == "page")
-    if clause[index + 1].has("percent"):
+    measure = clause[index + 1]
+    if (
+        measure.has(*SECONDS, "length")
+        and clause[index - 1].has("article")
+        and measure.key[-1] != "s"
+    ):
+        return True  # "the 24-hour clock", "a 6-digit code"
+    if measure.has("percent"):
         return not (lead.has("be", "to") or (verb.has("give", "show") and verb.key[:3] != "giv"))
     if lead.has("place") and lead.key != "at":
         return True

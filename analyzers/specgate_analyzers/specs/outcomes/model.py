@@ -34,8 +34,10 @@ class Expected:
     negated: bool = False
     certain: bool = True  # False where a right test may well assert something else
     partial: bool = False  # a text that may stand inside a longer one
+    anchor: Literal["", "starts", "ends"] = ""  # where in the longer one it must stand
     bound: Bound = ""  # a number that is a limit
     unit: str = ""  # "time", "money", "percent", "size", "length" (of a text) or "items"
+    seconds: float = 0  # of a time
     about: str = ""  # the nouns that it describes: "late count" for "a late count of 0"
     items: tuple[Scalar, ...] = ()  # of a list, in order
 

@@ -35,7 +35,7 @@ def says_unchanged(clause: Clause) -> bool:
 
 
 def says_no_raise(clause: Clause) -> bool:
-    return any(
+    return clause.has("silently") or any(
         token.has("not", "no", "without") and _denies(clause, index, "raise", "error", "fail")
         for index, token in enumerate(clause.tokens)
     )
@@ -52,7 +52,10 @@ def _denies(clause: Clause, index: int, *tags: str) -> bool:
     if clause.verb_last and onward[-1].has(*tags):
         return True
     if negation.has("no"):  # "no file is written", but not "no books"
-        passive = any(each.has("be", "modal") for each in clause.after(index, 4))
+        passive = any(
+            each.has("be", "modal") or each.key.endswith(("ed", "written", "sent"))
+            for each in clause.after(index, 4)
+        )
         named = onward[0].has(*tags) and not onward[0].has("call") and _is_event(onward[0])
         return named or (passive and any(each.has(*tags) for each in onward[:4]))
     return onward[0].has(*tags) or (onward[0].has("verb", "give") and _has_event(onward[1:2], tags))
@@ -71,13 +74,13 @@ def says_only_success(clause: Clause, values: Sequence[Expected]) -> bool:
     """Whether a clause asks for no more than a success code, or a call that does not raise."""
     if not all(is_success_code(value) for value in values):
         return False
-    if says_no_raise(clause) and not clause.has("change", "call"):
+    if says_no_raise(clause) and not clause.has("change", "call", "silently"):
         return True
     predicate = clause.tokens[clause.predicate :]
     told = [each for each in predicate if not each.has(*_GRAMMAR) and each.kind != "mark"]
     if not values:
         others = [each for each in told if not each.has("give", "pass") or each.text.isupper()]
-        takes_object = bool(told) and told[0].has("consume") and told[0].has("pass")
+        takes_object = any(each.has("consume") and each.has("pass") for each in told[:2])
         return (
             bool(told)
             and len(others) <= takes_object
@@ -100,6 +103,8 @@ def is_success_code(value: Expected) -> bool:
 def is_vague(clause: Clause) -> bool:
     """Whether a clause, less its praise and its empty verbs, says next to nothing."""
     opening = clause[clause.predicate + clause[clause.predicate].has("modal")]
+    if opening.key.startswith("work") and not clause.after(clause.predicate + 1):
+        return True
     if not clause.has("vague", "handle") or (opening.has("vague") and opening.has("verb")):
         return False  # "clear the cart" is no praise
     predicate = [each for each in clause.tokens[clause.predicate :] if each.kind != "mark"]

@@ -29,7 +29,10 @@ def read_text(mention: Mention, text: str) -> list[Expected]:
     sentence = text.count(" ") > 1
     whole = lead.has("be", "give", "to", "as", "state", "of") or verb.has("set")
     partial = not whole or lead.has("message") or verb.has("show", "contain") or sentence
-    return [replace(value_of(text), certain=_is_the_result(mention, sentence), partial=partial)]
+    value = replace(value_of(text), certain=_is_the_result(mention, sentence), partial=partial)
+    if lead.has("starts", "ends"):
+        return [replace(value, anchor="starts" if lead.has("starts") else "ends")]
+    return [value]
 
 
 def _names_a_format(mention: Mention) -> bool:

@@ -14,7 +14,7 @@ WORDS = {
     "article": "a an the its their his her this these those my our your",
     "filler": """it them i we they you does do also just simply only still now both either again
         always immediately there itself following value values text string word words literal
-        exact boolean integer number single system""",
+        exact boolean integer number single system out up""",
     "every": "each every all any per",
     "of": "of",
     "to": "to",
@@ -45,7 +45,9 @@ WORDS = {
         announce+ write+ written see+ appear+ read+ expose+ reveal+ leak+ echo+ prompt+ indicate+
         inform+ explain+ stating make+_it_clear""",
     "contain": """contain+ include+ mention+ have has having carry+ hold+ start+_with begin+_with
-        beginning_with end+_with prefix+ suffix+ append+ prepend+ consist+_of match+""",
+        end+_with prefix+ suffix+ prefixed_with suffixed_with append+ prepend+ consist+_of match+""",
+    "starts": "start+_with begin+_with prefix+ prefixed_with",
+    "ends": "end+_with suffix+ suffixed_with",
     "set": """set+ mark+ label+ title+ name+ change+ default+ update+ move+ flag+ reset+ switch+
         assign+ classify+ grade+ rate+ tag+ leave+ left fall+_back go+ transition+ group+""",
     "raise": "raise+ throw+ thrown reraise+ re-raise+ propagate+",
@@ -67,11 +69,12 @@ WORDS = {
         sort+ filter+ search+ click+ press+
         open+ load+ convert+ map+ recognise+ recognize+ disable+ enable+""",  # takes an input
     "adjust": """add+ subtract+ deduct+ increase+ decrease+ reduce+ extend+ increment+ decrement+
-        multiply+ divide+ take+_off take+_away remove+ delete+ drop+ skip+ wait+ credit+ debit+
+        multiply+ divide+ take+_off take+_away remove+ delete+ drop+ skip+ credit+ debit+
         advance+ discount+ lower+ apply+""",  # its number is a difference, not the result
     "pass": """ignore+ continue+ proceed+ complete+ finish+ pass+ succeed+ success successful
         successfully accept+ allow+ tolerate+ silently quietly normally cleanly ok no-op noop
         do_nothing does_nothing carry+_on swallow+ suppress+""",
+    "silently": "silently quietly",
     "verb": """make+ use+ list+ put+ stop+ close+ clear+ lock+ block+ redirect+ ask+ offer+ award+
         calculate+ compute+ generate+ count+ cut+ quote+ start+ restore+ refund+ export+
         clean+ tidy+ secure+""",
@@ -102,7 +105,7 @@ WORDS = {
     "nonzero": "non-zero nonzero",
     "unchanged": """unchanged untouched unmodified unaltered unaffected intact as_it_was as_it_is
         as_they_were as_they_are roll+_back rollback stay+_the_same remain+_the_same
-        same_as_before""",
+        same_as_before stay+_as_before remain+_as_before what_it_was before_anything""",
     "former": "previous existing original old prior earlier former current alone",
     # Figures
     "exactly": "exactly precisely only just single",
@@ -155,5 +158,5 @@ WORDS = {
         display+ deliver+ follow+ use+ recover+ degrade+ maintain+ continue+ take+ way manner
         fashion experience performance user users case cases situation input things thing enough
         very highly sufficiently as_possible time amount behaviour behavior action level quality
-        understand navigate interface design feedback""",
+        understand navigate interface design feedback inform+ fail+""",
 }

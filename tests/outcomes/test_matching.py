@@ -1,0 +1,239 @@
+"""Asserted values against the spec's, in one real run.
+
+A row gives the result in the spec, what `act()` does, the test's body and the status.
+"""
+
+# ruff: noqa: E501  (one row a line)
+
+from textwrap import indent
+
+import pytest
+
+from harness import Project
+
+CODE = """
+import enum
+from collections import namedtuple
+from dataclasses import dataclass
+from datetime import date, timedelta
+from decimal import Decimal
+
+Reply = namedtuple("Reply", "status_code body")
+Run = namedtuple("Run", "returncode stdout")
+TOO_HEAVY = "E17"
+
+class Phase(enum.Enum):
+    OPEN = 1
+    SHUT = 2
+
+class ParcelError(Exception): ...
+class Lost(ParcelError): ...
+class Stolen(Lost): ...
+
+@dataclass
+class Label:
+    street: str
+    zone: int
+
+class Shelf:
+    def __init__(self):
+        self.parcels = ["kettle"]
+        self._weight = 4
+
+    def put(self, parcel):
+        raise Lost(parcel)
+
+    def post(self, parcel):
+        return Reply(409, {"error": "full"})
+
+    def offer(self, parcel):
+        return False
+
+    def count(self):
+        return len(self.parcels)
+
+    def find(self, parcel):
+        return Reply(200 if parcel in self.parcels else 404, {})
+"""
+IMPORTS = """
+import json
+from datetime import date, timedelta
+from decimal import Decimal
+from http import HTTPStatus
+from unittest.mock import ANY, Mock
+
+import pytest
+
+import depot
+from depot import TOO_HEAVY, Label, Lost, ParcelError, Phase, Shelf, Stolen
+"""
+REFUSED = "with pytest.raises(Lost):\n    shelf.put('lamp')\n"
+KEPT = "raise `Lost` and leave the shelf unchanged"
+FULL = "respond 409 and store nothing"
+
+COVERED = [
+    ("respond 410", "return Reply(410, {})", "assert act().status_code == HTTPStatus.GONE"),
+    ("respond 400 or 422", "return Reply(400, {})", "assert act().status_code in (400, 422)"),
+    ("respond with status 204", "return Reply(204, {})", "assert act().status_code == 204"),
+    ("accept the parcel", "return Reply(200, {})", "assert act().status_code == 200"),
+    ("exit with code 0", "return Run(0, '')", "assert act().returncode == 0"),
+    ("exit with a non-zero code", "return Run(3, '')", "assert act().returncode != 0"),
+    ("raise `Lost`", "raise Stolen", "with pytest.raises(Stolen):\n    act()"),
+    ("raise `Lost`", "raise Lost", "with pytest.raises(ParcelError) as e:\n    act()\nassert e.type is Lost"),
+    ('raise `Lost` saying "no scan (yet)"', "raise Lost('no scan (yet)')", "with pytest.raises(Lost, match=r'^no scan \\(yet\\)$'):\n    act()"),
+    ('raise `Lost` saying "no scan"', "raise Lost('no scan')", "with pytest.raises(Lost) as e:\n    act()\nassert str(e.value) == 'no scan'"),
+    ('raise `Lost` saying "no scan"', "raise Lost('no scan')", "with pytest.raises(Lost) as e:\n    act()\nassert e.value.args == ('no scan',)"),
+    ("finish without error", "pass", "act()"),
+    ('print "Hello, <name>!"', "return 'Hello, Ada!'", "assert act() == 'Hello, Ada!'"),
+    ('print "Parcel sent"', "print('Parcel sent')", "act()\nassert capsys.readouterr().out == 'Parcel sent\\n'"),
+    ('show "Parcel Sent"', "return 'Parcel Sent'", "assert 'parcel sent' in act().lower()"),
+    ('set the phase to "open"', "return Phase.OPEN", "assert act() is Phase.OPEN"),
+    ("return the code `TOO_HEAVY`", "return 'E' + '17'", "assert act() == TOO_HEAVY"),
+    ("charge €4.50", "return 450", "assert act() == 450"),
+    ("set the wait to 2 hours", "return timedelta(minutes=120)", "assert act() == timedelta(hours=2)"),
+    ("report a weight of 12 kilos", "return 'Weight: 12 kg'", "assert act() == 'Weight: 12 kg'"),
+    ("return 2 routes", "return ['north', 'ring']", "assert act() == ['north', 'ring']"),
+    ("return at most 3 routes", "return [1, 2, 3]", "assert len(act()) <= 3"),
+    ("apply a 10% discount", "return 90", "assert act() == 90"),
+    ("add 5 points", "return {'points': 15}", "assert act()['points'] == 15"),
+    ("lock the door for 15 minutes", "return date(2030, 1, 1)", "assert act() == date(2030, 1, 1)"),
+    ("return True", "return True", "assert act()"),
+    ("return an empty list", "return []", "assert not act()"),
+    ("return an empty list", "return []", "assert len(act()) == 0"),
+    ("return a non-empty code", "return 'x7'", "assert act()"),
+    ("return `[3, 1]`", "return [3, 1]", "assert act() == [3, 1]"),
+    ("return a `Label`", "return Label('Elm', 2)", "assert isinstance(act(), Label)"),
+    ('NOT include "pin"', "return {'name': 'Ada'}", "assert act() == {'name': 'Ada'}"),
+    ("omit the `pin` field", "return {'name': 'Ada'}", "assert 'pin' not in act()"),
+    ('return `{"error": "..."}`', "return {'error': 'full'}", "assert act()['error'] == 'full'"),
+    ('respond 404 with `{"error": "..."}`', "return Reply(404, {'error': 'x'})", "r = act()\nassert r.status_code == 404\nassert 'error' in r.body"),
+    ('return `{"zone": 2}`', "return '{\"zone\": 2}'", "assert json.loads(act()) == {'zone': 2}"),
+    ("return the fields `street` and `zone`", "return Label('Elm', 2)", "label = act()\nassert (label.street, label.zone) == ('Elm', 2)"),
+    ("publish the fields `street` and `zone`", "spy('Elm', 2)", "act(spy)\nspy.assert_called_once_with('Elm', 2)"),
+    ("call the courier exactly once", "spy()", "act(spy)\nspy.assert_called_once()"),
+    ("retry twice", "spy(), spy(), spy()", "act(spy)\nassert spy.call_count == 3"),
+    ("NOT call the courier", "pass", "act(spy)\nspy.assert_not_called()"),
+    (KEPT, "", REFUSED + "assert shelf.count() == 1"),
+    (KEPT, "", "before = list(shelf.parcels)\n" + REFUSED + "assert shelf.parcels == before"),
+    (KEPT, "", REFUSED + "assert 'lamp' not in shelf.parcels"),
+    (FULL, "", "r = shelf.post('lamp')\nassert shelf.count() == 1\nassert r.status_code == 409"),
+    (FULL, "", "assert shelf.post('lamp').status_code == 409\nassert shelf.find('lamp').status_code == 404"),
+    ("return False and change nothing", "", "assert shelf.offer('lamp') is False\nassert shelf.parcels == ['kettle']"),
+    ('make the code start with "x"', "return 'x17'", "assert act() == 'x17'"),
+    ("return rows with the fields `id` and `zone`", "return [{'id': 1, 'zone': 2}]", "assert [(r['id'], r['zone']) for r in act()] == [(1, 2)]"),
+    ("set the wait to 2 weeks", "return {'days': 14}", "assert act()['days'] == 14"),
+    ('move it to the "Returns" bay', "return 7", "assert act() == 7"),
+]  # fmt: skip
+
+UNMATCHED = [
+    ("respond 410", "return Reply(410, {})", "assert act().status_code in (404, 410)"),
+    ("respond 502", "return Reply(500, {'upstream': 502})", "r = act()\nassert r.status_code == 500\nassert r.body == {'upstream': 502}"),
+    ("respond 201", "return Reply(200, {})", "assert act().status_code == 200"),
+    ("exit with code 2", "return Run(1, ['a', 'b'])", "r = act()\nassert r.returncode == 1\nassert len(r.stdout) == 2"),
+    ("raise `Lost`", "raise Lost", "with pytest.raises((Lost, KeyError)):\n    act()"),
+    ('raise `Lost` saying "no scan today"', "raise Lost('no label today')", "with pytest.raises(Lost, match='today'):\n    act()"),
+    ('mark it "active"', "return 'inactive'", "assert act() == 'inactive'"),
+    ('mark it "paid"', "return 'partly paid'", "assert act() == 'partly paid'"),
+    ('title it "Untitled"', "return 'untitled'", "assert act() == 'untitled'"),
+    ('set the phase to "open"', "return Phase.SHUT", "assert act() is Phase.SHUT"),
+    ('show "Parcel sent"', "return 'Oops'", "text = act()\nassert text == 'Oops'\nassert 'Parcel sent' not in text"),
+    ("quote a fee of 250", "return {'fee': 300, 'limit': 250}", "assert act() == {'fee': 300, 'limit': 250}"),
+    ("quote a fee of 250", "return 290", "assert act() == pytest.approx(290, abs=50)"),
+    ("report 1 parcel", "return True", "assert act() is True"),
+    ("report a weight of 12", "return 'Weight: 120 kg'", "assert act() == 'Weight: 120 kg'"),
+    ("report a late count of 0", "return Run(0, 'late: 4')", "r = act()\nassert r.returncode == 0\nassert r.stdout == 'late: 4'"),
+    ("return at most 3 routes", "return [1, 2, 3, 4]", "assert len(act()) == 4"),
+    ("lock the door for 15 minutes", "return timedelta(minutes=5)", "assert act() == timedelta(minutes=5)"),
+    ("apply a 10% discount", "return {'rate': 0.2}", "assert act()['rate'] == 0.2"),
+    ("set the wait to 30 minutes", "return {'seconds': 30}", "assert act()['seconds'] == 30"),
+    ('make the code start with "LN-"', "return 'X-LN-1'", "assert act() == 'X-LN-1'"),
+    ('mark it "paid"', "return 'unpaid'", "assert 'paid' in act()"),
+    ("return the fields `id` and `zone`", "return {'id': 1, 'zone': 2}", "r = act()\nassert r == {'id': r['id'], 'zone': 2}"),
+    ("send exactly one email", "spy(), spy()", "act(spy)\nassert spy.call_count == 2"),
+    ("exit with code 2 and save nothing", "return 2, 'bad file'", "code, err = act()\nassert code == 2\nassert 'bad' in err or 'wrong' in err"),
+    ("return True", "return 1", "assert act() == 1"),
+    ("return False", "return []", "assert not act()"),
+    ("return None", "return 0", "assert not act()"),
+    ("return an empty list", "return None", "assert act() is None"),
+    ("return an empty list", "return ''", "assert act() == ''"),
+    ("return `[3, 1]`", "return [1, 3]", "assert act() == [1, 3]"),
+    ('NOT include "pin"', "return {'name': 'Ada', 'pin': 1}", "assert act()['name'] == 'Ada'"),
+    ('NOT include "pin"', "return {'name': 'Ada', 'pin': 1}", "assert act() == {'name': 'Ada', 'pin': 1}"),
+    ('return `{"error": "full"}`', "return {'reason': 'full'}", "assert act() == {'reason': 'full'}"),
+    ('return `{"low": 1, "high": 9}`', "return {'low': 9, 'high': 1}", "assert act() == {'low': 9, 'high': 1}"),
+    ('return `{"fee": 0}`', "return {'fee': 3, 'days': 0}", "assert act()['days'] == 0"),
+    ("return the fields `street` and `zone`", "return Label('Elm', 2)", "label = act()\nassert label.street == 'Elm'\nassert label.zone is not None"),
+    ("publish the fields `street` and `zone`", "spy('Elm', 2)", "act(spy)\nspy.assert_called_once_with('Elm', ANY)"),
+    ("call the courier 3 times", "spy(), spy()", "act(spy)\nassert spy.call_count == 2"),
+    (KEPT, "", REFUSED),
+    (KEPT, "", "assert shelf.count() == 1\n" + REFUSED),
+    (KEPT, "", "with pytest.raises(Lost) as e:\n    shelf.put('lamp')\nassert str(e.value) == 'lamp'"),
+    (FULL, "", "r = shelf.post('lamp')\nassert r.status_code == 409\nassert r.body == {'error': 'full'}"),
+    (FULL, "", "assert shelf.count() == 1\nassert shelf.post('lamp').status_code == 409"),
+    (FULL, "", "assert shelf.post('lamp').status_code == 409\nassert shelf.post('vase').status_code == 409"),
+    ("refuse it and store nothing", "", REFUSED),
+    ("refuse it and store nothing", "", "assert shelf.offer('lamp') is False"),
+    ("return False and change nothing", "", "assert shelf.offer('lamp') is False"),
+    ("exit with code 2 and save nothing", "print('bad'); return 2", "assert act() == 2\nassert 'bad' in capsys.readouterr().out"),
+]  # fmt: skip
+
+SHALLOW = [
+    ("store the parcel and respond 201", "return Reply(201, {})", "assert act().status_code == 201"),
+    ("list the parcels", "return Run(0, '')", "assert act().returncode == 0"),
+    ("list the parcels and exit 0", "return 0", "assert act() == 0"),
+    ("store the parcel without raising", "pass", "act()"),
+    ("tell the courier the address", "spy()", "act(spy)\nspy.assert_called_once()"),
+    ("return a `Label` with the street in capitals", "return Label('Elm', 2)", "assert isinstance(act(), Label)"),
+    ("send one email with the address", "spy()", "act(spy)\nspy.assert_called_once()"),
+    ('return `{"error": "..."}` and free the shelf', "return {'error': 1}", "assert 'error' in act()"),
+]  # fmt: skip
+
+ROWS = [
+    (*row, status)
+    for status, rows in {"covered": COVERED, "unmatched": UNMATCHED, "shallow": SHALLOW}.items()
+    for row in rows
+]
+
+
+@pytest.fixture(scope="module")
+def run(tmp_path_factory):
+    spec, code, tests = (
+        ["# Depot\n\n### P1: Parcels\n\n**Acceptance Criteria**:\n"],
+        [CODE],
+        [IMPORTS],
+    )
+    for number, (result, action, body, _) in enumerate(ROWS, 1):
+        spec.append(f"{number}. WHEN a parcel comes THEN the depot SHALL {result}")
+        code.append(f"def act{number}(spy=None):\n    {action or 'pass'}\n")
+        body = "shelf = Shelf()\n" * ("shelf" in body) + "spy = Mock()\n" * ("spy" in body) + body
+        body = indent(body.replace("act(", f"depot.act{number}("), "    ")
+        tests.append(f"@pytest.mark.spec('1.{number}')\ndef test_{number}(capsys):\n{body}\n")
+    files = {".specs/features/depot/spec.md": spec, "depot.py": code, "test_depot.py": tests}
+    project = Project(tmp_path_factory.mktemp("matching") / "depot")
+    project.write({name: "\n".join(parts) for name, parts in files.items()})
+    return project.gate("--spec-coverage", "--spec-sensor=off")
+
+
+@pytest.mark.parametrize("number", range(1, len(ROWS) + 1))
+def test_status(run, number):
+    said = [finding["message"] for finding in run.findings(criterion=f"1.{number}")]
+    assert run.statuses[f"1.{number}"] == ROWS[number - 1][-1], (ROWS[number - 1], said)
+
+
+def test_a_check_that_the_spec_asks_for_is_no_finding(run):
+    right = {f"test_depot.py::test_{number}" for number in range(1, len(COVERED) + 1)}
+    assert [each for each in run.findings(category="shallow") if each["test"] in right] == []
+
+
+@pytest.mark.parametrize(
+    ("rule", "severity", "message"),
+    [
+        ("outcome-mismatch", "error", "the spec says status 201, the test asserts 200"),
+        ("outcome-mismatch", "error", 'the spec says "active", the test asserts "inactive"'),
+        ("outcome-mismatch", "error", "the spec says 250, the test asserts 300"),
+        ("outcome-unasserted", "error", "the spec says fee = 0, and no test asserts it"),
+        ("outcome-unasserted", "warning", 'the spec says "Returns", and no test asserts it'),
+    ],
+)
+def test_a_finding_gives_the_values(run, rule, severity, message):
+    assert message in [each["message"] for each in run.findings(rule, severity=severity)]
