@@ -18,6 +18,9 @@ lint: $(VENV)/.dev
 tests: $(VENV)/.dev
 	$(BIN)/pytest -q -n auto
 
+gate: $(VENV)/.dev
+	$(BIN)/pytest -q --spec-coverage -o testpaths=tests/contract
+
 matrix: $(VENV)/.dev
 	$(BIN)/python scripts/matrix.py
 

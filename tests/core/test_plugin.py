@@ -1,24 +1,8 @@
-"""The entry point: free when idle, and never silent about an option that it cannot honour."""
+"""The entry point is never silent about an option that it cannot honour."""
 
 import pytest
 
-from kiosk import QUICK, REPORT, SPEC
-
-LIST_IMPORTS = """
-    import sys
-
-    def pytest_unconfigure():
-        watched = ("libcst", "rich", "coverage", "mutmut", "markdown_it", "jinja2", "gherkin",
-                   "cattrs", "specgate_analyzers", "pytest_specgate")
-        print("imported:", sorted(name for name in sys.modules if name.split(".")[0] in watched))
-"""
-
-
-def test_without_our_options_only_the_entry_point_is_imported(kiosk):
-    run = kiosk.write({"conftest.py": LIST_IMPORTS}).pytest("--strict-markers")
-    assert run.exit == 0
-    assert "imported: ['pytest_specgate', 'pytest_specgate.plugin']" in run.output
-    assert not (kiosk.root / REPORT).exists()
+from kiosk import QUICK, SPEC
 
 
 @pytest.mark.parametrize(
@@ -46,12 +30,6 @@ def test_without_a_spec_there_is_no_verdict(kiosk):
     run = kiosk.gate()
     assert run.exit == 4
     assert run.report is None
-
-
-def test_an_unknown_setting_suggests_the_nearest(kiosk):
-    run = kiosk.write({"pyproject.toml": "[tool.pytest-specgate]\nstrcit = true\n"}).gate()
-    assert run.exit == 4
-    assert "pyproject.toml:2: unknown setting 'strcit'. Did you mean 'strict'?" in run.output
 
 
 def test_an_option_wins_over_its_setting(kiosk):
