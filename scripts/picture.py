@@ -17,8 +17,8 @@ from rich.text import Text
 REPOSITORY = Path(__file__).resolve().parents[1]
 DEMO = REPOSITORY / "fixtures" / "demo"
 REPORT = ".specs/features/room-booking/validation.md"
-COLUMNS = 108
-GAPS_PICTURED = 3
+COLUMNS = 118
+PICTURED = ("outcome-mismatch", "surviving-mutant", "criterion-shallow")
 # Black, red, green, yellow, blue, magenta, cyan and white.
 COLOURS = "484f58 ff7b72 56d364 e3b341 79c0ff d2a8ff 76e3ea e6edf3"
 # rich's own frame would load a font from the network.
@@ -50,16 +50,13 @@ def run_on_a_terminal(folder: Path) -> str:
 
 
 def abridged(output: str) -> Text:
-    """pytest's last line, the first gaps, and the end of the report."""
-    lines = Text.from_ansi(output).split()
-    start = next(n for n, line in enumerate(lines) if "── specgate" in line.plain)
-    end = next(n for n, line in enumerate(lines) if line.plain.startswith("FAIL"))
-    gaps = [n for n, line in enumerate(lines) if line.plain.startswith(("✗", "!"))]
-    prompt = Text.assemble(("$ ", "dim"), "pytest -q --spec-coverage")
-    summary = next(line for line in lines if " passed in " in line.plain)
-    cut = [Text("⋮", "dim"), Text()]
-    kept = [prompt, summary, Text(), *lines[start : gaps[GAPS_PICTURED]], *cut, *lines[end:]]
-    return Text("\n").join(kept)
+    """pytest's last line, one gap of each pictured rule, and the end of the report."""
+    blocks = Text.from_ansi(output).split("\n\n")
+    summary = next(line for line in blocks[0].split() if " passed in " in line.plain)
+    rule = next(block for block in blocks if "── specgate" in block.plain).split()[-1]
+    gaps = [next(block for block in blocks if name in block.plain) for name in PICTURED]
+    prompt = Text.assemble(("$ ", "dim"), "pytest -q --spec-coverage\n", summary)
+    return Text("\n\n").join([prompt, rule, *gaps, Text("⋮", "dim"), *blocks[-3:]])
 
 
 def main() -> None:

@@ -8,10 +8,8 @@ from rich.text import Text
 
 from pytest_specgate.reports.wording import code_parts
 
-_WIDEST = 110
-_TO_ASCII = str.maketrans(
-    {"✗": "x", "✓": "+", "…": "...", "─": "-", "·": "-", "━": "#", "╌": ".", "▲": "!"}
-)
+_WIDEST = 120
+_TO_ASCII = str.maketrans({"✗": "x", "✓": "+", "…": "...", "─": "-", "▲": "!"})
 # A CI runner obeys these wherever it meets them in a job's output.
 _CI_COMMAND = re.compile(r"^\s*:(?=:)|##(?:vso)?(?=\[)")
 
@@ -27,25 +25,27 @@ class Screen:
     def line(self, *parts: str | tuple[str, str] | Text) -> None:
         self._print([Text.assemble(*parts)])
 
-    def paragraph(self, lead: Text, body: Text, *, indent: int = 0, tag: str = "") -> None:
-        """Wrapped with a hanging indent; `tag` stands at the right of the first line with room."""
+    def paragraph(self, lead: Text, body: Text, *, indent: int = 0) -> None:
+        """Wrapped with a hanging indent, which is the lead's width unless given."""
         indent = indent or lead.cell_len
-        lines = [lead + body]
+        lines = [whole := lead + body]
         if self.wraps:
             # The lead's first columns stand in the margin that later lines leave empty.
-            whole = lines[0]
             margin, text = whole[:indent], whole[indent:]
             wrapped = text.wrap(self._console, max(20, self.width - indent), no_wrap=False)
             lines = [(Text(" " * indent) if n else margin) + t for n, t in enumerate(wrapped)]
         for line in lines:
             line.rstrip()
-        if tag:
-            room = self.width - lines[-1].cell_len - len(tag)
-            if room < 2 and self.wraps:
-                lines.append(Text())
-                room = self.width - len(tag)
-            lines[-1].append(" " * max(2, room)).append(tag, "dim")
         self._print(lines)
+
+    def heading(self, lead: Text, body: Text, tag: str) -> None:
+        """With its tag at the right margin. A body that does not fit between them goes below."""
+        fits = not self.wraps or lead.cell_len + body.cell_len + len(tag) + 2 <= self.width
+        first = lead + body if fits else lead
+        gap = " " * max(2, self.width - first.cell_len - len(tag))
+        self.paragraph(first, Text.assemble(gap, (tag, "dim")), indent=2)
+        if not fits:
+            self.paragraph(Text("    "), body)
 
     def _print(self, lines: Iterable[Text]) -> None:
         for line in lines:

@@ -2,6 +2,7 @@
 
 import io
 import os
+import re
 import sys
 from collections import defaultdict
 from collections.abc import Sequence
@@ -105,7 +106,7 @@ def _gap(screen: Screen, gap: Gap, verbose: bool) -> None:
     if gap.subject:
         lead.append(one_line(gap.subject), "bold").append("  ")
     screen.line()
-    screen.paragraph(lead, prose(gap.message), indent=2, tag=gap.rules)
+    screen.heading(lead, prose(gap.message), gap.rules)
     _places(screen, gap, verbose)
     if gap.waived_by:
         screen.paragraph(Text.assemble("    ", ("accepted:", "blue"), " "), prose(gap.waived_by))
@@ -120,8 +121,8 @@ def _places(screen: Screen, gap: Gap, verbose: bool) -> None:
         places = places[: _PLACES_SHOWN - 1] + places[-1:]
     labels = [_label(place, gap) for place in places]
     column = max(map(len, labels), default=0) + 7
-    room = screen.width - column if screen.wraps else _LONGEST_EXCERPT
-    beside = room >= _LEAST_ROOM
+    room = screen.width - column
+    beside = room >= _LEAST_ROOM or not screen.wraps
     for place, label in zip(places, labels, strict=True):
         where = Text.assemble((f"    {label}", "dim"))
         texts = _shown_at(place, gap, room if beside else screen.width - 6)
@@ -223,10 +224,5 @@ def _excerpt(place: Place, width: int) -> str:
     """Of a criterion that is too long, the outcome matters more than the trigger."""
     text = one_line(place.text)
     if len(text) > width and not place.file.endswith(".py"):
-        for keyword in (" THEN ", " Then ", " SHALL ", " MUST "):
-            if keyword in text:
-                rest = f"…{text[text.index(keyword) :]}"
-                if len(rest) <= width:
-                    return rest
-                text = rest
-    return shorten(text, max(width, _LONGEST_EXCERPT) if place.file.endswith(".py") else width)
+        text = re.sub(r"^.*?(?= (?:THEN|Then) )", "…", text, count=1)
+    return shorten(text, _LONGEST_EXCERPT)

@@ -141,6 +141,7 @@ def test_a_false_or_hollow_citation_is_not(check, evidence, verdict, why):
         HEADER + row(TRUE, "Parcels too heavy → counter responds 413"),
         f"### P1: Send a parcel\n\n{HEADER}{row(TRUE, 'AC1')}",
         f"| # | AC | File | Assertion |\n|-|-|-|-|\n| 1 | POST-01 | {TRUE.replace(' - ', ' | ')} |",
+        f"| Story | ID | Evidence |\n|-|-|-|\n| Sending | POST-01 | {TRUE} |",
         f"- [x] POST-01: {TRUE}",
         f"- POST-01\n  - {TRUE}",
         f"### POST-01\n\nEvidence: {TRUE}",

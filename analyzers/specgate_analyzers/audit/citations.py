@@ -16,7 +16,7 @@ _ASSERTION = re.compile(
     r"|[\w.\[\]\"']*assert\w*(?:\.\w+)?\()"
 )
 _COMPARISON = re.compile(r"[=!<>]= ?\S| is | in ")
-_UNMARKED = re.compile(r"\bassert [^;—`]*?[=!]=[^;—`]*")
+_UNMARKED = re.compile(r"\bassert [^;—`]{0,200}?[=!]=[^;—`]{0,200}")
 _STATEMENT = re.compile(r"""(?:"[^"]*"|'[^']*'|[^;])+""")
 
 

@@ -23,6 +23,7 @@ class Entry:
     line: int
     headings: tuple[str, ...]  # those above it, the nearest last
     label: str  # what it speaks of
+    more: str  # the cell after the label, which may hold the ID or the criterion's words
     evidence: str
     status: str  # its own word on whether the claim holds
 
@@ -68,7 +69,8 @@ def _row(line: int, headings: tuple[str, ...], header: Sequence[str], cells: lis
         # Remarks beside a status may cite further lines, to say what is lacking.
         if quotes or (mentions_a_place(cell) and not (is_status and evidence)):
             evidence.append(cell)
-    return Entry(line, headings, " ".join(cells[:subject]), " ".join(evidence), status)
+    more = "".join(cell for cell in cells[subject : subject + 1] if cell not in evidence)
+    return Entry(line, headings, " ".join(cells[:subject]), more, " ".join(evidence), status)
 
 
 def _item(token: Token, line: int, headings: tuple[str, ...]) -> Entry:
@@ -78,4 +80,6 @@ def _item(token: Token, line: int, headings: tuple[str, ...]) -> Entry:
     place = mentions_a_place(text)
     label = text[: place.start()] if place else text
     marks = re.findall(r"❌|\bFAIL\b|\bGAP\b", re.sub(r"`[^`]*`", "", text))
-    return Entry(line, headings, label, text, "❌" if box and box[1] == " " else " ".join(marks))
+    return Entry(
+        line, headings, label, "", text, "❌" if box and box[1] == " " else " ".join(marks)
+    )

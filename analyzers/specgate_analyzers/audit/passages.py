@@ -114,7 +114,7 @@ class Passages:
 def _is_cited(statement: Statement, citation: Citation) -> bool:
     """To cite a test's first line alone is to cite all of it."""
     function, line = statement.function, citation.first
-    whole = function and line == citation.last and first_line(function) <= line <= function.lineno
+    whole = function and line == citation.last <= function.lineno and first_line(function) <= line
     return bool(whole) or (statement.first <= citation.last and line <= statement.last)
 
 

@@ -1,6 +1,7 @@
 """Whether code says what a report quotes, whatever the layout and the style of quotes."""
 
 import re
+from functools import lru_cache
 
 _STRING = r"\"(?:\\.|[^\"\\\n])*\"|'(?:\\.|[^'\\\n])*'"
 _COMMENT = re.compile(rf"({_STRING})|\s#.*")
@@ -30,6 +31,7 @@ def has_its_values(code: str, quote: str) -> bool:
     return all(says(code, literal) for literal in _LITERAL.findall(expected))
 
 
+@lru_cache(maxsize=20_000)
 def _spaced(code: str) -> str:
     bare = _COMMENT.sub(lambda found: found[1] or "", code)
     return f" {' '.join(_TOKEN.findall(bare))} "

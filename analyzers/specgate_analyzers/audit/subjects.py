@@ -34,6 +34,9 @@ class Subjects:
         if not ids and story and (item := _ITEM_NUMBER.match(entry.label)):
             ids = list(self._names.resolve((story, int(item[1]))) or ())
         ids = ids or self._worded_like(entry.label, group)
+        if not ids and not entry.more[:1].isdigit():
+            ids = self._named(entry.more, story)[0]
+        ids = ids or self._worded_like(entry.more, group)
         for heading in reversed(entry.headings):
             ids = ids or self._named(heading, story)[0]
         return [self._criteria[name] for name in dict.fromkeys(ids) if name in self._criteria]
