@@ -29,7 +29,6 @@ TESTS = '''
             record_property("owner", "till")
             assert tip(10) == 2
 
-    @pytest.mark.xdist_group("slow")
     def test_large():
         """Proves TIP-02."""
         assert tip(20) == 4
@@ -67,7 +66,7 @@ def real_run(tmp_path_factory):
     )
     options = ("--spec-coverage", "--spec-sarif=r.sarif", "--junitxml=r.xml", "--junit-prefix=ci")
     env = {"GITHUB_ACTIONS": "true", "GITHUB_STEP_SUMMARY": str(repository / "summary.md")}
-    return project, project.gate(*options, "-n2", "--dist=loadgroup", plugins=["xdist"], env=env)
+    return project, project.gate(*options, "-n2", plugins=["xdist"], env=env)
 
 
 def test_the_schema_describes_every_key(published, real_run):
@@ -113,7 +112,7 @@ def test_junit_cases_carry_their_criteria_and_keep_their_own_properties(real_run
     }
     assert found == {
         "test_small[a/b::c]": [("owner", "till"), ("spec", "tips:TIP-01")],
-        "test_large@slow": [("spec", "tips:TIP-02")],
+        "test_large": [("spec", "tips:TIP-02")],
         "test_other": [],
     }
 
