@@ -19,7 +19,6 @@ from specgate_analyzers.integrity.baseline import read_baseline
 from specgate_analyzers.integrity.code_claims import inspect_code
 from specgate_analyzers.judgement.judge import judge
 from specgate_analyzers.judgement.model import Assessment
-from specgate_analyzers.links.linker import link_tests
 from specgate_analyzers.links.model import Linking
 from specgate_analyzers.mutants.model import Sensing
 from specgate_analyzers.provenance import take_checksums
@@ -27,7 +26,6 @@ from specgate_analyzers.records import TestRecord
 from specgate_analyzers.result import Measurements, Request, Result
 from specgate_analyzers.settings import Settings
 from specgate_analyzers.sources import SourceTree
-from specgate_analyzers.specs.loading import load_specs
 from specgate_analyzers.specs.selection import Specs
 from specgate_analyzers.verdict import conclude
 
@@ -68,6 +66,9 @@ class Gate:
         self.baseline = read_baseline(tree)
         self.specs = Specs()
         if request.coverage:
+            # Imported here, as in `link`, so that --spec-lint alone does not pay for it.
+            from specgate_analyzers.specs.loading import load_specs
+
             self.specs = load_specs(tree, self.settings, request.features, request.tasks)
         self.sensor = cleanup.enter_context(Sensor(config, tree, self.settings))
         spec_files = (file for feature in self.specs.features for file in feature.files)
@@ -76,6 +77,8 @@ class Gate:
     def link(self, tests: tuple[TestRecord, ...]) -> Linking:
         if not self.request.coverage:
             return Linking()
+        from specgate_analyzers.links.linker import link_tests
+
         return link_tests(self.tree, self.specs, tests, self.settings)
 
     def judge(self, run: TestRun, console: "Console") -> Result:

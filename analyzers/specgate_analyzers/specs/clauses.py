@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from functools import lru_cache
 
 from specgate_analyzers.specs import vocabulary as words
 
@@ -29,6 +30,7 @@ class Clauses:
     unanswered: bool = False
 
 
+@lru_cache(maxsize=256)  # the layout is told from the same lines just before
 def split_clauses(text: str) -> Clauses:
     """`text` has one step or sub-item a line."""
     masked = _QUOTED.sub(lambda quoted: "\0" * len(quoted[0]), text)

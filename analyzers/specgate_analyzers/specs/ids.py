@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 
 from specgate_analyzers.errors import InputError
 
@@ -47,6 +48,7 @@ class Mention:
     feature: str = ""  # the word before a colon, which may or may not name a feature
 
 
+@lru_cache(maxsize=1 << 16)
 def key_of(name: str) -> Key:
     """Case, separators and leading zeros do not matter, and `US2-AC1` is `2.1`."""
     parts = tuple(int(p) if p.isdecimal() else p for p in _PARTS.findall(fold(name)))
