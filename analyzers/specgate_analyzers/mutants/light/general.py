@@ -121,6 +121,7 @@ def _weight(reach: Reach, site: Statement, is_anchor: bool) -> float:
     weight *= (
         1 + 0.5 * min(in_result, 2) + 0.4 * in_name + is_anchor + 0.4 * observed + 0.2 * called
     )
+    weight *= 1 + 0.5 * sum(bool(words(function) & topic) for topic in reach.topics)
     if is_constructor(function) and not is_anchor:
         weight *= 0.5 if in_result else 0.15
     return weight if acted else weight * 0.3

@@ -10,7 +10,7 @@ from specgate_analyzers.assertions.model import TestChecks, Value
 from specgate_analyzers.judgement.model import Judgement
 from specgate_analyzers.mutants.light.codebase import Codebase, Site, position
 from specgate_analyzers.mutants.light.mentions import Mentions
-from specgate_analyzers.mutants.light.words import Wording
+from specgate_analyzers.mutants.light.words import Wording, Words, words
 from specgate_analyzers.mutants.syntax import Function, header, is_constructor, last_name
 from specgate_analyzers.records import function_id
 
@@ -113,6 +113,16 @@ class Reach:
         checks = (check for each in self._checks for check in each.checks)
         subjects = (f.subject for check in checks if check.strength != "void" for f in check.facts)
         return frozenset(re.findall(r"\w+", " ".join(subjects)))
+
+    @cached_property
+    def topics(self) -> tuple[Words, Words]:
+        """The words of the tests' names, and of the last call that each makes into the project.
+
+        They tell the action from the calls that prepare it, also where the spec is not in English.
+        """
+        names = (function_id(test).rpartition("::")[2] for test in self.judgement.tests)
+        calls = (each.actions[-1].text for each in self._checks if each.actions)
+        return words(" ".join(names)), words(" ".join(calls))
 
     @cached_property
     def expects_nothing(self) -> bool:
