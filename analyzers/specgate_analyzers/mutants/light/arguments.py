@@ -132,7 +132,9 @@ def _is_given(reach: Reach, argument: _Argument) -> bool:
     """Whether the trigger sets the argument apart, with another value than its default."""
     trigger, name = reach.wording.trigger, _spelling(argument.name)
     default = argument.default.value if isinstance(argument.default, ast.Constant) else None
-    if default is not None and re.search(rf"(?i)(?<!\w){re.escape(str(default))}(?!\w)", trigger):
+    usual = re.escape(str(default))
+    beside = rf"(?i)\b{name}\W+(?:(?:is|of|set to) \W*)?{usual}\b|\b{usual}\W+{name}\b"
+    if default is not None and re.search(beside, trigger):
         return False
     if reach.judgement.outcome.foreign:
         return bool(re.search(rf"`[^`]*\w --{name}\b[^`]*`", trigger))

@@ -28,6 +28,7 @@ from specgate_analyzers.mutants.syntax import (
     text_of,
 )
 
+_Primary = ast.Name | ast.Attribute | ast.Subscript | ast.Call
 Faults = Iterator[tuple[Edit, float]]
 
 _HOUSEKEEPING = re.compile(
@@ -155,6 +156,8 @@ def _wrong_return(reach: Reach, site: Statement, value: ast.expr) -> Faults:
     function = source.function_of(value)
     declared = function.returns if function else None
     kind = last_name(declared.value if isinstance(declared, ast.Subscript) else declared)
+    if reach.function_name(site) == "__hash__":
+        return  # any number is a right one
     if isinstance(value, ast.Constant) and not isinstance(value.value, str):
         yield from ((edit, 1.0) for edit in change_constant(source, value))
     elif wrong := _of_same_type(source, value, kind, reach.expects_nothing):
@@ -170,7 +173,10 @@ def _of_same_type(source: SourceFile, value: ast.expr, declared: str, filled: bo
     if declared == "bool" or call in _BOOLEAN_CALLS or negates or isinstance(value, ast.Compare):
         return f"not ({source.code(value)})"
     if declared in ("int", "float", "Decimal") or call in _NUMBER_CALLS:
-        return f"({source.code(value)}) + 1"
+        number, code = number_of(value), source.code(value)
+        if number is not None:
+            return repr(number + 1)
+        return f"{code} + 1" if isinstance(value, _Primary) else f"({code}) + 1"
     is_text = isinstance(value, ast.JoinedStr) or text_of(value) is not None
     if declared == "str" or call in _TEXT_CALLS or is_text:
         return WRONG_TEXT

@@ -118,9 +118,8 @@ def _weight(reach: Reach, site: Statement, is_anchor: bool) -> float:
     if not tied and (everywhere or not acted) and not reach.judgement.criterion.critical:
         return 0 if reach.has_values else 0.01
     weight = 0.1 + math.sqrt(reach.specificity(site))
-    weight *= (
-        1 + 0.5 * min(in_result, 2) + 0.4 * in_name + is_anchor + 0.4 * observed + 0.2 * called
-    )
+    ties = is_anchor + 0.5 * min(in_result, 2) + 0.4 * (in_name + observed) + 0.2 * called
+    weight *= 1 + ties
     weight *= 1 + 0.5 * sum(bool(words(function) & topic) for topic in reach.topics)
     if is_constructor(function) and not is_anchor:
         weight *= 0.5 if in_result else 0.15

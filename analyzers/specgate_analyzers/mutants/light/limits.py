@@ -116,10 +116,11 @@ class Limits:
         if not isinstance(node, ast.Name | ast.Attribute):
             return
         function = source.function_of(node)
-        for arg, default in parameters(function) if function and isinstance(node, ast.Name) else ():
-            if arg.arg == node.id:  # type: ignore[union-attr]
-                yield from [Site(source, default)] if default else ()
-                return
+        defaults = {arg.arg: default for arg, default in parameters(function)} if function else {}
+        if source.code(node) in defaults:
+            default = defaults[source.code(node)]
+            yield from [Site(source, default)] if default else ()
+            return
         for site in self._code.definitions(source, node):
             if isinstance(site.node, Assignment) and site.node.value:
                 yield Site(site.source, site.node.value)

@@ -51,8 +51,10 @@ class Outcomes:
 
     def attacks(self) -> Iterator[Attack]:
         for expected, hits in self._hits.items():
-            if expected.certain and any(hit.sure for hit in hits):
-                yield from attacks("outcome", expected.wording, (hit.mutant for hit in hits))
+            sure = [hit.mutant for hit in hits if hit.sure]
+            if expected.certain and sure:
+                everywhere = attacks("outcome", expected.wording, (hit.mutant for hit in hits))
+                yield from everywhere or attacks("outcome", expected.wording, sure)
 
     def gives(self, statements: Iterable[Statement]) -> bool:
         """Whether these statements, run or not, give every value that was found in the code."""
@@ -90,7 +92,9 @@ class Outcomes:
                     leaf.source, leaf.node, expected
                 )
                 if edit and not self._is_member_value(leaf, expected):
-                    yield Hit(site, leaf.source.mutant(edit), self._is_sure(leaf, expected))
+                    sure = self._is_sure(leaf, expected)
+                    if sure or not (leaf.default and _is_everyday(leaf.node)):
+                        yield Hit(site, leaf.source.mutant(edit), sure)
 
     def _is_sure(self, leaf: Leaf, expected: Expected) -> bool:
         reach = self._reach

@@ -18,24 +18,17 @@ _NUMBER = (
 _MORE = "more|greater|longer|larger|bigger|higher|older|heavier|later|faster|further|above|over"
 _LESS = "less|fewer|shorter|smaller|lower|younger|lighter|earlier|slower|below|under|negative"
 _NOUNS = r"(?:[^\s,;.]+ ){0,2}?"
-_BETWEEN = r"(?:(?:the|a|an|its|of|is|limit|maximum|minimum|max|cap|than) ){0,5}"
+_THEN_NUMBER = rf" ?(?:(?:the|a|an|its|of|is|limit|maximum|minimum|max|cap|than) ){{0,5}}{_NUMBER}"
+_NUMBER_OR = rf"{_NUMBER}\S* {_NOUNS}(?:or|and)"
 # Each form, with the direction in which its values lie and whether the number is one of them.
 _FORMS = (
-    (
-        rf"(?:(?:{_MORE}) than or equal to|at least|>=|≥|reach(?:es|ed)?) ?{_BETWEEN}{_NUMBER}",
-        1,
-        True,
-    ),
-    (rf"(?:(?:{_LESS}) than or equal to|at most|up to|within|<=|≤) ?{_BETWEEN}{_NUMBER}", -1, True),
-    (rf"{_NUMBER}\S* {_NOUNS}(?:or|and) (?:{_MORE}|up)\b(?! than)", 1, True),
-    (rf"{_NUMBER}\S* {_NOUNS}(?:or|and) (?:{_LESS})\b(?! than)", -1, True),
-    (
-        rf"(?:\b(?:(?:{_MORE}) {_NOUNS}than|over|above|beyond|exceed\w*)|(?<!-)>)"
-        rf" ?{_BETWEEN}{_NUMBER}",
-        1,
-        False,
-    ),
-    (rf"(?:\b(?:(?:{_LESS}) {_NOUNS}than|under|below)|<) ?{_BETWEEN}{_NUMBER}", -1, False),
+    (rf"(?:(?:{_MORE}) than or equal to|at least|>=|≥|reach(?:es|ed)?){_THEN_NUMBER}", 1, True),
+    (rf"(?:(?:{_LESS}) than or equal to|at most|up to|within|<=|≤){_THEN_NUMBER}", -1, True),
+    (rf"{_NUMBER_OR} (?:{_MORE}|up)\b(?! than)", 1, True),
+    (rf"{_NUMBER_OR} (?:{_LESS})\b(?! than)", -1, True),
+    (rf"\b(?:(?:{_MORE}) {_NOUNS}than|over|above|beyond|exceed\w*){_THEN_NUMBER}", 1, False),
+    (rf"(?<!-)>{_THEN_NUMBER}", 1, False),
+    (rf"(?:\b(?:(?:{_LESS}) {_NOUNS}than|under|below)|<){_THEN_NUMBER}", -1, False),
 )
 _RANGE = re.compile(
     rf"(?i)\b(?P<out>outside (?:of )?(?:the range )?(?:of |from )?)?(?(out)|(?:between|from) )"
@@ -69,16 +62,13 @@ def stated_limits(trigger: str) -> Iterator[Limit]:
                 flip = -1 if denial else 1
                 yield Limit(wording, _number(found[1]), direction * flip, inclusive != bool(denial))
     for found in _RANGE.finditer(trigger):
-        outside = bool(found["out"] or _DENIAL.search(trigger[: found.start()]))
-        for text, inward in ((found[2], 1), (found[3], -1)):
-            word = (
-                {1: "at least", -1: "at most"}[inward]
-                if not outside
-                else {1: "below", -1: "above"}[inward]
-            )
-            yield Limit(
-                f"{word} {text}", _number(text), -inward if outside else inward, not outside
-            )
+        low, high = found[2], found[3]
+        if found["out"] or _DENIAL.search(trigger[: found.start()]):
+            yield Limit(f"below {low}", _number(low), -1, False)
+            yield Limit(f"above {high}", _number(high), 1, False)
+        else:
+            yield Limit(f"at least {low}", _number(low), 1, True)
+            yield Limit(f"at most {high}", _number(high), -1, True)
     for found in _EXACTLY.finditer(trigger):
         yield Limit(found[0], _number(found[1]), 0, True)
 
