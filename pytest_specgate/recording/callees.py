@@ -5,7 +5,7 @@ import sys
 import sysconfig
 
 # Bound now, so that a test's mock of a builtin neither sees nor steers us.
-from builtins import issubclass, range, type  # noqa: UP029
+from builtins import issubclass, range, str, type  # noqa: UP029
 from collections.abc import Iterable
 from fnmatch import translate
 from functools import partial
@@ -27,13 +27,13 @@ _MOST_WRAPPERS = 8
 _module_namespace = ModuleType.__dict__["__dict__"].__get__
 _LIBRARY_CHECK = re.compile(
     r"""pytest_check\.check_functions\.(?!fail|check_func)
-      | _pytest\.\S*\.(ExceptionInfo\.match|LineMatcher\.(no_)?(fn|re_)match_line|WarningsRecorder\.pop)
-      | (assertpy|sure|expects|pyexpect)\.\S*\.(is_|has_|does_|contains|starts_|ends_|matches|to|equal)
+      | _pytest\.\S*\.(ExceptionInfo\.match|WarningsRecorder\.pop)
+      | _pytest\.\S*\.LineMatcher\.(no_)?(fn|re_)match_line
+      | (assertpy|sure|expects)\.\S*\.(is_|has_|does_|contains|starts_|ends_|matches|to|equal)
       | playwright\.\S*Assertions\.
       | pytest_regressions\.\S*\.check$
       | approvaltests\.\S*\.verify
-      | testfixtures\.\S*\.(compare|check|check_present)$
-      | (jsonschema|openapi_core)\.\S*\.validate""",
+      | testfixtures\.\S*\.(compare|check|check_present)$""",
     re.VERBOSE,
 )
 
@@ -59,7 +59,8 @@ class Callees:
         return known
 
     def describe(self, target: Any) -> RawCallee:
-        owner = target.__self__ if type(target) in (MethodType, BuiltinFunctionType) else None
+        is_bound = type(target) is MethodType or type(target) is BuiltinFunctionType
+        owner = target.__self__ if is_bound else None
         for _ in range(_MOST_WRAPPERS):
             if type(target) is MethodType:
                 target = target.__func__
@@ -123,7 +124,7 @@ class Callees:
         if not issubclass(type(module), ModuleType):
             return ("library", "")
         path = _module_namespace(module).get("__file__")
-        return self.home(path) if type(path) is type("") else ("standard", "")
+        return self.home(path) if type(path) is str else ("standard", "")
 
     def _find_home(self, path: str) -> tuple[Origin, str]:
         if "/site-packages/" in path or "/dist-packages/" in path:

@@ -5,7 +5,7 @@ of evaluation stay as they were.
 """
 
 # Bound now, so that a test's mock of a builtin neither sees nor steers us.
-from builtins import id, len, type  # noqa: UP029
+from builtins import id, len, type
 from sys import _getframe
 from threading import get_ident
 from types import CoroutineType, FrameType, FunctionType, MemberDescriptorType

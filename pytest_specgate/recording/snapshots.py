@@ -126,7 +126,7 @@ class _Copy:
 
 
 _Reader = Callable[[_Copy, Any, Shape], RawValue]
-_STR, _INT, _dict_items = str, int, dict.items
+_STR, _INT, _FLOAT, _TUPLE, _dict_items = str, int, float, tuple, dict.items
 
 
 def _scalar(convert: Callable[[Any], Any]) -> _Reader:
@@ -164,9 +164,8 @@ def _tuple(copy: _Copy, value: Any, shape: Shape, walk: Any = tuple.__iter__) ->
         *_, positional, named = walk(value)
         return copy.parts("mapping", shape, [*zip(count(), walk(positional)), *_dict_items(named)])
     fields = class_attribute(type(value), "_fields")
-    return copy.parts(
-        "sequence", shape, zip(fields if type(fields) is type(()) else count(), walk(value))
-    )
+    names = fields if type(fields) is _TUPLE else count()
+    return copy.parts("sequence", shape, zip(names, walk(value), strict=False))
 
 
 def _mapping(copy: _Copy, value: Any, shape: Shape) -> RawValue:
@@ -204,7 +203,7 @@ def _approximate(copy: _Copy, value: Any, shape: Shape) -> RawValue:
 
     def loosened(raw: RawValue) -> RawValue:
         kind, scalar, types, items = raw[:4]
-        numeric = type(scalar) is _INT or type(scalar) is type(0.0)
+        numeric = type(scalar) is _INT or type(scalar) is _FLOAT
         margin = max(relative * abs(scalar), absolute or 1e-12) if numeric else 0.0
         return (kind, scalar, types, (*[(k, loosened(v)) for k, v in items],), margin, *raw[5:])
 
@@ -275,7 +274,7 @@ _LIBRARY_READERS: dict[tuple[str, str], _Reader] = {
     ("mock", "_ANY"): lambda copy, value, shape: ("any", None, shape.types, ()),
     ("mock", "NonCallableMock"): _opaque,
     ("python_api", "ApproxBase"): _approximate,
-    ("approx", "Approx"): _approximate,
+    ("pytest", "Approx"): _approximate,
     ("case", "TestCase"): _opaque,
 }
 

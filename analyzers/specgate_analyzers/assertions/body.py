@@ -45,7 +45,8 @@ def says(scene: Scene, words: re.Pattern[str]) -> bool:
     lines = scene.outline.lines[test.lineno - 1 : test.end_lineno]
     comments = (line.partition(b"# ")[2].decode("utf-8", "replace") for line in lines)
     name = re.sub(r"(?<=[a-z])(?=[A-Z])|_", " ", test.name)
-    text = " ".join((name, ast.get_docstring(test) or "", *comments))
+    remarks = (each.partition("specgate:")[0] for each in comments)
+    text = " ".join((name, ast.get_docstring(test) or "", *remarks))
     return words.search(text.lower()) is not None
 
 
@@ -58,11 +59,16 @@ def acts_between(frame: Frame, first: Located, second: Located) -> bool:
             node.ctx, ast.Load
         )
         calls = isinstance(node, ast.Call) and not is_check(node) and last_name(node) != "print"
-        if stores or calls or isinstance(node, ast.Yield | ast.Await | ast.AugAssign):
-            if start <= outline.span(node)[0] and outline.span(node)[1] <= end:  # type: ignore[arg-type]
-                return True
-        # Entering or leaving a block runs code too.
-        if isinstance(node, ast.With | ast.AsyncWith):
-            if (node in outline.ancestors(first)) != (node in outline.ancestors(second)):
-                return True
-    return False
+        acts = stores or calls or isinstance(node, ast.Yield | ast.Await | ast.AugAssign)
+        if (
+            acts
+            and isinstance(node, Located)
+            and start <= outline.span(node)[0] < outline.span(node)[1] <= end
+        ):
+            return True
+    # Entering or leaving a block runs code too.
+    blocks = (
+        {each for each in outline.ancestors(node) if isinstance(each, ast.With | ast.AsyncWith)}
+        for node in (first, second)
+    )
+    return next(blocks) != next(blocks)

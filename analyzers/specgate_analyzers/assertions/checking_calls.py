@@ -119,7 +119,7 @@ def _unknown(
 def _expecting(
     reader: ConditionReader, term: Term, call: ast.Call, verb: str, callee: Callee
 ) -> list[Claim]:
-    """`raises(E, function, ...)`. As context managers, pytest's and unittest's have other probes."""
+    """`raises(E, function, ...)`. As a context manager, it has a probe of its own."""
     arguments = [term[each] for each in call.args]
     has_pattern = verb.endswith(("regex", "regexp", "message"))
     kinds = 0 if verb == "deprecatedcall" else 1

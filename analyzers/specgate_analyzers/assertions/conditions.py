@@ -176,7 +176,7 @@ class ConditionReader:
             )
         if claim.relation in ("below", "at-most") and (near := self._nearness(claim)):
             return near
-        if equal and (mapping := self._keys_of(subject)):
+        if claim.relation in ("equals", "at-least") and (mapping := self._keys_of(subject)):
             return replace(claim, relation="has-key", subject=mapping, actual=self.value(mapping))
         claim.of_mock = not set(_MOCK_RECORDS).isdisjoint(subject.path)
         return claim
@@ -256,7 +256,11 @@ class ConditionReader:
     def _quantified(self, term: Term, every: bool, holds: bool) -> list[Claim]:
         loop = term.node
         if not isinstance(loop, ast.GeneratorExp | ast.ListComp):
-            return []
+            whole = self.value(term)
+            if every and holds and whole.kind == "sequence" and whole.is_empty:
+                return [Claim("nothing", term, whole)]
+            first = whole.item("0")
+            return [Claim("truthy", term, first)] if holds and first.kind == "scalar" else []
         source = term[loop.generators[0].iter]
         ran = self._ran(loop.elt) or isinstance(loop.elt, ast.Constant)
         if every and holds and not ran and node_key(source.node) in self._operands:

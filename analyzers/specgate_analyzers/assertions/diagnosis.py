@@ -1,4 +1,4 @@
-"""Chooses the one finding that best says why a test proves nothing, unless a comment silences it."""
+"""The one finding that best says why a test proves nothing, unless a comment silences it."""
 
 import re
 from collections.abc import Iterable, Sequence

@@ -11,6 +11,7 @@ from specgate_analyzers.assertions.body import Body
 from specgate_analyzers.assertions.diagnosis import diagnose
 from specgate_analyzers.assertions.model import TestChecks
 from specgate_analyzers.assertions.reading import Reading, Site
+from specgate_analyzers.assertions.syntax import is_empty
 from specgate_analyzers.assertions.terms import Code, Scene
 from specgate_analyzers.assertions.trace import Call, Callee, Event, Phase, Stack, Trace
 from specgate_analyzers.places import Place
@@ -120,9 +121,8 @@ class _Course:
 
     def readings(self, trace: Trace) -> list[Reading]:
         readings = [each for each in map(self._read, trace.events) if each]
-        phases = {each.site.phase for each in readings}
         # What a fixture checks before the test is a precondition, unless the test adds nothing.
-        if "setup" in phases and ("call" in phases or self.actions):
+        if self.scene.test is None or not is_empty(self.scene.test):
             readings = [each for each in readings if each.site.phase != "setup"]
         return _with_blocks_closed(readings)
 

@@ -18,6 +18,7 @@ _CAUGHT_AS: dict[Failure, frozenset[str]] = {
     "assertion": frozenset({"AssertionError", "failureException", "Exception", "BaseException"}),
     "outcome": frozenset({"Failed", "BaseException"}),
 }
+_ADDING = ("append", "add", "put", "set")
 _RELAYED = "relayed"
 
 
@@ -32,7 +33,10 @@ def loss(scene: Scene, steps: Sequence[Step], stack: Stack, failure: Failure) ->
             scene, frame.function
         ):
             return "nothing awaits the result of its task"
-    if not stack or any(frame.function is scene.test for frame, _ in steps):
+    entry, start = steps[0]
+    # A plugin may run the whole test in a thread of its own.
+    is_test = entry.function is scene.test and not any(type(n) is ast.Lambda for n in walk(start))
+    if not stack or is_test:
         return ""
     if stack[-1] == IN_THREAD:
         return "it runs in another thread, whose errors do not fail the test"
@@ -98,9 +102,8 @@ def _fate_in_try(outline: Outline, attempt: ast.Try, below: ast.AST, failure: Fa
     retried = any(isinstance(each, ast.For | ast.While) for each in outline.ancestors(attempt))
     if failure != "error" and retried and stops(list(_after(outline, attempt))):
         return _RELAYED
-    if not demands_error(outline, handler) or failure != "error":
-        if _is_checked_later(outline, attempt, _written(handler.body)):
-            return _RELAYED
+    if failure != "error" and _is_checked_later(outline, attempt, _written(handler.body)):
+        return _RELAYED
     return f"`{outline.place(handler).text.partition(':')[0]}` discards its failure"
 
 
@@ -158,13 +161,14 @@ def _written(block: Iterable[ast.stmt]) -> set[str]:
     """The variables and attributes that a block assigns or adds to."""
     names = set()
     for node in (each for statement in block for each in walk(statement)):
-        if isinstance(node, ast.Name | ast.Attribute) and isinstance(node.ctx, ast.Store):
+        stored = isinstance(getattr(node, "ctx", None), ast.Store)
+        if isinstance(node, ast.Subscript | ast.Attribute) and (
+            stored or last_name(node) in _ADDING
+        ):
+            names.add(last_name(node.value))
+        if stored:
             names.add(last_name(node))
-        elif isinstance(node, ast.Subscript) and isinstance(node.ctx, ast.Store):
-            names.add(last_name(node.value))
-        elif isinstance(node, ast.Attribute) and node.attr in ("append", "add", "put", "set"):
-            names.add(last_name(node.value))
-    return names
+    return names - {"", "self"}
 
 
 def _is_checked_later(outline: Outline, attempt: ast.stmt, names: set[str]) -> bool:
@@ -172,9 +176,9 @@ def _is_checked_later(outline: Outline, attempt: ast.stmt, names: set[str]) -> b
     for node in walk(functions[-1]) if functions and names else ():
         decides = is_check(node) or isinstance(node, ast.Raise | ast.Return)
         condition = node.test if isinstance(node, ast.If) and stops(node.body) else None
-        if (decides or condition) and getattr(node, "lineno", 0) > (attempt.end_lineno or 0):
-            if any(last_name(each) in names for each in walk(condition or node)):
-                return True
+        later = (decides or condition) and getattr(node, "lineno", 0) > (attempt.end_lineno or 0)
+        if later and any(last_name(each) in names for each in walk(condition or node)):
+            return True
     return False
 
 

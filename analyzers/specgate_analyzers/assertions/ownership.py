@@ -43,7 +43,13 @@ def is_own_claim(claim: Claim) -> bool:
         return simple and all(is_own(frame.term(n)) for n in parts if isinstance(n, ast.expr))
     if claim.relation in ("opaque", "either") or claim.of_error or claim.of_mock:
         return is_self_contained(claim.subject.frame.scene)
-    return is_own(claim.subject) and (claim.expected is None or is_own(claim.expected))
+    origin = claim.subject.origin
+    is_parameter = origin.binding is not None and origin.binding.kind == "parameter"
+    rows = parametrized(origin.frame, origin.source) if is_parameter else None
+    from_row = rows is not None and origin[rows].is_constant and claim.actual.kind == "scalar"
+    return (from_row or is_own(claim.subject)) and (
+        claim.expected is None or is_own(claim.expected)
+    )
 
 
 def is_self_contained(scene: Scene) -> bool:
@@ -77,7 +83,7 @@ def givenness(term: Term) -> int:
 
 
 def is_computed(term: Term) -> bool:
-    """Whether an expected value was itself fetched from the project, by a call or from an object."""
+    """Whether an expected value was itself fetched from the project."""
     if givenness(term) >= 2:
         return False
     callees = [each.origin.callee for each in term.lineage]

@@ -219,7 +219,7 @@ class Site:
 
     @cached_property
     def _is_checking_branch(self) -> bool:
-        """A fake that raises for bad input checks nothing; a helper that raises on a mismatch does."""
+        """A helper that raises on a mismatch is a check; a fake that refuses bad input is not."""
         assert isinstance(self.node, ast.If)
         ending = self.node.body if stops(self.node.body) else self.node.orelse
         raised = [each.exc for each in ending if isinstance(each, ast.Raise)]
@@ -235,15 +235,13 @@ class Site:
 
     @cached_property
     def _is_direct(self) -> bool:
-        """Whether the test came here by its own calls, not by way of the project or a fake object."""
-        if self._callers and self.frame.call is None:
-            return False
-        by_self = isinstance(self.frame.call.func, ast.Name) if self.frame.call else True
-        by_self = by_self or not isinstance(
-            self.outline.parent.get(self.frame.function), ast.ClassDef
-        )  # type: ignore[arg-type]
-        by_self = by_self or last_name(getattr(self.frame.call.func, "value", None)) == "self"  # type: ignore[union-attr]
-        return by_self and all(frame.outline.is_test_code for frame, _ in self._callers)
+        """Whether the test came here by its own calls, not through the project or a fake."""
+        call, function = self.frame.call, self.frame.function
+        if call is None or function is None:
+            return not self._callers
+        is_method = isinstance(self.outline.parent[function], ast.ClassDef)
+        of_fake = is_method and last_name(getattr(call.func, "value", None)) != "self"
+        return not of_fake and all(frame.outline.is_test_code for frame, _ in self._callers)
 
 
 def _kind_of(failure: ast.stmt) -> Failure:

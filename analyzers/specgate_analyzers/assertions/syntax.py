@@ -12,6 +12,7 @@ _TRANSPARENT = frozenset(
     {"len", "set", "frozenset", "sorted", "list", "tuple", "type", "abs", "fabs", "bool", "keys"}
     | {"isinstance", "issubclass", "hasattr", "isclose", "allclose", "array_equal", "equals"}
     | {"search", "match", "fullmatch", "startswith", "endswith", "issubset", "issuperset"}
+    | {"all", "any"}
 )
 
 
@@ -40,6 +41,11 @@ def statement_call(statement: ast.AST) -> ast.Call | None:
     if isinstance(value, ast.Await):
         value = value.value
     return value if isinstance(value, ast.Call) else None
+
+
+def is_empty(function: Function) -> bool:
+    values = (each.value if isinstance(each, ast.Expr) else each for each in function.body)
+    return all(isinstance(each, ast.Pass | ast.Constant) for each in values)
 
 
 def is_failure(statement: ast.stmt) -> bool:

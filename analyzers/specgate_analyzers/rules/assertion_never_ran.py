@@ -39,17 +39,21 @@ def flaw(claim: Claim) -> Flaw | None:
 
 def find(body: Body) -> Flaw | None:
     for frame, node in body.nodes():
-        if isinstance(node, ast.If):
-            written = any(map(is_failure, (*node.body, *node.orelse)))
-        else:
-            written = is_check(node) and not (isinstance(node, ast.stmt) and is_failure(node))
-        if written and node not in body.ran and isinstance(node, ast.stmt | ast.expr):
-            if isinstance(node, ast.Call) and frame.callee(node):
-                continue
+        if isinstance(node, ast.stmt | ast.expr) and _was_missed(body, frame, node):
             why, fix, severity = _cause(frame, node)
             place = frame.outline.place(node)
             return Flaw(RULE, "void", f"this assertion never ran: {why}", fix, severity, place)
     return None
+
+
+def _was_missed(body: Body, frame: Frame, node: ast.stmt | ast.expr) -> bool:
+    if isinstance(node, ast.Call):
+        binding = frame.term(node.func).binding
+        helper = walk(binding.node) if binding and binding.kind == "def" else ()
+        return any(map(is_check, (node, *helper))) and frame.callee(node) is None
+    if isinstance(node, ast.If):
+        return any(map(is_failure, (*node.body, *node.orelse))) and node not in body.ran
+    return isinstance(node, ast.Assert) and not is_failure(node) and node not in body.ran
 
 
 def _cause(frame: Frame, node: ast.AST) -> tuple[str, str, Severity | None]:

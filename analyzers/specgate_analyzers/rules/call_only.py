@@ -18,7 +18,7 @@ desk.remind("Persuasion")
 mailer.send.assert_called_once()
 ```
 
-Assert the arguments: `mailer.send.assert_called_once_with("anne@example.org", "Persuasion is due")`.
+Assert the arguments: `mailer.send.assert_called_once_with("anne", "Persuasion is due")`.
 `assert_not_called` is exact, and a count is enough for a criterion that says how often.
 """,
 )

@@ -57,9 +57,9 @@ def _bound(claim: Claim) -> Flaw | None:
         return None
     shown, lower = quoted(subject), claim.relation in ("at-least", "above")
     never_negative = subject.argument_of("len", "abs") or subject.path[-1:] == ("count",)
-    if never_negative and lower and (limit < 0 or (limit == 0 and claim.relation == "at-least")):
-        if claim.span is None:
-            return Flaw(RULE, "void", f"{shown} is never negative, so this cannot fail", _FIX)
+    below_zero = limit < 0 or (limit == 0 and claim.relation == "at-least")
+    if never_negative and lower and below_zero and claim.span is None:
+        return Flaw(RULE, "void", f"{shown} is never negative, so this cannot fail", _FIX)
     if _CLOCK.search(subject.text) or (limit == 0 and _SIGN_IS_THE_RESULT.search(subject.text)):
         return None
     if claim.span is not None:
@@ -73,7 +73,7 @@ def _bound(claim: Claim) -> Flaw | None:
         return Flaw(RULE, "weak", f"nearly any value of {shown} passes", _FIX)
     if (
         actual is not None
-        and abs(actual - limit) > max(abs(actual), abs(limit)) / 2
+        and abs(actual - limit) >= max(abs(actual), abs(limit)) / 2
         and abs(limit) >= 1
     ):
         message = f"the bound lies far from the value of {shown}, so most wrong ones pass"

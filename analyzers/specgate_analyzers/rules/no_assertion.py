@@ -1,7 +1,6 @@
-import ast
-
 from specgate_analyzers.assertions.body import Body
 from specgate_analyzers.assertions.claims import Flaw
+from specgate_analyzers.assertions.syntax import is_empty
 from specgate_analyzers.findings import Rule
 
 RULE = Rule(
@@ -25,7 +24,6 @@ lives outside the test code, name that function in the setting `assertion_helper
 
 
 def find(body: Body) -> Flaw:
-    acts = any(isinstance(node, ast.Call) for _, node in body.nodes())
-    if body.scene.test and not acts:
+    if body.scene.test and is_empty(body.scene.test):
         return Flaw(RULE, "void", "the test does nothing", "write it, or mark it as skipped")
     return Flaw(RULE, "void", "the test checks nothing", "assert the result or the changed state")

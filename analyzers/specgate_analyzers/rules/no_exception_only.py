@@ -29,7 +29,7 @@ validator with good input, link the test to a criterion that says so, or silence
 )
 
 _ABOUT_NOT_RAISING = re.compile(
-    r"(\bnot?|n.?t|never|without) (\w+ ){0,2}(rais|error|exception|crash|fail|throw|warn|blow|hang|break)"
+    r"(\bnot?|n.?t|never|without) (\w+ ){0,2}(rais|error|exception|fail|throw|warn|hang|break)"
     r"|smoke|\baccept|\ballow|\bvalid\b|\bsucce|\bpass(es)?\b|\bok\b|toler|\bworks?\b|\bno.?op\b"
     r"|crash|regression|\braise|\blegal|possible|\bcan be|hashable|\bignor"
 )

@@ -2,6 +2,7 @@ import ast
 
 from specgate_analyzers.assertions.claims import Claim, Flaw, quoted
 from specgate_analyzers.assertions.ownership import is_own_claim
+from specgate_analyzers.assertions.syntax import last_name
 from specgate_analyzers.findings import Rule
 
 RULE = Rule(
@@ -25,7 +26,7 @@ Call the project and assert what it gives: `assert late_fee(days=3) == 45`.
 
 def flaw(claim: Claim) -> Flaw | None:
     fix = "call the project's code and assert what it gives"
-    if claim.block and isinstance(claim.block[-1], ast.Raise) and _is_plain(claim.block):
+    if claim.block and _raises_itself(claim):
         return Flaw(RULE, "void", "the test raises the expected exception itself", fix)
     if not is_own_claim(claim):
         return None
@@ -33,6 +34,10 @@ def flaw(claim: Claim) -> Flaw | None:
     return Flaw(RULE, "void", f"{what} does not depend on the project's code", fix)
 
 
-def _is_plain(block: list[ast.stmt]) -> bool:
-    """`f(); raise ValueError` passes whether or not `f` raises."""
-    return len(block) > 1 and all(isinstance(each, ast.Expr | ast.Assign) for each in block[:-1])
+def _raises_itself(claim: Claim) -> bool:
+    """Unless the message of the project's exception, or another context manager, is on trial."""
+    *before, last = claim.block
+    if not isinstance(last, ast.Raise) or claim.narrowed or not last_name(last.exc)[:1].isupper():
+        return False
+    managers = getattr(claim.subject.outline.parent[last], "items", ())
+    return len(managers) == 1 and all(isinstance(each, ast.Expr | ast.Assign) for each in before)

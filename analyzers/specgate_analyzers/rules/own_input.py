@@ -28,8 +28,8 @@ is left alone, compare the whole of it, or say so in the test's name.
 )
 
 _ABOUT_LEAVING_ALONE = re.compile(
-    r"mutat|modif|unchanged|untouched|intact|\bcop(y|ie)|preserv|\bleav|\bkeep|\bnot (change|alter|touch)"
-    r"|isolat|restor|roll"
+    r"mutat|modif|unchanged|untouched|intact|\bcop(y|ie)|preserv|\bleav|\bkeep"
+    r"|\bnot (change|alter|touch)|isolat|restor|roll"
 )
 _RECORDS = ("dict", "SimpleNamespace", "Mock", "MagicMock")
 _FIX = "assert the result of the call, or the state that it changed"
@@ -38,8 +38,9 @@ _FIX = "assert the result of the call, or the state that it changed"
 def flaw(claim: Claim) -> Flaw | None:
     subject = claim.subject
     if is_own_claim(claim):
-        root = subject.lineage[-1].origin.node
-        is_data = not isinstance(root, ast.Call | ast.BinOp) or last_name(root) in _RECORDS
+        steps = (each.origin.node for each in subject.lineage)
+        made = (last_name(each) for each in steps if isinstance(each, ast.Call | ast.BinOp))
+        is_data = all(name in (*_RECORDS, "len", "get") for name in made)
         if not is_data or claim.relation == "raises":
             return None
         return Flaw(RULE, "void", f"{quoted(subject)} is the test's own data", _FIX)

@@ -43,6 +43,8 @@ def flaw(claim: Claim) -> Flaw | None:
     expected = claim.expected.argument_of("type") if claim.relation == "type" else claim.expected
     if expected is None:
         return None
+    if expected.origin is expected:
+        expected = expected.argument_of("approx", "list", "dict") or expected
     first, second = sorted((claim.subject.origin, expected.origin), key=_position)
     if first is not second and not _reads_the_same(first, second):
         return None

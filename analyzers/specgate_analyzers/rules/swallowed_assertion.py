@@ -36,7 +36,10 @@ def flaw(cause: str, place: Place | None = None) -> Flaw:
 def find(body: Body) -> Flaw | None:
     """A check that did not hold, or was not reached, in a block that hides it."""
     for frame, node in body.nodes():
-        if is_check(node) and node not in body.ran and isinstance(node, ast.stmt | ast.expr):
-            if cause := loss(body.scene, [(frame, node)], (), "assertion"):
-                return flaw(cause, frame.outline.place(node))
+        if not isinstance(node, ast.stmt | ast.expr) or not is_check(node) or node in body.ran:
+            continue
+        cause = loss(body.scene, [(frame, node)], (), "assertion")
+        # Within `raises` it is likelier that the expected error came first.
+        if cause and "raises" not in cause.lower():
+            return flaw(cause, frame.outline.place(node))
     return None

@@ -3,7 +3,7 @@ import ast
 from specgate_analyzers.assertions.body import Body
 from specgate_analyzers.assertions.claims import Flaw
 from specgate_analyzers.assertions.guards import loss
-from specgate_analyzers.assertions.syntax import last_name
+from specgate_analyzers.assertions.syntax import is_check, last_name
 from specgate_analyzers.assertions.terms import Frame, Term
 from specgate_analyzers.findings import Rule
 
@@ -34,10 +34,13 @@ _EXPECTING = frozenset({"raises", "warns", "assertRaises", "assertWarns"})
 
 def find(body: Body) -> Flaw | None:
     for frame, node in body.nodes():
-        if isinstance(node, ast.stmt) and (found := _dropped(frame, node)):
-            # Inside `raises`, the comparison is the action that must fail.
-            if not loss(body.scene, [(frame, node)], (), "error"):
-                return Flaw(RULE, "void", *found, place=frame.outline.place(node))
+        # Inside `raises`, the comparison is the action that must fail.
+        if (
+            isinstance(node, ast.stmt)
+            and (found := _dropped(frame, node))
+            and not loss(body.scene, [(frame, node)], (), "error")
+        ):
+            return Flaw(RULE, "void", *found, place=frame.outline.place(node))
     return None
 
 
@@ -46,7 +49,7 @@ def _dropped(frame: Frame, statement: ast.stmt) -> tuple[str, str] | None:
     match statement:
         case ast.Expr(ast.Call(_, [_]) as call) if last_name(call) in _EXPECTING:
             return f"`{last_name(call)}` checks nothing on its own", "use it in a `with` statement"
-        case ast.Expr(value) if _is_comparison(frame.term(value)):
+        case ast.Expr(value) if not is_check(value) and _is_comparison(frame.term(value)):
             return "the answer of this comparison is thrown away", fix
         case ast.Return(ast.expr() as value) if outline.function_of(statement) is frame.scene.test:
             if _is_comparison(frame.term(value)):
@@ -63,5 +66,6 @@ def _is_comparison(term: Term) -> bool:
             return _is_comparison(term.origin[first])
         case ast.Call() as call:
             result = term.origin.result
-            return last_name(call) in _PREDICATES or (result is not None and _is_comparison(result))
+            asks = last_name(call) in _PREDICATES or last_name(call).startswith(("is_", "has_"))
+            return asks or (result is not None and _is_comparison(result))
     return isinstance(term.origin.node, ast.Compare)
