@@ -1,5 +1,6 @@
 """The three projects that the sensor is measured on, set up alike for mutmut and for us."""
 
+import json
 import os
 import subprocess
 import sys
@@ -8,6 +9,15 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from subjects import unpack
+
+PYTEST = (sys.executable, "-m", "pytest")
+# No plugin but ours, and Python's usual bytecode cache, so that the machine's set-up moves no figure.
+ENVIRONMENT = {
+    **os.environ,
+    "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1",
+    "PYTEST_ADDOPTS": "-p specgate",
+    "PYTHONDONTWRITEBYTECODE": "",
+}
 
 
 @dataclass(frozen=True)
@@ -32,13 +42,23 @@ class Subject:
             )
         return root
 
+    def sense(self, root: Path, operators: str = "mutmut") -> tuple["Measured", list[dict]]:
+        report = root.parent / f"{self.name}.json"
+        options = [f"--spec-operators={operators}", f"--spec-source={self.source}"]
+        options += ["--spec-sensor=full", "--spec-workers=2", f"--spec-json={report}"]
+        run = measure(*PYTEST, "-q", *options, root=root)
+        return run, json.loads(report.read_text("utf-8"))["mutants"]
+
 
 SUBJECTS = (
     Subject("inflection", "0.5.1", "inflection", "test_inflection.py", "."),
     Subject("cachetools", "8.0.0", "src", "tests", "src"),
     Subject("semver", "3.0.4", "src", "tests", "src tests"),
 )
-PYTEST = (sys.executable, "-m", "pytest")
+
+
+def chosen_subjects() -> list[Subject]:
+    return [subject for subject in SUBJECTS if subject.name in sys.argv or not sys.argv[1:]]
 
 
 @dataclass(frozen=True)
@@ -51,17 +71,11 @@ class Measured:
 
 
 def measure(*command: str, root: Path) -> Measured:
-    """Runs with no pytest plugin but ours, so that what else is installed moves no figure."""
-    usual = {
-        "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1",
-        "PYTEST_ADDOPTS": "-p specgate",
-        "PYTHONDONTWRITEBYTECODE": "",
-    }
     started = time.perf_counter()
     with subprocess.Popen(
         command,
         cwd=root,
-        env={**os.environ, **usual},
+        env=ENVIRONMENT,
         stdin=subprocess.DEVNULL,
         stdout=subprocess.PIPE,
         stderr=subprocess.STDOUT,

@@ -123,8 +123,7 @@ class Measures:
     costs: dict[str, Cost]  # by test, in pytest's order
     start_up: Cost
     skipped: frozenset[str]
-    state_setters: frozenset[str]  # tests that leave something behind for later ones
-    shares_fixtures: bool
+    state_setters: dict[str, bool]  # tests that leave something behind; True: beyond their module
     foreign_modules: dict[str, str]  # name to file, of all that came from outside the copy
     peak_bytes: int
     foreign_data: frozenset[str] = frozenset()  # files outside the copy that were opened

@@ -1,6 +1,5 @@
 """What the clean run tells about the tests: whom to ask first, with what before, for how long."""
 
-from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 
@@ -19,7 +18,6 @@ class Suite:
         self.measures = measures
         self.tests = tuple(measures.costs)
         self._position = {test: index for index, test in enumerate(self.tests)}
-        self._setters = sorted(self._position[test] for test in measures.state_setters)
         self._by_line: dict[str, dict[int, list[str]]] = defaultdict(lambda: defaultdict(list))
         self._breadth: Counter[str] = Counter()
         for test, files in measures.by_test.items():
@@ -62,8 +60,12 @@ class Suite:
         return (test,)
 
     def setters_before(self, test: str) -> tuple[str, ...]:
-        earlier = self._setters[: bisect_left(self._setters, self._position.get(test, 0))]
-        return tuple(self.tests[index] for index in earlier)
+        position, module = self._position.get(test, 0), test.partition("::")[0]
+        return tuple(
+            setter
+            for setter, shared in self.measures.state_setters.items()
+            if self._position[setter] < position and (shared or setter.startswith(f"{module}::"))
+        )
 
     def cost_of(self, tests: Iterable[str]) -> float:
         costs = self.measures.costs

@@ -33,13 +33,12 @@ class Meter:
         self.tracer: Any = None
         self._state: State | None = None
         self._costs: dict[str, Cost] = {}
-        self._setters: set[str] = set()
+        self._setters: dict[str, bool] = {}
         self._clock = _now()
         self._start_up = Cost()
         self._peak = 0
         self._opened: set[str] = set()
         self.skipped: set[str] = set()
-        self.shares_fixtures = False
 
     def start_tracing(self) -> None:
         import coverage
@@ -61,7 +60,7 @@ class Meter:
 
     def begin(self, test_count: int) -> None:
         self._start_up = self._lap()
-        state = State(self._launch.root, self._launch.watched)
+        state = State(self._tree, self._launch.watched)
         self._state = state if state.size * test_count < _MOST_STATE_WORK else None
         self._lap()
 
@@ -69,10 +68,10 @@ class Meter:
         self._costs[test] = cost = self._lap()
         if cost.cpu > 0.05:
             self._peak = max(self._peak, _peak_bytes())
-        if self._state and self._state.changed():
-            self._setters.add(test)
+        if self._state and (change := self._state.change()):
+            self._setters[test] = change == "shared"
             watching = len(self._setters) < _MOST_SETTERS
-            self._state = State(self._launch.root, self._launch.watched) if watching else None
+            self._state = State(self._tree, self._launch.watched) if watching else None
         self._lap()
 
     def finish(self) -> Measures:
@@ -88,8 +87,7 @@ class Meter:
             costs=self._costs,
             start_up=self._start_up,
             skipped=frozenset(self.skipped),
-            state_setters=frozenset(self._setters),
-            shares_fixtures=self.shares_fixtures,
+            state_setters=self._setters,
             foreign_modules={
                 object.__getattribute__(module, "__dict__").get("__name__", ""): file
                 for file, module in module_files()

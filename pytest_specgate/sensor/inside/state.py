@@ -6,25 +6,32 @@ A process serves another mutant only while nothing has changed, so that it is as
 import gc
 import io
 import os
-import random
 import sys
 from collections.abc import Iterator
 from functools import cache
 from operator import is_
 from pathlib import Path
-from types import CodeType, FrameType, FunctionType, ModuleType, TracebackType
+from types import CodeType, FrameType, FunctionType, GeneratorType, ModuleType, TracebackType
+from typing import Any, Literal
 
 import pytest
 
-from pytest_specgate.sensor.listing import list_folder
+from pytest_specgate.sensor.listing import Listing, list_folder
+from specgate_analyzers.sources import SourceTree
 
 _MOST_OBJECTS = 50_000
 _CONSTANT = frozenset({str, bytes, int, float, bool, complex, type(None), CodeType, range})
 _MARKS = "_pytest.mark.structures"
 _MACHINERY = (ModuleType, FrameType, TracebackType)
 _TOOL_PACKAGES = ("_pytest", "pluggy", "pytest_specgate", "coverage", "logging", "typing", "_abc")
+# What Python, pickle and unittest note down in modules and classes as they go.
+_BOOKKEEPING = frozenset(
+    {"__spec__", "__loader__", "__builtins__", "__path__", "__warningregistry__", "__slotnames__"}
+    | {"__annotations__", "__annotations_cache__", "_classSetupFailed", "_class_cleanups"}
+    | {"tearDown_exceptions"}
+)
 # These change without changing what they refer to.
-_OPAQUE = (bytearray, random.Random, io.StringIO, io.BytesIO)
+_OPAQUE = (bytearray, io.StringIO, io.BytesIO)
 _OPAQUE_PACKAGES = ("sqlite3", "array", "numpy", "socket", "_socket")
 
 
@@ -48,27 +55,40 @@ def module_files() -> Iterator[tuple[str, ModuleType]]:
 
 
 class State:
-    def __init__(self, root: Path, watched: Path) -> None:
-        self._root, self._watched = root, watched
-        modules = project_modules(root)
+    def __init__(self, tree: SourceTree, watched: Path) -> None:
+        self._root, self._watched = tree.root, watched
+        modules = project_modules(tree.root)
         self._module_count, self._own_modules = len(sys.modules), len(modules)
+        self._names = {vars(module).get("__name__") for module in modules.values()}
+        self._seen = {id(vars(module)) for module in modules.values()}
+        self._holders: list[Any] = []
         self.opaque = False  # it holds something whose changes cannot be seen
-        self._holders = self._walk([vars(module) for module in modules.values()])
+        self._walk([vars(m) for file, m in modules.items() if not tree.is_test_module(file)])
+        self._shared_holders = len(self._holders)
+        self._walk([vars(m) for file, m in modules.items() if tree.is_test_module(file)])
+        self._contents = [*map(_contents, self._holders)]
         self._held = gc.get_referents(*self._holders)
         self._surroundings = self._look_around()
         self.size = len(self._held) + 30 * len(self._surroundings[0])  # a measure of one check
 
-    def changed(self) -> bool:
-        held = gc.get_referents(*self._holders)
-        if len(held) != len(self._held) or not all(map(is_, held, self._held)):
-            return True
+    def change(self) -> Literal["shared", "test-module"] | None:
+        """Where something has changed: within reach of any test, or only of one module's."""
         if len(sys.modules) != self._module_count:
             self._module_count = len(sys.modules)
             if len(project_modules(self._root)) != self._own_modules:
-                return True
-        return self._look_around() != self._surroundings
+                return "shared"
+        if self._look_around() != self._surroundings:
+            return "shared"
+        held = gc.get_referents(*self._holders)  # one call tells that all is as it was
+        if _identical(held, self._held):
+            return None
+        for index, (holder, before) in enumerate(zip(self._holders, self._contents, strict=True)):
+            if not _identical(_contents(holder), before):
+                return "shared" if index < self._shared_holders else "test-module"
+        self._held = held
+        return None
 
-    def _look_around(self) -> tuple[dict[str, tuple[int, int, int]], object]:
+    def _look_around(self) -> tuple[Listing, object]:
         try:
             folder = os.getcwd()
         except FileNotFoundError:
@@ -76,35 +96,40 @@ class State:
         environment = dict(getattr(os.environ, "_data", os.environ))
         return list_folder(self._watched), (folder, environment, sys.path[:])
 
-    def _walk(self, namespaces: list[dict[str, object]]) -> list[object]:
-        """Every object that the project's modules lead to, short of other people's code."""
-        names = {namespace.get("__name__") for namespace in namespaces}
-        seen = {id(namespace) for namespace in namespaces}
-        pending: list[object] = []
-        for namespace in namespaces:
-            seen.add(id(namespace.setdefault("__warningregistry__", {})))
-            pending += [value for name, value in namespace.items() if not _is_machinery(name)]
-        holders: list[object] = [*namespaces]
-        while pending and len(holders) < _MOST_OBJECTS:
+    def _walk(self, namespaces: list[dict[str, object]]) -> None:
+        """Adds every object that these modules lead to, short of other people's code."""
+        self._holders += namespaces
+        pending = [value for namespace in namespaces for value in _contents(namespace)]
+        while pending and len(self._holders) < _MOST_OBJECTS:
             each = pending.pop()
             kind = type(each)
-            if kind in _CONSTANT or id(each) in seen:
+            if kind in _CONSTANT or id(each) in self._seen:
                 continue
-            seen.add(id(each))
-            if each.__module__ not in names if issubclass(kind, type) else _is_tooling(kind):
-                continue
-            self.opaque |= _is_opaque(kind)
-            holders.append(each)
+            self._seen.add(id(each))
             if type(each) is FunctionType:
                 pending += (vars(each), each.__closure__, each.__defaults__, each.__kwdefaults__)
-            else:
-                pending += gc.get_referents(each)
+            elif (
+                each.__module__ in self._names if issubclass(kind, type) else not _is_tooling(kind)
+            ):
+                self.opaque |= _is_opaque(kind)
+                self._holders.append(each)
+                pending += _contents(each)
         self.opaque |= bool(pending)
-        return holders
 
 
-def _is_machinery(name: str) -> bool:
-    return name in ("__spec__", "__loader__", "__builtins__", "__path__")
+def _contents(holder: object) -> list[object]:
+    if type(holder) is dict:
+        items = (
+            item
+            for item in holder.items()
+            if type(item[0]) is not str or item[0] not in _BOOKKEEPING
+        )
+        return [part for item in items for part in item]
+    return gc.get_referents(holder)
+
+
+def _identical(now: list[object], before: list[object]) -> bool:
+    return len(now) == len(before) and all(map(is_, now, before))
 
 
 @cache
@@ -117,7 +142,7 @@ def _is_tooling(kind: type) -> bool:
 
 @cache
 def _is_opaque(kind: type) -> bool:
-    iterator = hasattr(kind, "__next__") and not issubclass(kind, io.IOBase)
+    iterator = hasattr(kind, "__next__") and not issubclass(kind, io.IOBase | GeneratorType)
     return iterator or issubclass(kind, _OPAQUE) or _package(kind) in _OPAQUE_PACKAGES
 
 

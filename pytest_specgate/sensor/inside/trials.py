@@ -25,10 +25,10 @@ _QUICK_SECONDS = 0.02
 class _Live:
     """What a process needs to serve mutant after mutant. It is made once, before any fork."""
 
-    def __init__(self, launch: Launch, session: pytest.Session) -> None:
+    def __init__(self, launch: Launch, tree: SourceTree, session: pytest.Session) -> None:
         self._swapper, self._rebinder = Swapper(launch.root), Rebinder(launch.root)
         self.scouts: dict[pytest.Item, Callable[[], object]] = scouts_for(session)
-        self.state = State(launch.root, launch.watched)
+        self.state = State(tree, launch.watched)
 
     def apply(self, swap: Swap | Rebuild) -> bool:
         return self._swapper.apply(swap) if isinstance(swap, Swap) else self._rebinder.apply(swap)
@@ -57,7 +57,7 @@ class Runner:
             for name in {item.nodeid, function_id(item.nodeid)}:
                 self._named[name].append(item)
         if for_swaps:
-            self._live = _Live(self._launch, session)
+            self._live = _Live(self._launch, self._tree, session)
         if self._meter.tracer:
             session.config.pluginmanager.register(_Contexts(self._meter))
 
@@ -141,7 +141,7 @@ class Runner:
     def _is_pristine(self) -> bool:
         if self._live is None or not self._rerunnable:
             return False
-        return not (self._live.state.opaque or self._live.state.changed())
+        return not (self._live.state.opaque or self._live.state.change())
 
     def pytest_collectstart(self, collector: pytest.Collector) -> None:
         vars(collector).update(repr_failure=_no_traceback)
@@ -181,11 +181,6 @@ class _Contexts:
             return (yield)
         finally:
             self._meter.tracer.switch_context(f"fixtures {item.nodeid}")
-
-    @pytest.hookimpl(tryfirst=True)
-    def pytest_fixture_setup(self, fixturedef: Any) -> None:
-        own = not fixturedef.func.__module__.startswith(("_pytest.tmpdir", "_pytest.fixtures"))
-        self._meter.shares_fixtures |= own and fixturedef.scope != "function"
 
 
 def _counts(trial: Trial, test: str) -> bool:

@@ -1,0 +1,47 @@
+"""The full sensor against mutmut, both cold and with two workers; and a warm gate against pytest.
+
+python benchmarks/sensor_speed.py [SUBJECT ...]
+"""
+
+import re
+import sys
+import tempfile
+from pathlib import Path
+from statistics import geometric_mean, median
+
+from mutation_subjects import PYTEST, Subject, chosen_subjects, measure
+
+WARM_RUNS = 5
+
+
+def compare(subject: Subject, folder: Path) -> float:
+    mutmut = (sys.executable, "-m", "mutmut", "run", "--max-children", "2")
+    theirs = measure(*mutmut, root=subject.set_up(folder / "mutmut"))
+    their_count = int(re.findall(r"(\d+)/\d+ +🎉", theirs.output)[-1])
+    root = subject.set_up(folder / "ours")
+    ours, mutants = subject.sense(root)
+    judged = sum(mutant["status"] != "unmeasured" for mutant in mutants)
+    pairs = [(measure(*PYTEST, "-q", root=root), subject.sense(root)[0]) for _ in range(WARM_RUNS)]
+    plain, warm = (median(run.seconds for run in runs) for runs in zip(*pairs, strict=True))
+
+    speed = (judged / ours.seconds) / (their_count / theirs.seconds)
+    by_cpu = (judged / ours.cpu_seconds) / (their_count / theirs.cpu_seconds)
+    print(
+        f"| {subject.name} {subject.version} | {their_count} in {theirs.seconds:.1f} s "
+        f"| {judged} in {ours.seconds:.1f} s | {speed:.1f}× | {by_cpu:.1f}× "
+        f"| {ours.peak_megabytes / pairs[0][0].peak_megabytes:.1f}× | {warm / plain:.1f}× |",
+        flush=True,
+    )
+    return speed
+
+
+def main() -> None:
+    print("| Subject | mutmut | sensor | Mutants a second | By CPU time | Memory | Warm gate |")
+    print("|---|---|---|---|---|---|---|")
+    with tempfile.TemporaryDirectory() as folder:
+        speeds = [compare(subject, Path(folder)) for subject in chosen_subjects()]
+    print(f"\ngeometric mean {geometric_mean(speeds):.1f}×, least {min(speeds):.1f}×")
+
+
+if __name__ == "__main__":
+    main()
