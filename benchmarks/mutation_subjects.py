@@ -11,7 +11,7 @@ from pathlib import Path
 from subjects import unpack
 
 PYTEST = (sys.executable, "-m", "pytest")
-# No plugin but ours, and Python's usual bytecode cache, so that the machine's set-up moves no figure.
+# No plugin but ours, and the usual bytecode cache, so that a machine's set-up moves no figure.
 ENVIRONMENT = {
     **os.environ,
     "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1",

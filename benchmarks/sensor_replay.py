@@ -41,7 +41,9 @@ def disagreements(subject: Subject, folder: Path) -> int:
     sample = missed + killed
     with ThreadPoolExecutor(2) as threads:
         noticed = list(threads.map(lambda mutant: replay(clean, mutant), sample))
-    wrong = [m for m, seen in zip(sample, noticed, strict=True) if seen != (m["status"] == "killed")]
+    wrong = [
+        m for m, seen in zip(sample, noticed, strict=True) if seen != (m["status"] == "killed")
+    ]
     for mutant in wrong:
         print(f"plain pytest disagrees that this is {mutant['status']}:\n{mutant['patch']}")
     counts = f"{len(killed)} killed and {len(missed)} undetected of {len(mutants)}"

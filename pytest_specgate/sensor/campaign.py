@@ -21,7 +21,7 @@ from specgate_analyzers.sources import SourceTree
 
 _LIVE_CHUNK, _DISK_CHUNK = 40, 12
 _KILLERS_KEPT = 8
-_FIRST_FUNCTIONS = 3
+_FIRST_FUNCTIONS = 8
 
 
 class Campaign:
@@ -98,14 +98,11 @@ class Campaign:
             first = [test for test in tests if function_id(test) in functions]
             attempt = self._shortcuts.hunt(worker, site, first, live=False)
             if attempt.missed and len(first) < len(tests):
-                attempt = Attempt()
-                if self._suite.cost_of(tests) < self._suite.seconds / 2 or self._suite.seconds > 2:
-                    attempt = self._shortcuts.hunt(worker, site, tests, live=False)
+                attempt = self._shortcuts.hunt(worker, site, tests, live=False)
+            if attempt.refused:  # the IDs of rows can change with a mutant
+                functions = [*dict.fromkeys(map(function_id, tests))]
+                attempt = self._shortcuts.hunt(worker, site, functions, live=False)
             self._note(site, attempt, killers, live=False)
-            if not (attempt.failure or attempt.missed):
-                self._try_group(worker, [site])
-                if fate := self._fates.get(site.mutant.id):
-                    self._remember(fate.killed_by, killers)
         self._killers[chunk[0].scope] = killers
 
     def _order(self, site: Site, killers: Sequence[str]) -> list[str]:
@@ -119,15 +116,12 @@ class Campaign:
     def _note(self, site: Site, attempt: Attempt, killers: list[str], *, live: bool) -> None:
         if attempt.failure:
             self._decide(site, fate_of(attempt.failure, by_swap=live))
-            self._remember(attempt.failure.test, killers)
+            if attempt.failure.test in self._suite.measures.costs:
+                killers[:] = [*dict.fromkeys((attempt.failure.test, *killers))][:_KILLERS_KEPT]
         elif attempt.missed:
             self._suspects.add(site.mutant.id)
             if live and attempt.left_state:
                 self._leaky.add(site.mutant.id)
-
-    def _remember(self, killer: str | None, killers: list[str]) -> None:
-        if killer in self._suite.measures.costs:
-            killers[:] = [*dict.fromkeys((killer, *killers))][:_KILLERS_KEPT]
 
     def _ask_whole_suite(self, sites: Sequence[Site]) -> None:
         waiting = [site for site in sites if site.mutant.id not in self._unsettled]
@@ -140,25 +134,27 @@ class Campaign:
         )
         self._revoke(self._whole.flaky)
 
-    def _try_group(self, worker: Worker, group: Sequence[Site]) -> None:
+    def _try_group(
+        self, worker: Worker, group: Sequence[Site], seen: Failure | None = None
+    ) -> None:
+        """`seen` is how the group that this is half of has failed."""
         failure = self._whole.run(worker, group)
         if failure is None:
             for site in group:
                 self._decide(site, self._undetected(site))
         elif len(group) > 1:
-            self._try_group(worker, group[: len(group) // 2])
-            self._try_group(worker, group[len(group) // 2 :])
-        else:
+            self._try_group(worker, group[: len(group) // 2], failure)
+            self._try_group(worker, group[len(group) // 2 :], failure)
+        elif not self._shortcuts.is_reliable(worker, failure):
             self._unsettled[group[0].mutant.id] = failure
-            if failure.test not in self._shortcuts.doubted:
-                self._settle(worker, group[0])
+        else:
+            kill = failure if failure == seen else self._whole.settle(worker, group[0], failure)
+            self._decide(group[0], fate_of(kill) if kill else self._undetected(group[0]))
 
     def _settle(self, worker: Worker, site: Site) -> None:
-        first = self._unsettled[site.mutant.id]
-        doubted = first.test in self._shortcuts.doubted
-        failure = self._whole.settle(worker, site, first, doubted=doubted)
+        kill = self._whole.settle(worker, site, self._unsettled[site.mutant.id], doubted=True)
         del self._unsettled[site.mutant.id]
-        self._decide(site, fate_of(failure) if failure else self._undetected(site))
+        self._decide(site, fate_of(kill) if kill else self._undetected(site))
 
     def _undetected(self, site: Site) -> Fate:
         if flaky := self._whole.flaky.intersection(site.tests):

@@ -48,6 +48,13 @@ class Pool:
             for worker in self._workers[:2]:
                 worker.warm_up()
 
+    def preload(self, modules: Iterable[str]) -> None:
+        """Of the modules that the tests import: Python's own, and the top of each library."""
+        wanted = (m for m in modules if "." not in m or m.split(".")[0] in sys.stdlib_module_names)
+        libraries = tuple(name for name in wanted if name not in ("", "coverage"))
+        for worker in self._workers:
+            worker.libraries = libraries
+
     def stop_at(self, moment: float, error: SensorError) -> None:
         self._budget = moment, error
 

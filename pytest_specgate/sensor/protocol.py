@@ -39,6 +39,7 @@ class Advance:
     stage: Stage
     functions: frozenset[str] | None = None  # collect only these, by `function_id`
     for_swaps: bool = False
+    preload: tuple[str, ...] = ()  # libraries to import first, which spares every fork that time
 
 
 @dataclass(frozen=True)

@@ -72,6 +72,7 @@ class SensorRun:
 
     def _run(self, mutants: Iterator[Mutant], started: float) -> None:
         doubted = control_baseline(self._pool, self._baseline, self._tests)
+        self._pool.preload(self._baseline.measures.foreign_modules)
         flaky = {test.id for test in self._tests if test.outcome == "flaky"}
         campaign = Campaign(
             self._pool,
@@ -116,7 +117,7 @@ class SensorRun:
             self._fates[site.mutant.id] = fate
         if self._ledger:
             self._ledger.record(site, fate)
-        self._progress.change(before and before.status, fate and fate.status)
+        self._progress.change(before.status if before else None, fate.status if fate else None)
 
     def _find_shadowed(self) -> dict[str, str]:
         shadowed = shadowed_files(self._tree, self._baseline.measures)

@@ -17,6 +17,7 @@ from specgate_analyzers.sources import SourceTree
 
 _FIRST_CONTROLS = 5
 _MOST_HANGS = 5
+_QUICK_SECONDS = 0.1
 # A control is repeated once it is this many times as old as it was long: a service can go down.
 _CONTROL_SHELF_LIFE = 100
 
@@ -27,13 +28,13 @@ class Attempt:
     missed: bool = False  # every test passed
     refused: bool = False
     left_state: bool = False
-    seen: str | None = None  # a test that failed, where nothing was confirmed
 
 
 class Shortcuts:
     def __init__(self, tree: SourceTree, suite: Suite, doubted: set[str]) -> None:
         """`doubted` gains each test that fails on clean code: no shortcut believes it again."""
         self._tree, self._suite, self.doubted = tree, suite, doubted
+        self._reliable: set[str] = set()
         self._controlled_until: dict[tuple[bool, tuple[str, ...]], float] = {}
 
     def hunt(self, worker: Worker, site: Site, tests: Sequence[str], *, live: bool) -> Attempt:
@@ -65,10 +66,11 @@ class Shortcuts:
     ) -> Outcome:
         """One trial of a site's mutant, or without a site, of the clean code."""
         if live:
-            return worker.run_live(replace(trial, swap=site.swap if site else None), limits)
+            swap = site.swap if site else None
+            return self._suite.named(worker.run_live(replace(trial, swap=swap), limits))
         files = planted(self._tree, [site.mutant] if site else [])
         functions = frozenset(map(function_id, trial.tests or ()))
-        return worker.run_fresh(trial, limits, files, functions=functions)
+        return self._suite.named(worker.run_fresh(trial, limits, files, functions=functions))
 
     def passes_clean(
         self, worker: Worker, tests: tuple[str, ...], *, live: bool, times: int = 1
@@ -85,6 +87,20 @@ class Shortcuts:
         self._controlled_until[live, tests] = now + _CONTROL_SHELF_LIFE * (now - started)
         return True
 
+    def is_reliable(self, worker: Worker, failure: Failure) -> bool:
+        """Whether the test behind a failure of the whole suite keeps passing on clean code."""
+        test = failure.test
+        if test and not failure.in_collection and test not in self._reliable | self.doubted:
+            setting = self._suite.leading_to(test)
+            quick = self._suite.cost_of(setting) < _QUICK_SECONDS
+            if self.passes_clean(
+                worker, setting, live=False, times=_FIRST_CONTROLS if quick else 1
+            ):
+                self._reliable.add(test)
+            else:
+                self.doubted.add(test)
+        return test not in self.doubted
+
     def _confirm(
         self, worker: Worker, site: Site, tests: tuple[str, ...], first: Outcome, live: bool
     ) -> Attempt:
@@ -97,11 +113,11 @@ class Shortcuts:
         if failure.ending or (in_a_test and tests[: first.ran] != setting):
             again = self.run(worker, site, Trial(setting), self._suite.patient, live=live)
             if not again.failures:
-                return Attempt(seen=failure.test)
+                return Attempt()
             failure = again.failures[0]
         times = _FIRST_CONTROLS if first.wavered else 1
         if failure.test in self.doubted or not self.passes_clean(
             worker, setting, live=live, times=times
         ):
-            return Attempt(seen=failure.test)
+            return Attempt()
         return Attempt(failure)

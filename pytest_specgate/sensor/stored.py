@@ -1,9 +1,12 @@
 """Surveys and results as JSON. A warm gate reads these, and must not pay for importing cattrs."""
 
+from collections.abc import Callable
 from dataclasses import asdict
-from typing import Any
+from typing import Any, TypeVar
 
 from specgate_analyzers.mutants.model import Aim, Lines, Mutant, MutantResult, Survey
+
+Built = TypeVar("Built")
 
 
 def store_survey(survey: Survey) -> Any:
@@ -45,15 +48,12 @@ def load_results(stored: Any) -> tuple[MutantResult, ...]:
     rows, lists = stored[0], [tuple(tests) for tests in stored[1]]
     results = []
     for row in rows:
-        aims = tuple(Aim(**_with_tuples(aim)) for aim in row["mutant"]["aims"])
-        mutant = Mutant(**_with_tuples(row["mutant"]) | {"aims": aims})
-        results.append(
-            MutantResult(**_with_tuples(row) | {"mutant": mutant, "tests": lists[row["tests"]]})
-        )
+        aims = tuple(_build(Aim, aim) for aim in row["mutant"]["aims"])
+        mutant = _build(Mutant, row["mutant"], aims=aims)
+        results.append(_build(MutantResult, row, mutant=mutant, tests=lists[row["tests"]]))
     return tuple(results)
 
 
-def _with_tuples(fields: dict[str, Any]) -> dict[str, Any]:
-    return {
-        name: tuple(value) if isinstance(value, list) else value for name, value in fields.items()
-    }
+def _build(kind: Callable[..., Built], fields: dict[str, Any], **parts: object) -> Built:
+    plain = {name: tuple(v) if isinstance(v, list) else v for name, v in fields.items()}
+    return kind(**plain | parts)

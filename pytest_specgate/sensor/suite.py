@@ -2,9 +2,10 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable
+from dataclasses import replace
 
 from pytest_specgate.sensor.limits import Limits
-from pytest_specgate.sensor.protocol import Cost, Measures
+from pytest_specgate.sensor.protocol import Cost, Measures, Outcome
 from specgate_analyzers.records import function_id
 
 _SLOW_SECONDS = 0.1
@@ -36,6 +37,14 @@ class Suite:
     def reaching(self, file: str, first: int, last: int) -> tuple[str, ...]:
         by_line = self._by_line.get(file, {})
         return self.in_order({t for n in range(first, last + 1) for t in by_line.get(n, ())})
+
+    def named(self, outcome: Outcome) -> Outcome:
+        """A row whose ID the survey never saw goes by its function's: that holds in any process."""
+        failures = (
+            each if each.test in self._position else replace(each, test=function_id(each.test))
+            for each in outcome.failures
+        )
+        return replace(outcome, failures=tuple(failures))
 
     def in_order(self, tests: Iterable[str]) -> tuple[str, ...]:
         known = (test for test in tests if test in self._position)

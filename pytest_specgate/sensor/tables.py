@@ -8,7 +8,7 @@ values by then, so every name that anything else mentions is barred.
 import ast
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 
 from pytest_specgate.sensor.protocol import Rebuild
@@ -85,7 +85,9 @@ class Tables:
         return self._starts[node.lineno - 1], end
 
 
-def _divide(module: ast.Module, builders: list[ast.stmt]) -> tuple[list[ast.stmt], list[ast.stmt]]:
+def _divide(
+    module: ast.Module, builders: Sequence[ast.stmt]
+) -> tuple[list[ast.stmt], list[ast.stmt]]:
     """The top-level statements that need only builtins, `re` and each other; and the rest."""
     own = [
         node

@@ -30,10 +30,10 @@ class WholeSuite:
     def run(self, worker: Worker, sites: Sequence[Site]) -> Failure | None:
         files = planted(self._tree, (site.mutant for site in sites))
         outcome = worker.run_fresh(Trial(ignored=frozenset(self.flaky)), self._suite.patient, files)
-        return next(iter(outcome.failures), None)
+        return next(iter(self._suite.named(outcome).failures), None)
 
     def settle(
-        self, worker: Worker, site: Site, failure: Failure, *, doubted: bool
+        self, worker: Worker, site: Site, failure: Failure, *, doubted: bool = False
     ) -> Failure | None:
         """The kill that stands, after a mutant has failed the whole suite once."""
         while True:
@@ -93,7 +93,7 @@ class WholeSuite:
     def _set_aside(self, failure: Failure) -> None:
         if not failure.test or failure.in_collection or failure.ending:
             raise SensorError(
-                f"{failure.test or 'pytest'} fails now and then on the same code: {failure.message}",
+                f"{failure.test or 'pytest'} fails only now and then: {failure.message}",
                 "make the suite repeatable, or try --spec-workers=1",
             )
         self.flaky.add(failure.test)

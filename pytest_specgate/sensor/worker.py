@@ -71,6 +71,7 @@ class Worker:
         self._watch: Watch | None = None
         self._ending: Ending | None = None
         self._retired = False
+        self.libraries: tuple[str, ...] = ()  # that the tests are known to import
 
     @cached_property
     def _space(self) -> Workspace:
@@ -179,7 +180,8 @@ class Worker:
                 self._start(_GENEROUS)
             while (reached := stack[-1].parked.stage) != stage:
                 self._fork()
-                self._ask(Advance(STAGES[position(reached) + 1], for_swaps=True), _GENEROUS)
+                step = Advance(STAGES[position(reached) + 1], None, True, self.libraries)
+                self._ask(step, _GENEROUS)
                 stack[-1].mark = self._space.mark()
             self._fork()
         except _Ended as ended:

@@ -146,7 +146,9 @@ def test_a_full_temp_disk_blocks(project, tmp_path, simulation):
 
         {simulation}
     """
-    run = project.write({**FILES, "conftest.py": conftest}).gate(*FULL, env={"OUTSIDE": str(tmp_path)})
+    run = project.write({**FILES, "conftest.py": conftest}).gate(
+        *FULL, env={"OUTSIDE": str(tmp_path)}
+    )
     assert (run.exit, run.verdict) == (1, "BLOCKED")
     assert "temp folder" in run.output
     assert "killed" not in statuses(run).values()

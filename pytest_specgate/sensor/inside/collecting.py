@@ -8,7 +8,7 @@ import pytest
 
 class Narrowing:
     def __init__(self, functions: frozenset[str], session: pytest.Session) -> None:
-        self._nodes = set()
+        self._nodes: set[str] = set()
         for function in functions:
             parts = function.split("::")
             self._nodes.update("::".join(parts[:end]) for end in range(1, len(parts) + 1))

@@ -9,8 +9,10 @@ import gc
 import os
 import sys
 import threading
+import warnings
 from collections.abc import Generator
 from contextlib import suppress
+from importlib import import_module
 from typing import IO, Any, NoReturn
 
 import psutil
@@ -66,6 +68,14 @@ def main() -> NoReturn:
         os._exit(status)
 
 
+def _preload(modules: tuple[str, ...]) -> None:
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        for module in modules:
+            with suppress(Exception):  # the tests will import it in their own way
+                import_module(module)
+
+
 class _Process:
     __name__ = WORKER_PLUGIN  # pytest registers a plugin under this name
 
@@ -92,6 +102,8 @@ class _Process:
 
     @pytest.hookimpl(wrapper=True, tryfirst=True)
     def pytest_collection(self, session: pytest.Session) -> Generator[None, Any, Any]:
+        if self._goal.stage == "configured":
+            _preload(self._goal.preload)
         if not self.wait_at("configured"):
             pytest.exit("", returncode=0)
         if self._goal.functions is not None:

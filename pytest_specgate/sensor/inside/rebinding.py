@@ -68,7 +68,8 @@ def _values(statements: tuple[str, ...], module: str) -> dict[str, Any]:
 
 @lru_cache(maxsize=1024)
 def _compiled(statement: str) -> CodeType:
-    return compile(statement, "<tables>", "exec", __future__.annotations.compiler_flag, True)
+    code: CodeType = compile(statement, "<tables>", "exec", __future__.annotations.compiler_flag)
+    return code
 
 
 def _same(one: object, other: object) -> bool:

@@ -102,7 +102,7 @@ class State:
         pending = [value for namespace in namespaces for value in _contents(namespace)]
         while pending and len(self._holders) < _MOST_OBJECTS:
             each = pending.pop()
-            kind = type(each)
+            kind: type = type(each)
             if kind in _CONSTANT or id(each) in self._seen:
                 continue
             self._seen.add(id(each))
