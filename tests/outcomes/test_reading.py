@@ -42,6 +42,8 @@ VALUES = [
     ('~raise `Late` whose message contains "too late"', ["`Late`", '"too late"']),
     ("~raise `NoSeat` (a subclass of `LookupError`)", ["`NoSeat`"]),
     ("~raise `Busy`, not `TimeoutError`", ["`Busy`"]),
+    ("a missing `API_KEY` raises `KeyError`", ["`KeyError`"]),
+    ("a name that no guest has returns None", ["None"]),
     ("~emit a `DeprecationWarning`", ["`DeprecationWarning`"]),
     # Texts
     ("~print 'All done'", ['"All done"']),

@@ -104,7 +104,7 @@ def _is_close(number: float, wanted: float, tolerance: float = 0.0) -> bool:
         return number == wanted
     # A tolerance so wide that it takes in other answers does not pin this one.
     allowed = min(tolerance, abs(wanted) / 10) if wanted else tolerance
-    return abs(number) < math.inf and math.isclose(number, wanted, abs_tol=allowed)
+    return math.isclose(number, wanted, abs_tol=allowed)
 
 
 def _has_figure(expected: Expected, pin: Pin) -> bool:

@@ -53,7 +53,10 @@ class Pin:
     @property
     def number(self) -> float | None:
         scalar = self.value.scalar
-        return scalar if isinstance(scalar, int | float) and not isinstance(scalar, bool) else None
+        if isinstance(scalar, bool) or not isinstance(scalar, int | float):
+            return None
+        # Beyond the range of floats, no figure of a spec can be meant.
+        return scalar if abs(scalar) < 1e300 else None
 
     @property
     def text(self) -> str | None:

@@ -49,9 +49,11 @@ class Prover:
         tests = [test for test in tests if not self.checks(test).problem]
         pins = [pin for test in tests for pin in self.pins(test)]
         proofs = {value: proving(value, outcome, pins) for value in outcome.values}
-        matched = [pin for found in proofs.values() for pin in found]
-        used = set(matched)
-        state = self._state(tests, used) if outcome.unchanged else []
+        used = {pin for found in proofs.values() for pin in found}
+        checked = tests if outcome.unchanged else ()
+        state = [
+            pin for t in checked for pin in state_pins(self.pins(t), used, self.checks(t).actions)
+        ]
         asked_for = [pin for v, found in proofs.items() if _is_asked_for(v) for pin in found]
         asked_for += state
         successes = {pin for v, found in proofs.items() if is_success_code(v) for pin in found}
@@ -85,14 +87,6 @@ class Prover:
         proven = [value for value in values if proving(value, outcome, pins)]
         telling = any(not v.negated or any(denies(v, pin) for pin in pins) for v in proven)
         return len(proven) / len(values) if telling else 0
-
-    def _state(self, tests: Sequence[str], used: set[Pin]) -> list[Pin]:
-        found = []
-        for test in tests:
-            pins = self.pins(test)
-            proofs = [pin for pin in pins if pin in used]
-            found += state_pins(pins, proofs, self.checks(test).actions)
-        return found
 
     def _calls(self, tests: Sequence[str]) -> list[Evidence]:
         return [Evidence(test, place) for test in tests for place in self.checks(test).actions[-1:]]

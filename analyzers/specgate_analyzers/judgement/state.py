@@ -1,7 +1,7 @@
 """Which checks read the state after an action, as against the action's own answer."""
 
 import ast
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
 from functools import lru_cache
 
 from specgate_analyzers.judgement.pins import Pin, words_of
@@ -16,13 +16,14 @@ _CONVERTERS = ("len", "str", "int", "list", "set", "sorted", "dict", "loads")
 _READERS = ("json", "get_json", "get_data", "lower", "upper", "strip", "decode", "split")
 
 
-def state_pins(pins: Sequence[Pin], proofs: Sequence[Pin], actions: Sequence[Place]) -> list[Pin]:
+def state_pins(pins: Sequence[Pin], proofs: Set[Pin], actions: Sequence[Place]) -> list[Pin]:
     """Of one test's pins. `proofs` are those that assert the criterion's values."""
     refusals = [pin for pin in pins if _is_refusal(pin)]
     candidates = [pin for pin in pins if _may_be_state(pin)]
-    if not (refusals or proofs):
+    answers = refusals or [pin for pin in pins if pin in proofs]
+    if not answers:
         return [pin for pin in candidates if not pin.is_code and _follows(pin, actions[-1:])]
-    answer = (refusals or proofs)[0]
+    answer = answers[0]
     # The same refusal again is a second try. Another one, such as a 404, shows what is not there.
     origins = {_origin(pin) for pin in (answer, *refusals) if pin.value == answer.value}
     later = set(pins[pins.index(answer) :])

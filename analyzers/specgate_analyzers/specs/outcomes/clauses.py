@@ -57,7 +57,7 @@ class Clause:
         """By a "not" before it, or in the predicate of which it is the subject."""
         if self.is_subject(index) or self.verb_last:
             onward = self.after(index if self.verb_last else self.predicate - 1, 3)
-            if any(each.has("not", "omit") for each in onward):
+            if any(each.has("not", "omit", "absent") for each in onward):
                 return True
         for distance, token in enumerate(self.before(index)):
             if token.has("no", "without"):
@@ -203,17 +203,22 @@ def _without_conditions(part: list[Token]) -> tuple[list[Token], list[Token]]:
     """A condition runs to the next comma or modal verb, an example to the end of the clause."""
     kept: list[Token] = []
     cut: list[Token] = []
-    cutting = has_value = False
+    cutting = has_value = has_verb = False
     for position, token in enumerate(part):
         following = part[position + 1 : position + 4]
         if token.has("example") and not (token.has("show") and _is_verb_here(kept)):
             break
-        if cutting and _ends_condition(token, following):
+        resumes = (
+            _is_finite(token) and len(cut) > 2 and not has_verb and not token.has("be", "contain")
+        )
+        if cutting and (resumes or _ends_condition(token, following)):
             cutting = False
         elif not cutting:
             cutting = _opens_condition(token, following, kept, has_value)
         (cut if cutting else kept).append(token)
-        has_value = has_value or (not cutting and token.is_literal and bool(kept[:-1]))
+        if not cutting and len(kept) > 1:
+            has_value = has_value or token.is_literal
+        has_verb = has_verb or (not cutting and (token.has("modal") or _is_finite(token)))
     return kept, cut
 
 

@@ -19,9 +19,10 @@ _UNCHANGED_IN_CJK = re.compile(
 
 
 def says_unchanged(clause: Clause) -> bool:
-    if clause.has("unchanged"):
-        return True
     for index, token in enumerate(clause.tokens):
+        goes_on = token.key.startswith("as ") and clause[index + 1].has(*VERBS)  # "as it is made"
+        if token.has("unchanged") and not goes_on:
+            return True
         kept = clause.after(index, 4) if token.has("keep") else ()
         if any(each.has("former") for each in kept) and not any(e.has("generic") for e in kept):
             return True
@@ -78,6 +79,8 @@ def says_only_success(clause: Clause, values: Sequence[Expected]) -> bool:
         return True
     predicate = clause.tokens[clause.predicate :]
     told = [each for each in predicate if not each.has(*_GRAMMAR) and each.kind != "mark"]
+    if clause[0].has("no"):
+        return False
     if not values:
         others = [each for each in told if not each.has("give", "pass") or each.text.isupper()]
         takes_object = any(each.has("consume") and each.has("pass") for each in told[:2])

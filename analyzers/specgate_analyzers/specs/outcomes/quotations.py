@@ -15,6 +15,7 @@ _ENUM_MEMBER = re.compile(r"(?:\w+\.)*[A-Z]\w*\.([A-Z][A-Z0-9_]+)")
 _HEADER = re.compile(r"([A-Z][A-Za-z-]+): (.+)")
 _CALL = re.compile(r"[\w.]+\(.*\)\S*")
 _SENTENCE = re.compile(r"[A-Z][a-z]+:? \w+(?: |$)")
+_STATEMENT = re.compile(r"^(?:import |from \S+ import |[≤≥]|\w+\[\w+, |_[a-z]\w*$)")
 _EXPRESSION = re.compile(r"[=(){}\[\]]|\w\.[a-z_]")
 
 
@@ -51,7 +52,9 @@ def _is_the_result(mention: Mention, sentence: bool) -> bool:
     lead, following = mention.lead, mention.following
     announced = sentence or lead.has("message", "state") or following.has("message", "state")
     if mention.is_subject:
-        told = any(each.has("show", "give", "omit", "contain") for each in mention.predicate)
+        told = any(
+            each.has("show", "give", "omit", "absent", "contain") for each in mention.predicate
+        )
         return told and (announced or following.has("modal", "be", "show"))
     if lead.has("place", "by", "for") or lead.key == "same":
         return lead.key == "under" and mention.ends_clause
@@ -83,8 +86,13 @@ def _is_means(mention: Mention, code: str) -> bool:
     """A path, a command, a call or an input: how the result comes about."""
     is_path = spelling.PATH.fullmatch(code.partition(" ")[0]) or spelling.PATH.fullmatch(code)
     is_call = _CALL.fullmatch(code) and not spelling.CLASS.fullmatch(code)
+    is_statement = _STATEMENT.search(code)
     is_input = mention.verb.has("consume") and not mention.lead.has("as")
-    return bool(is_path or is_call) or is_input or mention.lead.has("by", "place", "for")
+    return (
+        bool(is_path or is_call or is_statement)
+        or is_input
+        or mention.lead.has("by", "place", "for")
+    )
 
 
 def read_word(mention: Mention, token: Token) -> list[Expected]:
@@ -131,4 +139,5 @@ def _is_identifier(mention: Mention, text: str, announced: bool) -> bool:
     if "_" in text and mention.lead.key.startswith("equal") and not mention.clause.has("state"):
         return True
     is_setting = "_" in text and text.isupper() and mention.verb.has("contain", "be")
+    is_setting = is_setting or ("_" in text and spelling.is_plain_noun(mention.following))
     return not announced and (is_setting or mention.is_subject or mention.previous.has("article"))

@@ -9,7 +9,7 @@ CLASS = re.compile(r"(?:\w+\.)*(?P<name>[A-Z][A-Z0-9_]*[a-z]\w*)(?:\((?P<argumen
 ERROR_NAME = re.compile(r"\w+(?:Error|Exception|Warning|Exit|Interrupt)")
 DATE_OR_VERSION = re.compile(r"\d{4}-\d\d-\d\d|\d{1,2}:\d\d|\d+\.\d+\.\d+")
 PATH = re.compile(
-    r"""(?:[A-Z]{3,7}[ ])?[~.]{0,2}/\S* | \w+://\S+ | --?[a-z]\S* | \.\w+
+    r"""(?:[A-Z]{3,7}[ ])?(?:[~.]{0,2}/|\w+://)\S* | --?[a-z]\S* | \.\w+
     | [\w.{}<>-]+/[^ ./]*[./][^ ]*
     | [\w/<>{}*.-]+\.(?:py|md|txt|jsonl?|csv|toml|ya?ml|ini|cfg|log|db|html?|xml|pdf|js|ts|sh)
         (?::[0-9-]+)?""",

@@ -62,10 +62,11 @@ WORDS = {
         increase+ decrease+ reduce+ place+ lose+ lost""",
     "keep": "keep+ kept retain+ preserve+ leave+ left maintain+",
     "enter": "list+ store+ record+ save+ persist+ log+ report+ show+ expose+",  # into a record
-    "omit": "omit+ exclude+ absent missing leave+_out left_out",
+    "omit": "omit+ exclude+ leave+_out left_out",
+    "absent": "absent missing",
     "consume": """strip+ remove+ replace+ ignore+ skip+ drop+ trim+ split+ catch+ caught parse+
         hide+
-        mask+ redact+ escape+ treat+ accept+ allow+ permit+ support+
+        mask+ redact+ extract+ escape+ treat+ accept+ allow+ permit+ support+
         sort+ filter+ search+ click+ press+
         open+ load+ convert+ map+ recognise+ recognize+ disable+ enable+""",  # takes an input
     "adjust": """add+ subtract+ deduct+ increase+ decrease+ reduce+ extend+ increment+ decrement+
@@ -104,7 +105,7 @@ WORDS = {
     "nonempty": "non-empty nonempty",
     "nonzero": "non-zero nonzero",
     "unchanged": """unchanged untouched unmodified unaltered unaffected intact as_it_was as_it_is
-        as_they_were as_they_are roll+_back rollback stay+_the_same remain+_the_same
+        as_they_were as_they_are roll+_back stay+_the_same remain+_the_same
         same_as_before stay+_as_before remain+_as_before what_it_was before_anything""",
     "former": "previous existing original old prior earlier former current alone",
     # Figures
