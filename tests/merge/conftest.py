@@ -1,3 +1,5 @@
+import os
+
 import pytest
 
 from harness import Project
@@ -12,12 +14,12 @@ from specgate_analyzers.sources import SourceTree
 
 
 @pytest.fixture
-def change_of(tmp_path):
+def change_of(tmp_path_factory):
     """Two trees from tables of files. The second lists only what differs; None deletes."""
 
     def build(before, edits):
         after = {name: text for name, text in (before | edits).items() if text is not None}
-        roots = Project(tmp_path / "old").write(before), Project(tmp_path / "new").write(after)
+        roots = (Project(tmp_path_factory.mktemp("side")).write(each) for each in (before, after))
         old, new = (SourceTree(each.root, read_collection(each.root)) for each in roots)
         return Change(old, new, set(after))
 
@@ -32,3 +34,30 @@ def compare(change_of):
         return list(compare_sources(change, specs, SuiteChange(change, (), run or Invocation())))
 
     return findings
+
+
+@pytest.fixture
+def git(project):
+    """Runs git in the project, whatever the user's own configuration says."""
+
+    def run(*words):
+        env = {"GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1"}
+        author = ("-c", "user.name=tester", "-c", "user.email=tester@example.org")
+        done = project.run("git", *author, *words, env=env)
+        assert done.exit == 0, done.output
+        return done.output.strip()
+
+    return run
+
+
+@pytest.fixture
+def branch_off(git):
+    """Commits the project as `main`, and goes on to a branch."""
+
+    def run():
+        git("init", "-qb", "main")
+        git("add", "-A")
+        git("commit", "-qm", "base")
+        git("switch", "-qc", "change")
+
+    return run
