@@ -104,9 +104,10 @@ def test_a_comment_belongs_to_the_test_that_it_is_in_or_above(link):
         'proves = pytest.mark.spec\nCARS = "1.1"\n@proves(CARS)\ndef test_a(): ...',
         'pytestmark = [pytest.mark.slow, pytest.mark.spec("1.1")]\ndef test_a(): ...',
         '@pytest.mark.spec("1.1")\nclass Base: ...\nclass TestA(Base):\n  def test_a(self): ...',
-        'ROWS = [pytest.param(1, marks=pytest.mark.spec("1.1"))]\n@parametrize("n", ROWS)\ndef test_a(n): ...',
+        'ROWS = [pytest.param(1, marks=pytest.mark.spec("1.1"))]\n'
+        '@parametrize("n", ROWS)\ndef test_a(n): ...',
     ],
-)  # fmt: skip
+)
 def test_markers_are_read_from_the_source(link, source):
     links = link({"test_f.py": source}).links
     assert [(each.criterion, each.source) for each in links] == [("ferry:FER-01", "marker")]
@@ -159,13 +160,21 @@ TOLL = {
     [
         ("test_ferry.py", "def test_fr_003(): ...", ["ferry:FR-003"]),
         ("tests/toll_road/test_f.py", "def test_fr_003(): ...", ["007-toll-road:FR-003"]),
-        ("test_ferry.py", '"For specs/007-toll-road."\ndef test_fr_003(): ...', ["007-toll-road:FR-003"]),
-        ("test_ferry.py", 'def test_a(): "007 FR-004, FR-003"', ["007-toll-road:FR-003", "007-toll-road:FR-004"]),
+        (
+            "test_ferry.py",
+            '"For specs/007-toll-road."\ndef test_fr_003(): ...',
+            ["007-toll-road:FR-003"],
+        ),
+        (
+            "test_ferry.py",
+            'def test_a(): "007 FR-004, FR-003"',
+            ["007-toll-road:FR-003", "007-toll-road:FR-004"],
+        ),
         ("test_f.py", 'def test_a(): "Feature: ferry, FR-003"', ["ferry:FR-003"]),
         ("test_ferry.py", "def test_fr_004(): ...", ["007-toll-road:FR-004"]),
         ("test_toll_road.py", "def test_e1(): ...", []),
     ],
-)  # fmt: skip
+)
 def test_a_shared_id_goes_to_the_feature_that_is_named(link, path, source, keys):
     linking = link({**TOLL, path: source})
     assert ([each.criterion for each in linking.links], linking.findings) == (keys, ())

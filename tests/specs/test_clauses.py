@@ -12,8 +12,16 @@ FORMS = [
     ("THE Ferry SHALL carry 40 cars", "", "THE Ferry SHALL carry 40 cars"),
     ("THE Ferry SHALL wait WHEN 3 cars queue", "3 cars queue", "THE Ferry SHALL wait"),
     ("Given a car, When it boards, Then it pays 12", "a car\nit boards", "it pays 12"),
-    ("Given a car When it boards Then it pays When it leaves Then 0 is due", "a car\nit boards\nit leaves", "it pays\n0 is due"),
-    ("When it docks, the crew must moor and then rest", "it docks", "the crew must moor and then rest"),
+    (
+        "Given a car When it boards Then it pays When it leaves Then 0 is due",
+        "a car\nit boards\nit leaves",
+        "it pays\n0 is due",
+    ),
+    (
+        "When it docks, the crew must moor and then rest",
+        "it docks",
+        "the crew must moor and then rest",
+    ),
     ("WHEN it docks the crew SHALL moor, THEN rest", "it docks", "the crew SHALL moor, THEN rest"),
     ('WHEN a sign says "THEN go" THEN it SHALL go', 'a sign says "THEN go"', "it SHALL go"),
     ("Fares: When a child boards, then it pays 0", "a child boards", "it pays 0"),
@@ -34,7 +42,7 @@ FORMS = [
     ("WHEN 船满时 THEN 系统 SHALL 出发", "船满时", "系统 SHALL 出发"),
     ("WHEN it docks\nTHEN it moors\nAND it pays 3", "it docks", "it moors\nit pays 3"),
     ("Input: an empty deck\nExpected: 0 cars", "an empty deck", "0 cars"),
-]  # fmt: skip
+]
 
 
 @pytest.mark.parametrize(("text", "trigger", "result"), FORMS)

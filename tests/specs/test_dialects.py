@@ -129,14 +129,38 @@ FEATURE = """
 """
 A, E, R = "acceptance", "edge", "requirement"
 DIALECTS = {
-    "specs": (".specs/features/ferry/spec.md", DOT_SPECS, [("FER-01", A, 7), ("1.2", A, 8), ("2.1", A, 12), ("E1", E, 14)]),
-    "spec-kit": ("specs/ferry/spec.md", SPEC_KIT, [("1.1", A, 4), ("3.1", A, 7), ("E1", E, 9), ("FR-001", R, 12)]),
+    "specs": (
+        ".specs/features/ferry/spec.md",
+        DOT_SPECS,
+        [("FER-01", A, 7), ("1.2", A, 8), ("2.1", A, 12), ("E1", E, 14)],
+    ),
+    "spec-kit": (
+        "specs/ferry/spec.md",
+        SPEC_KIT,
+        [("1.1", A, 4), ("3.1", A, 7), ("E1", E, 9), ("FR-001", R, 12)],
+    ),
     "kiro": (".kiro/specs/ferry/requirements.md", KIRO, [("2.1", A, 8), ("2.3", A, 9)]),
-    "openspec": ("openspec/specs/ferry/spec.md", OPENSPEC, [("a-drivers-fare", A, 4), ("lights-at-night", R, 7)]),
-    "rune": (".rune/features/ferry/requirements.md", RUNE, [("AC-1.1", A, 4), ("FR-1", R, 6), ("FR-2", R, 7)]),
-    "add": (".add/tasks/ferry/TASK.md", ADD_TASK, [("M1", R, 5), ("R:no_ticket", R, 7), ("a-car-pays", A, 12)]),
-    "add flat": (".add/tasks/ferry.md", ADD_FLAT, [("M1", R, 6), ("R:NO_TICKET", R, 9), ("E1", E, 14)]),
-}  # fmt: skip
+    "openspec": (
+        "openspec/specs/ferry/spec.md",
+        OPENSPEC,
+        [("a-drivers-fare", A, 4), ("lights-at-night", R, 7)],
+    ),
+    "rune": (
+        ".rune/features/ferry/requirements.md",
+        RUNE,
+        [("AC-1.1", A, 4), ("FR-1", R, 6), ("FR-2", R, 7)],
+    ),
+    "add": (
+        ".add/tasks/ferry/TASK.md",
+        ADD_TASK,
+        [("M1", R, 5), ("R:no_ticket", R, 7), ("a-car-pays", A, 12)],
+    ),
+    "add flat": (
+        ".add/tasks/ferry.md",
+        ADD_FLAT,
+        [("M1", R, 6), ("R:NO_TICKET", R, 9), ("E1", E, 14)],
+    ),
+}
 
 
 @pytest.mark.parametrize("dialect", DIALECTS)
@@ -190,11 +214,22 @@ def test_gherkin_is_read_in_its_own_language_with_background_rule_and_examples(r
 @pytest.mark.parametrize(
     ("path", "text"),
     [
-        (".kiro/specs/f/requirements.md", "## Vaatimukset\n### Vaatimus 1\n#### Ehdot\n1. Auto maksaa\n### Vaatimus 2\n#### Ehdot\n1. Pyörä ei\n"),
-        (".specs/features/f/spec.md", "## Tarinat\n### P1: Maksu\n**Ehdot**:\n1. Auto maksaa\n### P2: Pyörät\n**Ehdot**:\n1. Pyörä ei\n"),
-        ("specs/f/spec.md", "### Tarina 1 - Maksu\n1. Auto maksaa\n### Tarina 2 - Pyörät\n1. Pyörä ei\n"),
+        (
+            ".kiro/specs/f/requirements.md",
+            "## Vaatimukset\n### Vaatimus 1\n#### Ehdot\n1. Auto maksaa\n"
+            "### Vaatimus 2\n#### Ehdot\n1. Pyörä ei\n",
+        ),
+        (
+            ".specs/features/f/spec.md",
+            "## Tarinat\n### P1: Maksu\n**Ehdot**:\n1. Auto maksaa\n"
+            "### P2: Pyörät\n**Ehdot**:\n1. Pyörä ei\n",
+        ),
+        (
+            "specs/f/spec.md",
+            "### Tarina 1 - Maksu\n1. Auto maksaa\n### Tarina 2 - Pyörät\n1. Pyörä ei\n",
+        ),
     ],
-)  # fmt: skip
+)
 def test_an_unknown_language_is_read_by_its_structure(read, path, text):
     criteria = read(text + "### Rajatapaukset\n- Entä sumussa?\n", path)
     assert {key: each.text for key, each in criteria.items()} == {

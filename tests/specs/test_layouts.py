@@ -31,7 +31,7 @@ ONE_CRITERION = {
     "table of sentences": "| Who | Wish |\n|-|-|\n| crew | When a car boards, then it pays 12 |",
     "markup": "- WHEN a [car](cars.md) *boards* THEN <u>it pays</u> **12** <!-- euros -->",
     "words struck out": "- WHEN a car boards THEN it pays ~~10~~ 12",
-    "remarks": "1. WHEN a car boards THEN it pays 12\n   - Note: since 2019\n   - _Requirements: FR-3_",
+    "remarks": "1. WHEN a car boards THEN it pays 12\n   - Note: since 2019\n   _Refs: FR-3_",
 }
 
 
@@ -187,3 +187,8 @@ def test_the_result_of_an_edge_case_is_its_answer(read, body, result):
     (edge,) = read(f"## Edge Cases\n\n{body}").values()
     assert (edge.kind, edge.result, edge.open_question) == ("edge", result, not result)
     assert "E1" in (edge.id, *edge.aliases)
+
+
+def test_plain_lines_under_a_label_do_not_gate_where_the_criteria_have_checkboxes(read):
+    criteria = read(HEAD + "- [ ] Cars pay\n- [ ] Bikes pay\n\n**Rehearsal:**\n1. Drive on")
+    assert [each.gates for each in criteria.values()] == [True, True, False]

@@ -1,6 +1,7 @@
 """Which specs a run takes, which criteria gate, and what is refused."""
 
 import codecs
+import re
 from dataclasses import replace
 
 import pytest
@@ -179,13 +180,13 @@ def test_a_pattern_that_names_nothing_is_reported(load):
     assert (finding.rule, finding.place.file) == ("pattern-unmatched", "pyproject.toml")
 
 
-PIECES = [
-    *("\n", "\n\n", "  ", "\t", "# ", "## ", "### ", "- ", "1. ", "7) ", "> ", "[x] ", "---", "|", "|-|-|"),
-    *("**", "~~", "`", "```", "```gherkin\n", '"', "<!--", "-->", "<must>", ":", "?", "(", ")", "→", "[a b]"),
-    *("Acceptance Criteria", "Edge Cases", "Traceability", "Requirement: ", "Scenario: ", "Examples:"),
-    *("Feature: ", "RULES", "Reject:", "P1: ", "US-2", "AC-01", "FR-1", "E1", "1.1", "..9", "T1", "٣", "²"),
-    *("WHEN ", "THEN ", "SHALL ", "Given ", "And ", "Done when:", "cars pay", "test_x", "船"),
-]  # fmt: skip
+PIECES = re.findall(
+    "[^¦]+",
+    '\n¦\n\n¦  ¦\t¦# ¦## ¦### ¦- ¦1. ¦7) ¦> ¦[x] ¦---¦|¦|-|-|¦**¦~~¦`¦```¦```gherkin\n¦"¦<!--¦-->¦'
+    "<must>¦:¦?¦(¦)¦→¦[a b]¦Acceptance Criteria¦Edge Cases¦Traceability¦Requirement: ¦Scenario: ¦"
+    "Examples:¦Feature: ¦RULES¦Reject:¦P1: ¦US-2¦AC-01¦FR-1¦E1¦1.1¦..9¦T1¦٣¦²¦WHEN ¦THEN ¦SHALL ¦"
+    "Given ¦And ¦Done when:¦cars pay¦test_x¦船",
+)
 TEXTS = st.lists(st.sampled_from(PIECES), max_size=60).map("".join) | st.text(
     st.characters(codec="utf-8")
 )

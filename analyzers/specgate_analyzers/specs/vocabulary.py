@@ -59,7 +59,8 @@ _ROLES: tuple[tuple[Role, str], ...] = (
     ),
     (
         "edge",
-        r".{0,40}(edge.?cases?|corner.?cases?|boundary (cases|conditions)|casos?.(de )?(borda|borde"
+        r".{0,40}(edge.?(cases?|criteri)|corner.?cases?|boundary (cases|conditions)"
+        r"|casos?.(de )?(borda|borde"
         r"|limites?|extremos?|frontera|especia(is|les))|cas (limites?|particuliers|aux limites)"
         r"|randfall|grenzfall|sonderfall|casi limite|граничные|краевые"
         r"|边界(情况|条件|场景)|边缘(情况|案例)|邊界(情況|案例|條件)"
@@ -80,7 +81,7 @@ _ROLES: tuple[tuple[Role, str], ...] = (
         "requirement",
         r"((non.?)?functional |business |technical |security |performance |system |core )?"
         r"requirements\W*(\(|$)|requisitos|requerimientos|exigences"
-        r"|((nicht.?)?funktionale )?anforderungen|business rules|regras de negocio",
+        r"|((nicht.?)?funktionale )?anforderungen|(business )?rules$|regras\b",
     ),
     (
         "aside",

@@ -7,7 +7,6 @@ from dataclasses import dataclass, field, replace
 from specgate_analyzers.places import Place
 from specgate_analyzers.specs.drafts import Draft, Reading, Story
 from specgate_analyzers.specs.markdown.blocks import Block
-from specgate_analyzers.specs.markdown.echoes import Sighting, without_echoes
 from specgate_analyzers.specs.markdown.fences import scenarios_in
 from specgate_analyzers.specs.markdown.outline import Document
 from specgate_analyzers.specs.markdown.runs import Run, runs_of
@@ -18,6 +17,7 @@ from specgate_analyzers.specs.markdown.shapes import (
     sub_rules,
     titled_kind,
 )
+from specgate_analyzers.specs.markdown.sightings import Sighting, demote_doubtful, without_echoes
 from specgate_analyzers.specs.markdown.statements import draft_of
 from specgate_analyzers.specs.markdown.tables import table_drafts
 from specgate_analyzers.specs.marks import kind_of, leading_id, says_deferred, unstrike
@@ -36,7 +36,7 @@ _MAY_BE_TOPIC = re.compile(r"(?i)[\W\d]*(?:tasks|status|files|priority|verificat
 _NUMBERED = re.compile(r"\W{0,4}(?:[^\W\d]{1,20} ){0,3}?[^\W\d]{0,20}(\d{1,3})(?![\d.]\d)")
 _NOTHING = re.compile(r"(?i)\W{0,9}(?:none|n/?a|nenhum\w?|ningun\w?|aucune?|keine?)\b")
 _NO_CRITERION = re.compile(
-    rf"{_NOTHING.pattern}\W{{0,9}}(?:\w{{1,12}}\W?)?$|\W*$"
+    rf"{_NOTHING.pattern}\W{{0,9}}(?:\w{{1,12}}\W?)?$|\W*$|As [^,]{{1,60}}, I (?:want|would like)"
     r"|`?(?:[\w/]{1,200}\.py::)?teste?_\w{1,200}`?(?:$|:| [—–·(-])"
 )
 # Outside a section of criteria, IDs such as these number risks, milestones and the like.
@@ -53,6 +53,7 @@ class _Context:
     groups: tuple[str, ...] = ()
     priority: str = ""
     deferred: bool = False
+    unknown_label: bool = False  # the nearest title is a label whose meaning we do not know
     of_tests: bool = False  # a test plan holds the criteria only where there are no others
 
 
@@ -60,6 +61,7 @@ def extract(document: Document, roles: Mapping[Block, Role] | None = None) -> Re
     """`roles` are those of sections, or of the whole file, that their titles do not tell."""
     walk = _Walk(document.file, roles or {})
     walk.blocks(document.root.children, _Context((roles or {}).get(document.root)))
+    demote_doubtful(walk.sightings)
     walk.reading.drafts = without_echoes(walk.sightings) or walk.last_resort
     return walk.reading
 
@@ -107,7 +109,8 @@ class _Walk:
         only_a_label = titled_role or (role and block.level > 3)
         if not only_a_label and (story or not outer.story.named):
             context = self._under_story(title, story, context)
-        context = replace(context, role=role or context.role)
+        unknown_label = block.kind == "label" and not (role or story)
+        context = replace(context, role=role or context.role, unknown_label=unknown_label)
         if not story:
             context = _under_title(block, role, context)
         if _LAST_RESORT.match(title):
@@ -164,7 +167,8 @@ class _Walk:
         draft.story, draft.groups = context.story, context.groups
         draft.priority = draft.priority or context.priority
         draft.deferred = draft.deferred or context.deferred
-        self.sightings.append(Sighting(draft, block, announced and not context.of_tests))
+        announced = announced and not context.of_tests
+        self.sightings.append(Sighting(draft, block, announced, context.unknown_label))
 
     def _question(self, block: Block) -> None:
         text = " ".join(each.text for each in block.walk())

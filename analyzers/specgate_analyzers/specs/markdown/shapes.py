@@ -42,7 +42,7 @@ def is_container(item: Block) -> bool:
 
 
 def sub_rules(item: Block) -> dict[Block, None]:
-    """The items with IDs of their own under a rule that is a sentence itself, as FR-2a under FR-2."""
+    """The items with IDs under a rule that is a sentence itself, as FR-2a under FR-2."""
     if item.kind != "item" or not item.children or not _MODAL.search(item.text):
         return {}
     return {each: None for each in item.children if each.kind == "item" and leading_id(each.text)}

@@ -1,4 +1,4 @@
-"""Drops the later or shorter mentions of a criterion that a spec goes through more than once."""
+"""Weighs each sighting of a criterion against the others in its file."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -17,6 +17,15 @@ class Sighting:
     draft: Draft
     block: Block
     announced: bool  # by its heading; else it was found by its form or its ID alone
+    under_unknown_label: bool
+
+    @property
+    def is_marked(self) -> bool:
+        """It has a checkbox, an ID, a scenario's title or the form of a criterion."""
+        draft = self.draft
+        return self.block.tick is not None or bool(
+            draft.written or draft.scenario or draft.clauses.formal
+        )
 
 
 def without_echoes(sightings: Sequence[Sighting]) -> list[Draft]:
@@ -31,12 +40,18 @@ def without_echoes(sightings: Sequence[Sighting]) -> list[Draft]:
         # Two in like places are a fault of the spec, which `duplicate-id` reports.
         peers = [e for e in same if _rank(e) == _rank(best)] if best.announced else [best]
         echoes.update({each.draft for each in same} - {each.draft for each in peers})
-    has_acceptance = any(e.announced and e.draft.kind == "acceptance" for e in sightings)
-    for each in sightings:
-        stray = not each.announced and kind_of(each.draft.written) not in ("acceptance", "edge")
-        if stray and has_acceptance:
-            each.draft.kind = "requirement"
     return [each.draft for each in sightings if each.draft not in echoes]
+
+
+def demote_doubtful(sightings: Sequence[Sighting]) -> None:
+    """Beside clear criteria, a doubtful one is kept as a requirement: listed, but not gating."""
+    clear = [each for each in sightings if each.announced and each.draft.kind == "acceptance"]
+    marks_its_criteria = sum(each.is_marked for each in clear) * 5 > len(clear) * 2
+    for each in sightings if clear else ():
+        stray = not each.announced and kind_of(each.draft.written) not in ("acceptance", "edge")
+        plain = each.draft.kind == "acceptance" and each.under_unknown_label and not each.is_marked
+        if stray or (plain and marks_its_criteria):
+            each.draft.kind = "requirement"
 
 
 def _rank(sighting: Sighting) -> tuple[bool, int]:
