@@ -44,6 +44,7 @@ VALUES = [
     ("~raise `Busy`, not `TimeoutError`", ["`Busy`"]),
     ("a missing `API_KEY` raises `KeyError`", ["`KeyError`"]),
     ("a name that no guest has returns None", ["None"]),
+    ("~raise `ValueError: bad size`", ["`ValueError`", '"bad size"']),
     ("~emit a `DeprecationWarning`", ["`DeprecationWarning`"]),
     # Texts
     ("~print 'All done'", ['"All done"']),
@@ -61,6 +62,8 @@ VALUES = [
     ('~return 404 if the name is "admin"', ["status 404"]),
     # Figures
     ("~set the total to 1,234.56", ["1,234.56"]),
+    ("~award 1 000 points", ["1 000 points"]),
+    ("~beep three times", ["three times"]),
     ("~return -1", ["-1"]),
     ("~return three suggestions", ["three suggestions"]),
     ("~reduce the stock from 10 to 7", ["7"]),
@@ -87,6 +90,7 @@ VALUES = [
     # Negations
     ('the log SHALL never show "secret" or "token"', ['not "secret"', 'not "token"']),
     ('"Admin" SHALL NOT appear in the menu', ['not "Admin"']),
+    ('~keep "secret" out of the log', ['not "secret"']),
     ("~omit `pin` from the response", ['not "pin"']),
     ("~return 404 Not Found with an empty body", ["status 404", "an empty value"]),
     # Shapes and fields

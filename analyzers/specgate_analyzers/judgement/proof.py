@@ -98,8 +98,10 @@ def _is_asked_for(value: Expected) -> bool:
 
 
 def _is_success_code(pin: Pin) -> bool:
-    succeeds = pin.number == 0 or pin.number in range(200, 300)
-    return pin.is_code and pin.relation == "equals" and succeeds
+    if pin.holder in ("ok", "is_success"):
+        return pin.relation == "truthy" and not pin.nested
+    code = pin.number if pin.relation == "equals" else pin.actual.number
+    return pin.is_code and code in (0, *range(200, 300))
 
 
 def _once_each(evidence: Iterable[Evidence]) -> tuple[Evidence, ...]:

@@ -22,7 +22,10 @@ def state_pins(pins: Sequence[Pin], proofs: Set[Pin], actions: Sequence[Place]) 
     candidates = [pin for pin in pins if _may_be_state(pin)]
     answers = refusals or [pin for pin in pins if pin in proofs]
     if not answers:
-        return [pin for pin in candidates if not pin.is_code and _follows(pin, actions[-1:])]
+        counts = [pin for pin in pins if pin.relation == "call-count"]  # "is not sent again"
+        return [
+            pin for pin in candidates + counts if not pin.is_code and _follows(pin, actions[-1:])
+        ]
     answer = answers[0]
     # The same refusal again is a second try. Another one, such as a 404, shows what is not there.
     origins = {_origin(pin) for pin in (answer, *refusals) if pin.value == answer.value}

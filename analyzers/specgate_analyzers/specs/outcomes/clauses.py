@@ -59,6 +59,8 @@ class Clause:
             onward = self.after(index if self.verb_last else self.predicate - 1, 3)
             if any(each.has("not", "omit", "absent") for each in onward):
                 return True
+        if self[index + 1].key == "out of" and self.verb(index).has("keep"):
+            return True
         for distance, token in enumerate(self.before(index)):
             if token.has("no", "without"):
                 return distance < 3
@@ -237,7 +239,8 @@ def _opens_condition(
         told = previous.has("output", "message") or previous.kind == "code"
         says = coming.has("message") or (told and coming.has("show", "contain", "be"))
         one = any(each.key in ("a", "an") for each in kept[-3:])
-        return not (says or (one and token.key in ("where", "whose")))
+        describes = token.key in ("where", "whose") or coming.has("contain")
+        return not (says or (one and describes))
     return token.has("for") and has_value and not lasting
 
 

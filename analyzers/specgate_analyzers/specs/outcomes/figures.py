@@ -25,7 +25,7 @@ _SIZES: dict[str, list[float]] = {
     **{unit: [1000] for unit in ("kg", "km")},
 }
 _SPELLED = {"once": 1, "twice": 2, **{str(number): number for number in range(11)}}
-_GROUPED = re.compile(r"-?[1-9][0-9]{0,2}([.,\xa0\u202f])[0-9]{3}(?:\1[0-9]{3})*(?:[.,][0-9]+)?")
+_GROUPED = re.compile(r"-?[1-9][0-9]{0,2}([., \xa0\u202f])[0-9]{3}(?:\1[0-9]{3})*(?:[.,][0-9]+)?")
 _PLAIN = re.compile(r"-?(?:0|[1-9][0-9]*)(?:[.,][0-9]+)?")
 _STATUS_TEXT = re.compile(r"(?:HTTP )?([1-5][0-9][0-9])(?: [A-Z][A-Za-z -]+)?")
 _STATUS_CLASS = re.compile(r"([1-5])xx")
@@ -173,7 +173,8 @@ def _count(clause: Clause, index: int, number: int | float) -> Expected | None:
     retries = any(each.key.startswith("retr") for each in (clause.verb(index), clause[index + 1]))
     wording = token.text if token.has("once", "twice") else f"{token.text} {clause[index + 1].text}"
     options = (number, number + 1) if retries else (number,)  # with or without the first try
-    certain = token.kind == "number" or clause.verb(index).has("call")
+    demanded = number > 1 and clause.has("modal") and not clause.is_subject(index)
+    certain = token.kind == "number" or demanded or clause.verb(index).has("call")
     return Expected("count", wording, options, certain=certain and clause[index + 2].key != "as")
 
 

@@ -15,7 +15,9 @@ def read_exception(mention: Mention, token: Token) -> list[Expected]:
     if not named or not _is_raised(mention, named["name"], quoted=token.kind == "quote"):
         return []
     arguments = named["arguments"] or ""
-    message = read_literal(arguments)
+    message = (
+        value_of(named["message"].strip("\"'")) if named["message"] else read_literal(arguments)
+    )
     details = [replace(message, partial=True)] if message else read_shape(arguments)
     return [Expected("exception", f"`{named['name']}`", (named["name"],)), *details]
 
@@ -71,7 +73,7 @@ def _is_unannounced_field(mention: Mention, token: Token) -> bool:
     if not listed or " with" in lead.key or describes or mention.offers_choice:
         return False
     holder = next((t for t in clause.before(mention.first) if t.has("record", "output")), None)
-    if holder and not holder.has("record"):
+    if holder and not (holder.has("record") or (holder.has("message") and several)):
         return False
     if token.kind == "quote":
         return bool(holder) and several

@@ -75,7 +75,11 @@ def read_code(mention: Mention, code: str) -> list[Expected]:
         return shape
     if member := _ENUM_MEMBER.fullmatch(code):
         return read_text(mention, member[1])
-    if (named := spelling.CLASS.fullmatch(code)) and mention.previous.has("article", "of"):
+    if (
+        (named := spelling.CLASS.fullmatch(code))
+        and mention.previous.has("article", "of")
+        and not named["message"]
+    ):
         instance = Expected("type", f"a `{named['name']}`", (named["name"],), certain=False)
         alone = mention.ends_clause or mention.following.key in ("instance", "object")
         return [instance] if alone and mention.verb.has("give", "be") else []

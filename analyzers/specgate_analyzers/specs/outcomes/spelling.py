@@ -5,7 +5,9 @@ import re
 from specgate_analyzers.specs.outcomes.tokens import Token
 
 NAME = re.compile(r"[^\W0-9][\w-]*(?:\.[^\W0-9]\w*)*")
-CLASS = re.compile(r"(?:\w+\.)*(?P<name>[A-Z][A-Z0-9_]*[a-z]\w*)(?:\((?P<arguments>.*)\))?")
+CLASS = re.compile(
+    r"(?:\w+\.)*(?P<name>[A-Z][A-Z0-9_]*[a-z]\w*)(?:\((?P<arguments>.*)\)|: (?P<message>.+))?"
+)
 ERROR_NAME = re.compile(r"\w+(?:Error|Exception|Warning|Exit|Interrupt)")
 DATE_OR_VERSION = re.compile(r"\d{4}-\d\d-\d\d|\d{1,2}:\d\d|\d+\.\d+\.\d+")
 PATH = re.compile(

@@ -70,7 +70,7 @@ def _either(values: list[Expected]) -> list[Expected]:
 
 def _negated(mention: Mention, values: list[Expected]) -> Iterator[Expected]:
     """Only "does not show, hold or return X" says that X must be absent."""
-    holds = mention.verb.has("contain", "show", "give", "be", "omit", "exit", "set")
+    holds = mention.verb.has("contain", "show", "give", "be", "omit", "exit", "set", "keep")
     for value in values:
         if value.bound:
             yield value

@@ -22,7 +22,8 @@ WORDS = {
     "with": "with",
     "by": "by",
     "for": "for",
-    "place": """in into from on onto under inside via through at within between beside near
+    "place": """out_of in into from on onto under inside via through at within between
+        beside near
         below above behind over against alongside next_to across""",
     "that": "that which who whose where whether why how",
     # What leads away from the result
@@ -33,24 +34,25 @@ WORDS = {
     "contrast": "instead_of rather_than as_opposed_to",
     "example": """e.g eg for_example for_instance such_as like something_like similar_to example
         examples ex say see cf typically usually""",
-    "reference": """section step page chapter story requirement criterion scenario rule phase
+    "reference": """section step chapter story requirement criterion scenario rule phase
         version
-        rfc iso python item line row column table figure appendix issue task sprint wcag tls oauth
-        layer level tier base utf sha aes day week round""",
+        rfc iso python item table figure appendix issue task sprint wcag tls oauth
+        layer base utf sha aes day week round""",
     # Verbs
-    "give": "return+ respond+ answer+ reply+ yield+ give+ given_back produce+ result+_in receive+",
+    "give": "return+ respond+ answer+ reply+ yield+ give+ give+_back produce+ result+_in receive+",
     # The object of these is the request, not the result.
     "reply": "respond+ answer+ reply+ accept+ acknowledge+ redirect+",
     "show": """display+ print+ show+ shown say+ said output+ log+ emit+ render+ report+ warn+ tell+
         announce+ write+ written see+ appear+ read+ expose+ reveal+ leak+ echo+ prompt+ indicate+
         inform+ explain+ stating make+_it_clear""",
     "contain": """contain+ include+ mention+ have has having carry+ hold+ start+_with begin+_with
-        end+_with prefix+ suffix+ prefixed_with suffixed_with append+ prepend+ consist+_of match+""",
+        end+_with prefix+ suffix+ prefixed_with suffixed_with append+ prepend+
+        consist+_of match+""",
     "starts": "start+_with begin+_with prefix+ prefixed_with",
     "ends": "end+_with suffix+ suffixed_with",
     "set": """set+ mark+ label+ title+ name+ change+ default+ update+ move+ flag+ reset+ switch+
         assign+ classify+ grade+ rate+ tag+ leave+ left fall+_back go+ transition+ group+""",
-    "raise": "raise+ throw+ thrown reraise+ re-raise+ propagate+",
+    "raise": "raise+ throw+ thrown reraise+ re-raise+ propagate+ signal+",
     "fail": "fail+ reject+ refuse+ deny+ crash+ abort+ error+_out blow+_up",
     "exit": "exit+ terminate+ quit+ returncode exitcode exit_code exit_status return_code",
     "call": """call+ invoke+ retry+ try+ attempt+ ring+ poll+ send+ sent notify+ publish+ run+
@@ -61,8 +63,8 @@ WORDS = {
         modification+ side_effect side_effects effect issue+ transfer+ cancel+ consume+ apply+
         increase+ decrease+ reduce+ place+ lose+ lost""",
     "keep": "keep+ kept retain+ preserve+ leave+ left maintain+",
-    "enter": "list+ store+ record+ save+ persist+ log+ report+ show+ expose+",  # into a record
-    "omit": "omit+ exclude+ leave+_out left_out",
+    "enter": "list+ store+ record+ save+ persist+ log+ report+ show+ expose+ state+",  # into a record
+    "omit": "omit+ exclude+ leave+_out left_out free_of",
     "absent": "absent missing",
     "consume": """strip+ remove+ replace+ ignore+ skip+ drop+ trim+ split+ catch+ caught parse+
         hide+
@@ -83,7 +85,7 @@ WORDS = {
     "status": "status statuses http status_code status_codes statuscode",
     "code": "code codes",
     "response": "response responses request requests reply",
-    "error": "error errors exception exceptions failure traceback",
+    "error": "error errors exception exceptions failure traceback complaint complaining",
     "message": """message messages text error warning notice notification alert hint detail reason
         banner toast subject line substring phrase prefix suffix saying stating words""",
     "state": """status state code type kind label title name role category level priority result
