@@ -10,7 +10,7 @@ from specgate_analyzers.mutants.light.attack import Attack, attacks
 from specgate_analyzers.mutants.light.codebase import Site
 from specgate_analyzers.mutants.light.guards import Guard
 from specgate_analyzers.mutants.light.reach import Reach
-from specgate_analyzers.mutants.light.words import words, words_in
+from specgate_analyzers.mutants.light.words import spelling, words, words_in
 from specgate_analyzers.mutants.source_file import Edit, SourceFile
 from specgate_analyzers.mutants.syntax import Function, header, last_name, parameters, text_of
 
@@ -124,13 +124,9 @@ def _declared_option(source: SourceFile, name: str) -> tuple[str, ast.expr | Non
     return "", None
 
 
-def _spelling(name: str) -> str:
-    return "[-_ ]".join(map(re.escape, re.split(r"[-_]", name.strip("_"))))
-
-
 def _is_given(reach: Reach, argument: _Argument) -> bool:
     """Whether the trigger sets the argument apart, with another value than its default."""
-    trigger, name = reach.wording.trigger, _spelling(argument.name)
+    trigger, name = reach.wording.trigger, spelling(argument.name)
     default = argument.default.value if isinstance(argument.default, ast.Constant) else None
     usual = re.escape(str(default))
     beside = rf"(?i)\b{name}\W+(?:(?:is|of|set to) \W*)?{usual}\b|\b{usual}\W+{name}\b"
@@ -144,12 +140,11 @@ def _is_given(reach: Reach, argument: _Argument) -> bool:
         return False
     if re.search(rf"--{name}\b|\b{name}=", trigger):
         return True
-    # "When a room is booked" holds the noun, and says nothing of a parameter `room`.
-    cued = re.search(rf"(?i)\b(?:with|by) (?:\w+ ){{0,2}}`?{name}|`{name}`", trigger)
     is_own = argument.function.node.name in reach.mentioned
-    if cued and is_own and f"`{argument.name}`" in cued[0] and cued[0][0] != "`":
+    if is_own and re.search(rf"(?i)\b(?:with|by) (?:an? |the )?`{name}`", trigger):
         return True
-    return bool(cued or argument.is_switch or reach.wording.selects) and _is_passed(reach, argument)
+    cued = reach.wording.sets_apart(argument.name) or argument.is_switch or reach.wording.selects
+    return cued and _is_passed(reach, argument)
 
 
 def _is_passed(reach: Reach, argument: _Argument) -> bool:
@@ -157,7 +152,7 @@ def _is_passed(reach: Reach, argument: _Argument) -> bool:
     function = argument.function.node
     names = [arg.arg for arg in (*function.args.posonlyargs, *function.args.args)]
     names = names[1:] if names[:1] in (["self"], ["cls"]) else names
-    in_text = re.compile(rf"(?:^|--|[?&]){_spelling(argument.name)}(?:$|[= ])")
+    in_text = re.compile(rf"(?:^|--|[?&]){spelling(argument.name)}(?:$|[= ])")
     calls = [
         n for n in reach.mentions.own if isinstance(n, ast.Call) and last_name(n) == function.name
     ]

@@ -105,10 +105,10 @@ def _miscalculated(source: SourceFile, node: ast.expr | ast.AugAssign) -> Faults
     if isinstance(node, ast.Call) and last_name(node) == "sorted" and node.keywords and node.args:
         unsorted = f"list({source.code(node.args[0])})"
         yield Edit(node, "order", unsorted, f"{source.quote(node)} does not sort"), 0.95
-    if isinstance(node, ast.Compare | ast.BinOp | ast.AugAssign):
-        for edit in swap_operator(source, node):
-            if edit.operator != "comparison" or isinstance(source.statement_of(node), Assignment):
-                yield edit, 0.4 if edit.operator == "boundary" else 0.8
+    if isinstance(node, ast.Compare):
+        yield from ((edit, 0.4) for edit in off_by_one(source, node))
+    elif isinstance(node, ast.BinOp | ast.AugAssign):
+        yield from ((edit, 0.8) for edit in swap_operator(source, node))
     elif number_of(node) is not None and isinstance(parent, ast.BinOp | ast.Slice | ast.AugAssign):
         yield from ((edit, 0.75) for edit in change_constant(source, node))
     elif (
@@ -118,6 +118,17 @@ def _miscalculated(source: SourceFile, node: ast.expr | ast.AugAssign) -> Faults
     ):
         orders = isinstance(parent, ast.keyword) and parent.arg == "reverse"
         yield from ((edit, 0.9 if orders else 0.3) for edit in change_constant(source, node))
+
+
+def off_by_one(source: SourceFile, node: ast.expr) -> Iterator[Edit]:
+    """Not where the limit is also the result, as in a clamp: there both sides agree on it."""
+    if not isinstance(node, ast.Compare):
+        return
+    statement = source.statement_of(node)
+    results = (getattr(each, "value", None) for each in getattr(statement, "body", ()))
+    given = {ast.dump(result) for result in results if result}
+    if given.isdisjoint(map(ast.dump, (node.left, *node.comparators))):
+        yield from (edit for edit in swap_operator(source, node) if edit.operator == "boundary")
 
 
 def _is_arithmetic(node: ast.BinOp | ast.AugAssign) -> bool:

@@ -13,7 +13,7 @@ _OPERATOR = "trigger-filter"
 
 
 def filter_attacks(reach: Reach, guards: Sequence[Guard]) -> list[Attack]:
-    if not reach.wording.selects or reach.wording.refuses:
+    if not (reach.wording.selects or reach.wording.lists) or reach.wording.refuses:
         return []
     filters = [guard for guard in guards if guard.passing is not None]
     named = (each for guard in filters for each in _named(reach, guard))
@@ -27,13 +27,18 @@ def _named(reach: Reach, guard: Guard) -> Iterator[tuple[str, Mutant | None]]:
             continue  # asks whether there is a filter at all
         subjects = guard.subjects(atom)
         said = [name for name in subjects if words(name) and words(name) <= words(wording.result)]
-        for name in [*filter(wording.affirms, subjects), *said][:1]:
+        if wording.selects:
+            names = [*filter(wording.affirms, subjects), *said]
+        else:
+            is_asserted = reach.function_name(guard.statement) in reach.observed
+            names = [name for name in subjects if is_asserted and wording.sets_apart(name)]
+        for name in names[:1]:
             yield f"`{name}`", guard.forcing(atom.node, atom.sign == guard.passing, _OPERATOR)
 
 
 def _any(reach: Reach, filters: Sequence[Guard]) -> Iterator[tuple[str, Mutant | None]]:
     """The criterion puts it in other words than the code, but one of the filters must matter."""
-    if any(
+    if reach.wording.selects and any(
         reach.function_name(guard.statement) in reach.observed
         and any(isinstance(node, ast.Attribute | ast.Subscript) for node in reads(guard.test))
         for guard in filters

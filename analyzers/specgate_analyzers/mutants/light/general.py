@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from specgate_analyzers.mutants.light.codebase import Site
-from specgate_analyzers.mutants.light.faults import faults
+from specgate_analyzers.mutants.light.faults import faults, off_by_one
 from specgate_analyzers.mutants.light.guards import Guard
 from specgate_analyzers.mutants.light.outcome import Outcomes
 from specgate_analyzers.mutants.light.reach import Reach, Statement
@@ -60,7 +60,7 @@ def general_mutants(
         each
         for each in candidates
         if each.site in reach.acted
-        and each.mutant.operator != "condition"
+        and each.mutant.operator not in ("condition", "boundary")
         and reach.function_name(each.site) not in aside
     ]
     count = max(CRITICAL_COUNT - len(branches), USUAL_COUNT)
@@ -83,6 +83,8 @@ def _every_branch(guards: Sequence[Guard]) -> Iterator[Mutant]:
             endless = value and isinstance(guard.owner, ast.While)
             if not (endless or (guard.is_shortcut and not value)):
                 yield from filter(None, [guard.forcing(guard.test, value)])
+        for atom in guard.atoms:
+            yield from filter(None, map(guard.source.mutant, off_by_one(guard.source, atom.node)))
 
 
 def _candidates(reach: Reach, guards: Sequence[Guard], outcomes: Outcomes) -> Iterator[_Candidate]:

@@ -65,6 +65,8 @@ class Outcomes:
     def _find(self, expected: Expected) -> list[Hit]:
         sources = list(self._sources())
         hits = list(self._spellings(expected, sources))
+        if not any(hit.sure for hit in hits):
+            hits.extend(self._computed_constants(expected))
         if expected.field and not any(hit.sure for hit in hits):
             hits.extend(self._fields(expected))
         return hits
@@ -95,6 +97,24 @@ class Outcomes:
                     sure = self._is_sure(leaf, expected)
                     if sure or not (leaf.default and _is_everyday(leaf.node)):
                         yield Hit(site, leaf.source.mutant(edit), sure)
+
+    def _computed_constants(self, expected: Expected) -> Iterator[Hit]:
+        """`FEE = BASE + 50` does not spell the value, but a test that expects `FEE` shows it."""
+        reach = self._reach
+        if expected.kind not in ("number", "status", "exit"):
+            return
+        for check in reach.checks:
+            if not any(fact.expected.scalar in expected.options for fact in check.facts):
+                continue
+            compared = re.findall(r"== *(?:\w+\.)*([A-Z][A-Z\d_]+)\s*$", check.place.text)
+            for site in reach.statements if compared else ():
+                for leaf in self._leaves.of(site):
+                    defined = leaf.source.parents.get(leaf.node)
+                    if list(leaf.constants) == compared and isinstance(defined, Assignment):
+                        edit = Edit(
+                            leaf.node, "outcome-value", f"({leaf.source.code(leaf.node)}) + 1"
+                        )
+                        yield Hit(site, leaf.source.mutant(edit), sure=True)
 
     def _is_sure(self, leaf: Leaf, expected: Expected) -> bool:
         reach = self._reach

@@ -29,6 +29,7 @@ class Reach:
         self.code, self.judgement, self.mentions = code, judgement, mentions
         self.wording = Wording.of(judgement)
         self._checks = [checks[test] for test in judgement.tests if test in checks]
+        self.checks = [c for each in self._checks for c in each.checks if c.strength != "void"]
         by_function: dict[str, set[Statement]] = defaultdict(set)
         called: set[Statement] = set()
         for test in judgement.tests:
@@ -56,7 +57,7 @@ class Reach:
             function
             for name, files in used
             for function in self._callables(name, files)
-            if any(_CACHING.search(last_name(each)) for each in function.node.decorator_list)
+            if _remembers(function.node)
         ]
 
     def _behind(self, functions: list[Site[Function]]) -> set[Statement]:
@@ -110,8 +111,7 @@ class Reach:
     @cached_property
     def observed(self) -> frozenset[str]:
         """The names in what the tests assert on."""
-        checks = (check for each in self._checks for check in each.checks)
-        subjects = (f.subject for check in checks if check.strength != "void" for f in check.facts)
+        subjects = (fact.subject for check in self.checks for fact in check.facts)
         return frozenset(re.findall(r"\w+", " ".join(subjects)))
 
     @cached_property
@@ -127,10 +127,9 @@ class Reach:
     @cached_property
     def expects_nothing(self) -> bool:
         """Whether the tests assert that something is empty."""
-        checks = (check for each in self._checks for check in each.checks)
         return any(
             fact.relation == "falsy" or (fact.relation == "equals" and _is_empty(fact.expected))
-            for check in checks
+            for check in self.checks
             for fact in check.facts
         )
 
@@ -150,6 +149,26 @@ class Reach:
         """1 for a statement that all of these tests run and no other; toward 0 for a common one."""
         own = self.runners[site] or self.test_count
         return own / max(self.code.runners[site], own) * (1 + own / max(self.test_count, 1)) / 2
+
+
+def _remembers(function: Function) -> bool:
+    """Whether it has a cache's decorator, or only ever returns what it keeps in one global."""
+    if any(_CACHING.search(last_name(each)) for each in function.decorator_list):
+        return True
+    nodes = list(ast.walk(function))
+    given = [node.value for node in nodes if isinstance(node, ast.Return)]
+    kept = {last_name(each.value if isinstance(each, ast.Subscript) else each) for each in given}
+    declared = {name for node in nodes if isinstance(node, ast.Global) for name in node.names}
+    filled = {
+        node.value.id
+        for node in nodes
+        if isinstance(node, ast.Subscript)
+        and isinstance(node.ctx, ast.Store)
+        and isinstance(node.value, ast.Name)
+    }
+    refuses = any(isinstance(node, ast.Raise) for node in nodes)
+    is_global = any(name.startswith("_") or name.isupper() for name in kept & filled)
+    return len(kept) == 1 and (is_global or kept <= declared) and not refuses
 
 
 def _is_empty(value: Value) -> bool:

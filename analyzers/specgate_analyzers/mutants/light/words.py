@@ -30,6 +30,7 @@ _LACKS = re.compile(
     r"|non-?exist\w*|never|anonymous|un\w+ed)\b|n't"
 )
 _MISMATCHES = re.compile(r"(?i)\b(?:wrong|incorrect|mismatch\w*|differ\w*|another|else)\b")
+_LISTS = re.compile(r"(?i)\b(?:list|return|show|display|give|find|count)s? (?:\w+ ){0,3}\w+s\b")
 _ORDERS = re.compile(r"(?i)\b(?:sort\w*|order(?:ed)?|first|ascending|descending|revers\w+)\b")
 _REFUSES = re.compile(r"(?i)\b(?:reject|refus|den[yi]|error|fail|rais|forbid|abort)\w*")
 _LOGS = re.compile(r"(?i)\blog(?:s|ged|ger|ging)?\b(?! ?(?:in|out|on|off)\b)")
@@ -48,6 +49,11 @@ def words(text: str) -> Words:
     """`lateFees` and "the late fee" give the same words."""
     found = (word.casefold() for word in _WORD.findall(text))
     return frozenset(_stem(word) for word in found if len(word) > 1 and word not in _FILLERS)
+
+
+def spelling(name: str) -> str:
+    """A pattern for a name as a spec or a command line may write it."""
+    return "[-_ ]".join(map(re.escape, re.split(r"[-_]", name.strip("_"))))
 
 
 def _stem(word: str) -> str:
@@ -69,6 +75,7 @@ class Wording:
     result: str
     refuses: bool  # the result is an error
     selects: bool  # the result keeps some things and leaves out others
+    lists: bool
     orders: bool
     logs: bool
     lacks: bool  # the trigger says that something is not there
@@ -94,6 +101,7 @@ class Wording:
             result=result,
             refuses=error_code or named_error or any(each.kind == "exception" for each in values),
             selects=bool(_SELECTS.search(result)),
+            lists=bool(_LISTS.search(result)),
             orders=bool(_ORDERS.search(result)),
             logs=bool(_LOGS.search(result)),
             lacks=bool(_LACKS.search(trigger)),
@@ -103,6 +111,12 @@ class Wording:
     def names(self, name: str) -> bool:
         """Whether the trigger has every word of a name from the code."""
         return bool(words(name)) and words(name) <= words(self.trigger)
+
+    def sets_apart(self, name: str) -> bool:
+        """Whether the trigger singles a name out, as "by room" does and "a room is booked" not."""
+        spelled = spelling(name)
+        cue = rf"(?i)\b(?:with|by|(?<=ed )for) (?:\w+ ){{0,2}}`?{spelled}|`{spelled}`"
+        return self.affirms(name) and bool(re.search(cue, self.trigger))
 
     def affirms(self, name: str) -> bool:
         """Whether the trigger names something, with no "without" or "is missing" near it."""
