@@ -30,6 +30,8 @@ ABOVE, FROM, BELOW, UP_TO = (1, False), (1, True), (-1, False), (-1, True)
         ("the mark is outside 1 to 6", [(1, *BELOW), (6, *ABOVE)]),
         ("the mark is not between 1 and 6", [(1, *BELOW), (6, *ABOVE)]),
         ("it has exactly 8 digits", [(8, 0, True)]),
+        ("the pin is wrong three times", [(3, 0, True)]),
+        ("it fails more than 3 times", [(3, *ABOVE)]),
         ("3 guests order 2 pizzas", []),
         ("more than twenty-five come", []),
         ("more than two hundred come", []),

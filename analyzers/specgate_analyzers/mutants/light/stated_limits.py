@@ -34,7 +34,7 @@ _RANGE = re.compile(
     rf"(?i)\b(?P<out>outside (?:of )?(?:the range )?(?:of |from )?)?(?(out)|(?:between|from) )"
     rf"{_NUMBER} ?(?:and|to|–|\.\.) ?{_NUMBER}"
 )
-_EXACTLY = re.compile(rf"(?i)\bexactly {_NUMBER}")
+_EXACTLY = re.compile(rf"(?i)(?:\b(exactly) )?{_NUMBER}(?(1)| times\b)")
 _DENIAL = re.compile(r"(?i)(?:\b(?:no|not|never|without)|n't) (?:be |have |has |hold |contain )?$")
 
 
@@ -70,7 +70,8 @@ def stated_limits(trigger: str) -> Iterator[Limit]:
             yield Limit(f"at least {low}", _number(low), 1, True)
             yield Limit(f"at most {high}", _number(high), -1, True)
     for found in _EXACTLY.finditer(trigger):
-        yield Limit(found[0], _number(found[1]), 0, True)
+        if found.start(2) not in taken:
+            yield Limit(found[0], _number(found[2]), 0, True)
 
 
 def _number(text: str) -> float:

@@ -30,7 +30,7 @@ _LACKS = re.compile(
     r"|non-?exist\w*|never|anonymous|un\w+ed)\b|n't"
 )
 _MISMATCHES = re.compile(r"(?i)\b(?:wrong|incorrect|mismatch\w*|differ\w*|another|else)\b")
-_LISTS = re.compile(r"(?i)\b(?:list|return|show|display|give|find|count)s? (?:\w+ ){0,3}\w+s\b")
+_LISTS = re.compile(r"(?i)\b(?:list|return|show|display|give|find|count)s? (?:\S+ ){0,3}\w+s\b")
 _ORDERS = re.compile(r"(?i)\b(?:sort\w*|order(?:ed)?|first|ascending|descending|revers\w+)\b")
 _REFUSES = re.compile(r"(?i)\b(?:reject|refus|den[yi]|error|fail|rais|forbid|abort)\w*")
 _LOGS = re.compile(r"(?i)\blog(?:s|ged|ger|ging)?\b(?! ?(?:in|out|on|off)\b)")
