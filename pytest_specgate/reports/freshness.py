@@ -49,5 +49,5 @@ def _spec_files(stamp: Stamp, tree: SourceTree, settings: Settings) -> list[str]
     try:
         specs = load_specs(tree, replace(settings, paths=stamp.specs)) if stamp.specs else None
     except InputError:
-        return []
+        return list(stamp.specs)
     return [file for feature in specs.features for file in feature.files] if specs else []

@@ -49,6 +49,8 @@ def step_summary(overview: Overview, address: str | None) -> str:
     if base := measured.comparison:
         facts.append(f"**Test count**: {base.tests_before} before, {base.tests_after} after")
     facts.append(f"**Sensor**: {wording.sensor_sentence(measured.sensing.tier, overview.mutants)}")
+    if accepted := overview.accepted_sentence(overview.gaps):
+        facts.append(f"**Accepted**: {md.prose(accepted)}")
     rows = [
         (
             md.literal(one_line(each.feature.name)),

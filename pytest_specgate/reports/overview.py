@@ -17,6 +17,7 @@ from specgate_analyzers.settings import Waiver
 Level = Literal["error", "blocker", "warning", "accepted"]
 TOP_GAPS = 10
 _FAILURES = ("criterion-failing", "test-failed", "collection-error")
+_WAIVERS_NAMED = 5
 _DIFF_LINES = 6  # of each side
 _DIFF_WIDTH = 200
 
@@ -100,6 +101,13 @@ class Overview:
     def waivers_behind(self, gaps: Iterable[Gap]) -> list[Waiver]:
         tickets = {gap.waived_by for gap in gaps}
         return [waiver for waiver in self.measured.settings.waivers if waiver.ticket in tickets]
+
+    def accepted_sentence(self, gaps: Sequence[Gap]) -> str:
+        """Empty where no gap is accepted."""
+        until = {waiver.ticket: f" until {waiver.expires}" for waiver in self.waivers_behind(gaps)}
+        counts = Counter(gap.waived_by for gap in gaps if gap.waived_by)
+        parts = [f"{count(n, 'gap')} by {by}{until.get(by, '')}" for by, n in counts.items()]
+        return ", ".join(parts[:_WAIVERS_NAMED] + ["and others"] * (len(parts) > _WAIVERS_NAMED))
 
     def holds_until(self, gaps: Iterable[Gap]) -> str | None:
         """The last day on which all these gaps are still waived. A ticket may have been renewed."""
@@ -196,7 +204,7 @@ def top_gaps(gaps: Sequence[Gap]) -> tuple[list[Gap], list[Gap]]:
     return [gaps[position] for position in sorted(chosen)], rest
 
 
-def gaps_sentence(gaps: Iterable[Gap]) -> str:
+def _levels_sentence(gaps: Iterable[Gap]) -> str:
     levels = Counter(gap.level for gap in gaps)
     nouns: dict[Level, str] = {
         "error": "error",
@@ -217,7 +225,7 @@ def hard_stop_sentence(gaps: Iterable[Gap]) -> str:
 
 
 def verdict_sentence(verdict: Verdict, gaps: Sequence[Gap]) -> str:
-    counts = gaps_sentence(gaps)
+    counts = _levels_sentence(gaps)
     parts = (VERDICT_MEANINGS[verdict], counts and f"{counts}.", hard_stop_sentence(gaps))
     return " ".join(filter(None, parts))
 

@@ -154,7 +154,8 @@ def _blockers(screen: Screen, blockers: Sequence[Gap]) -> None:
     for fix, group in by_fix.items():
         screen.line()
         for blocker in group:
-            label = one_line(" ".join(filter(None, ("blocked", blocker.feature))))
+            feature = blocker.feature or ""
+            label = "blocked" if feature in blocker.message else f"blocked {one_line(feature)}"
             lead = Text.assemble(("? ", "bold magenta"), (label, "bold"), "  ")
             screen.paragraph(lead, prose(blocker.message), indent=2)
         _fix(screen, fix)
@@ -191,13 +192,19 @@ def _facts(screen: Screen, overview: Overview, written: Sequence[str]) -> None:
         if timeouts := sum(fate.status == "timeout" for fate in overview.mutants):
             sentence += f"; {timeouts} caught by a timeout"
         facts.append(("sensor", sentence))
+    if accepted := overview.accepted_sentence(overview.gaps):
+        facts.append(("accepted", accepted))
     if len(overview.result.features) > 1:
         judgements = [each for feature in overview.result.features for each in feature.judgements]
         facts.insert(0, ("in all", wording.criteria_sentence(judgements)))
+    if left := sum(not feature.complete for feature in overview.result.features):
+        facts.append(
+            ("partial", f"validation.md is left as it is for {wording.count(left, 'feature')}")
+        )
     for label, sentence in facts:
-        screen.paragraph(Text.assemble((label.ljust(8), "dim")), prose(sentence))
+        screen.paragraph(Text.assemble((label.ljust(10), "dim")), prose(sentence))
     for position, note in enumerate(written):
-        screen.line((("" if position else "wrote").ljust(8), "dim"), one_line(note))
+        screen.line((("" if position else "wrote").ljust(10), "dim"), one_line(note))
 
 
 def _verdict(screen: Screen, overview: Overview) -> None:

@@ -111,6 +111,9 @@ def sensor_sentence(tier: str, fates: Sequence[MutantResult]) -> str:
         is_caught(fate) and misses_its_target(fate) for fate in fates
     )
     head = f"{tier}; {caught} of {count(len(fates), 'planted fault')} caught"
+    if tier == "full":
+        # Rounded down, so that 100% means all.
+        head += f" ({1000 * caught // len(fates) / 10:g}%)"
     return "; ".join(filter(None, (head, tally(counts))))
 
 

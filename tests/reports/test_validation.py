@@ -43,7 +43,9 @@ def test_two_hundred_criteria_keep_the_summary_short_and_fold_the_rest(published
 
 def test_a_partial_run_leaves_the_page_alone(published, project):
     project.write({PAGE: "from last week"})
-    assert published(with_feature(sample(), complete=False))["validation.md"] == "from last week"
+    formats = published(with_feature(sample(), complete=False))
+    assert formats["validation.md"] == "from last week"
+    assert "validation.md is left as it is for 1 feature" in formats["terminal.txt"]
 
 
 def test_pages_that_others_wrote_or_edited_are_all_kept(published, project):

@@ -31,7 +31,7 @@ def summary(feature: FeatureResult, overview: Overview, gaps: Sequence[Gap], cit
     return md.blocks(
         relaxations(gaps, cite),
         verdict_line(feature.verdict, gaps),
-        md.bullets(f"**{label}**: {fact}" for label, fact in _facts(feature, overview, cite)),
+        md.bullets(f"**{label}**: {fact}" for label, fact in _facts(feature, overview, gaps, cite)),
         ranked_gaps(gaps, cite, further="[Fix tasks](#fix-tasks) has every gap, with what to do."),
     )
 
@@ -72,7 +72,9 @@ def headline(gap: Gap, qualified: bool = False) -> str:
     return name + md.prose(gap.message)
 
 
-def _facts(feature: FeatureResult, overview: Overview, cite: md.Citer) -> list[tuple[str, str]]:
+def _facts(
+    feature: FeatureResult, overview: Overview, gaps: Sequence[Gap], cite: md.Citer
+) -> list[tuple[str, str]]:
     measured = overview.measured
     sensor = wording.sensor_sentence(measured.sensing.tier, overview.mutants_of(feature))
     facts = [
@@ -80,6 +82,8 @@ def _facts(feature: FeatureResult, overview: Overview, cite: md.Citer) -> list[t
         ("Tests", overview.tests_sentence),
         ("Sensor", sensor),
     ]
+    if accepted := overview.accepted_sentence(gaps):
+        facts.append(("Accepted", md.prose(accepted)))
     if feature.claims:
         verdicts = Counter(wording.claim_verdict(claim).lower() for claim in feature.claims)
         facts.append(("Claims", wording.tally(dict(sorted(verdicts.items())))))
