@@ -127,6 +127,8 @@ def test_a_marker_that_names_nothing_is_an_error_with_the_nearest_id(link):
         ('def test_a(): "GRP-01"', {"FER-01": True, "FER-02": True}),
         ('def test_a(): "GRP-01, above all FER-02"', {"FER-01": True, "FER-02": False}),
         ('"FER-01 and E1"\ndef test_a(): ...', {"E1": True, "FER-01": True}),
+        ('class TestA:\n "FER-01, E1"\n def test_e1(s): ...', {"E1": False, "FER-01": True}),
+        ('class TestA:\n "FER-01, E1"\n def test_a(s): ...', {"E1": False, "FER-01": False}),
         ('"FER-03"\ndef test_a(): ...', {"FER-03": False}),
     ],
 )
@@ -151,7 +153,7 @@ def test_a_test_without_a_link_is_named_only_in_a_linked_file(link):
 
 
 TOLL = {
-    "specs/007-toll-road/spec.md": "## Requirements\n- FR-003: It MUST charge\n- FR-004: It MUST count"
+    "specs/007-toll-road/spec.md": "## Requirements\n- FR-003: It MUST bill\n- FR-004: It counts"
 }
 
 

@@ -135,14 +135,10 @@ class _Linker:
     def _links(self, claimed: Iterable[Claimed]) -> list[Link]:
         """One link for each test and criterion: a direct one if there is any."""
         resolved = [(test, each) for test, each in claimed if len(each.targets) == 1]
-        in_module: dict[str, set[Target]] = defaultdict(set)
-        for _, pointer in (each for each in resolved if each[1].source == "module"):
-            in_module[pointer.place.file].add(pointer.targets[0])
         best: dict[tuple[str, str], Link] = {}
         for test, pointer in sorted(resolved, key=lambda e: _SOURCE_ORDER.index(e[1].source)):
             target = pointer.targets[0]
-            one_of_many = pointer.source == "module" and len(in_module[pointer.place.file]) > 1
-            grouped = len(target.members) > 1 or one_of_many
+            grouped = len(target.members) > 1 or pointer.one_of_many
             for key in (f"{target.feature}:{member}" for member in target.members):
                 known = best.get((key, test))
                 if key in self._judged and (known is None or known.via_group > grouped):

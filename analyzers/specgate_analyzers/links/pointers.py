@@ -32,6 +32,7 @@ class Pointer:
     targets: tuple[Target, ...]
     source: LinkSource
     place: Place
+    one_of_many: bool = False  # of a list that stands for a whole module or class
 
 
 class Pointers:
@@ -70,7 +71,7 @@ class Pointers:
             story = _only_story([text]) or _only_story([module.rpartition("/")[2]])
             context = Context((plainly, *in_path, merely), story)
             found = [each for note in notes for each in self._in_prose(note, context)]
-            self._scopes[module] = context, found
+            self._scopes[module] = context, _as_group(found)
         return self._scopes[module]
 
     def _scope(self, test: StaticTest) -> tuple[Context, list[Pointer]]:
@@ -95,7 +96,10 @@ class Pointers:
             found += self._in_name(note, context) if note.source == "name" else ()
             found += self._in_prose(note, context) if note.source != "name" else ()
             found += self._titles(note, context)
-        return context, found + outer[1]
+        # A class may list all that its tests prove, while each test says which of them is its own.
+        of_class = (each.targets for each in outer[1] if each.source != "module")
+        picks_its_own = not {each.targets for each in found}.isdisjoint(of_class)
+        return context, found + (_as_group(outer[1]) if picks_its_own else outer[1])
 
     def _in_name(self, note: Note, context: Context) -> Iterator[Pointer]:
         for reference in in_name(note.text, self._catalog.may_know):
@@ -113,6 +117,11 @@ class Pointers:
         for title, offset in _title_candidates(note) if self._catalog.has_titles else ():
             if targets := self._catalog.find_title(title, context):
                 yield Pointer(title, tuple(targets), "title", note.place(offset))
+
+
+def _as_group(pointers: list[Pointer]) -> list[Pointer]:
+    several = len({each.targets for each in pointers}) > 1
+    return [replace(each, one_of_many=True) for each in pointers] if several else pointers
 
 
 def _title_candidates(note: Note) -> Iterator[tuple[str, int]]:

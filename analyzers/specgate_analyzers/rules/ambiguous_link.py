@@ -40,7 +40,8 @@ def ambiguous_links(uses: Sequence[tuple[str, Place, Sequence[Target]]]) -> Find
     others = f"; {len(ordered)} such names{where} link nothing" if len(ordered) > 1 else ""
     return RULE.finding(
         f"`{name}` may mean {meanings}{others or ', so it links nothing'}",
-        fix=f"name the feature in the file's docstring or path, or write `{keys[0]}`",
+        fix=f"name the feature in the file's docstring or path, write `{keys[0]}`, or run "
+        "`pytest-specgate link`",
         place=place,
         related=tuple(dict.fromkeys(use[1] for use in ordered[1:] if use[1] != place))[:_SHOWN],
     )

@@ -4,7 +4,7 @@ import re
 
 _TEST = re.compile(
     r"(?<![\w./-])(?:[\w./-]{1,200}\.py(?:::\w{1,200}){1,4}"
-    r"|(?:Test\w{1,200}(?:::|\.))?teste?_\w{1,200}(?![\w/*]|\.py))"
+    r"|(?:Test\w{1,200}(?:::|\.))?teste?_\w{1,200}(?<!_)(?![\w/*]|\.py))"
 )
 _CUE = re.compile(r"(?i)\b(?:tests?|(?:tested|verified|proved|proven|covered) (?:by|in)|see):? `?$")
 

@@ -154,7 +154,7 @@ class _Walk:
         elif is_formal(run) and (context.role != "aside" or draft.clauses.trigger):
             in_story = context.story.named and context.role != "aside"
             self._keep(draft, block, context, announced=in_story or draft.scenario)
-        elif draft.written and _BINDING.search(draft.text):
+        elif draft.written and _BINDING.search(draft.text) and context.role is None:
             self._keep(replace(draft, kind="requirement"), block, context, announced=False)
         elif _BINDING.search(block.text) and context.role is None and not block.children:
             self.last_resort.append(replace(draft, kind="requirement"))
