@@ -232,6 +232,11 @@ def test_a_check_that_the_spec_asks_for_is_no_finding(run):
         ("outcome-mismatch", "error", 'the spec says "active", the test asserts "inactive"'),
         ("outcome-mismatch", "error", "the spec says 250, the test asserts 300"),
         ("outcome-unasserted", "error", "the spec says fee = 0, and no test asserts it"),
+        (
+            "outcome-unasserted",
+            "error",
+            'the spec says "store nothing", and no test reads that state after the action',
+        ),
         ("outcome-unasserted", "warning", 'the spec says "Returns", and no test asserts it'),
     ],
 )

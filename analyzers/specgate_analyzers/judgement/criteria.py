@@ -92,7 +92,7 @@ def _rule_on_evidence(judgement: Judgement, passed: Sequence[TestRecord], prover
     if proof.is_shallow:
         finding = criterion_shallow.report(criterion, judgement.outcome, checks, proof)
         return Ruling(replace(judgement, status="shallow"), (finding,))
-    findings = [*_outcome_findings(criterion, proof), *criterion_shallow.unread(criterion, checks)]
+    findings = [*_outcome_findings(judgement, proof), *criterion_shallow.unread(criterion, checks)]
     if proof.is_unmatched:
         status = "unmatched"
     elif judgement.outcome.vague:
@@ -107,8 +107,8 @@ def _rule_on_evidence(judgement: Judgement, passed: Sequence[TestRecord], prover
     return Ruling(judged, tuple(findings), vindicated=proof.vindicated)
 
 
-def _outcome_findings(criterion: Criterion, proof: Proof) -> list[Finding]:
-    cited = proof.evidence[0]
+def _outcome_findings(judgement: Judgement, proof: Proof) -> list[Finding]:
+    criterion, cited = judgement.criterion, proof.evidence[0]
     findings = [
         outcome_mismatch.report(criterion, gap.expected, gap.rival)
         if gap.rival
@@ -116,5 +116,5 @@ def _outcome_findings(criterion: Criterion, proof: Proof) -> list[Finding]:
         for gap in proof.shortfalls
     ]
     if proof.unchecked_state:
-        findings.append(outcome_unasserted.report_state(criterion, cited))
+        findings.append(outcome_unasserted.report_state(criterion, judgement.outcome.kept, cited))
     return findings

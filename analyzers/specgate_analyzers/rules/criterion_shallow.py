@@ -49,7 +49,8 @@ def report(criterion: Criterion, outcome: Outcome, tests: Checked, proof: Proof)
         fix = "link a test that is a plain Python function or method"
     elif checks.findings:
         cause = checks.findings[0]
-        place, message, fix = cause.place, cause.message, fix if values else cause.fix
+        place, message = cause.place, cause.message
+        fix = f"{cause.fix}; the spec says {values}" if values else cause.fix
     else:
         place = checks.checks[0].place if checks.checks else place
         message = "no assertion of its tests pins a value"

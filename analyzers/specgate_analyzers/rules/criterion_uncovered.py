@@ -60,7 +60,10 @@ def report(
         )
         fix = f"mark the test that proves it with {marker}"
     else:
-        message, fix = "no test is linked to it", f"mark the test that proves it with {marker}"
+        message = "no test is linked to it"
+        fix = (
+            f"mark its test with {marker}; `pytest-specgate link` finds one, `scaffold` starts one"
+        )
     return RULE.finding(
         message,
         fix=fix,

@@ -57,9 +57,9 @@ def report(criterion: Criterion, gap: Shortfall, cited: Evidence) -> Finding:
     )
 
 
-def report_state(criterion: Criterion, cited: Evidence) -> Finding:
+def report_state(criterion: Criterion, kept: str, cited: Evidence) -> Finding:
     return RULE.finding(
-        "the spec says that something stays as it was, and no test looks at it after the action",
+        f'the spec says "{kept}", and no test reads that state after the action',
         fix="after the action, assert the state that must not change",
         place=cited.place,
         related=(criterion.place,),

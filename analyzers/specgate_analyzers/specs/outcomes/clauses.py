@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import takewhile
+from textwrap import shorten
 
 from specgate_analyzers.specs.outcomes.tokens import NOTHING, Token
 
@@ -28,6 +29,12 @@ class Clause:
 
     def __getitem__(self, index: int) -> Token:
         return self.tokens[index] if 0 <= index < len(self.tokens) else NOTHING
+
+    @property
+    def text(self) -> str:
+        """For a message: a long clause is cut short."""
+        words = (f"`{each.text}`" if each.kind == "code" else each.text for each in self.tokens)
+        return shorten(" ".join(words).replace(" ,", ","), 80, placeholder=" …")
 
     def has(self, *tags: str) -> bool:
         return not self._tags.isdisjoint(tags)

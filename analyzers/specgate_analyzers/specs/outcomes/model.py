@@ -45,11 +45,15 @@ class Expected:
 @dataclass(frozen=True)
 class Outcome:
     values: tuple[Expected, ...] = ()
-    unchanged: bool = False  # some state must stay as it was
+    kept: str = ""  # the clause which says that some state must stay as it was
     no_raise: bool = False  # not raising is part of the behaviour
     vague: bool = False  # no observable result
     bare_success: bool = False  # it says no more than that the action succeeds
     foreign: bool = False  # in a language that we cannot read, so a negation may be missed
+
+    @property
+    def unchanged(self) -> bool:
+        return bool(self.kept)
 
     @property
     def basis(self) -> Literal["values", "prose"]:

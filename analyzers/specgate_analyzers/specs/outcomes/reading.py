@@ -62,14 +62,16 @@ def _read(result: str, trigger: str, tongue: Language | None) -> Outcome:
     values = [value for _, found in stated for value in found]
     if any(value.kind in ("text", "number") for value in values):
         echoes = set(_mentioned([*scan(trigger), *conditions]))
-        values = [kept for value in values if (kept := _unechoed(value, echoes))]
-    unchanged = any(_asks_for_unchanged(clause, found) for clause, found in stated)
+        values = [own for value in values if (own := _unechoed(value, echoes))]
+    if not (tongue or trigger):  # nothing then tells a figure of the input from one of the result
+        values = [replace(v, certain=False) if v.unit == "items" else v for v in values]
+    kept = next((clause.text for clause, found in stated if _asks_for_unchanged(clause, found)), "")
     no_raise = any(map(prose.says_no_raise, clauses))
     return Outcome(
         values=tuple(_without_contrasts(values)),
-        unchanged=unchanged,
+        kept=kept,
         no_raise=no_raise,
-        vague=bool(tongue and clauses) and not (unchanged or no_raise) and _all_vague(clauses),
+        vague=bool(tongue and clauses) and not (kept or no_raise) and _all_vague(clauses),
         bare_success=bool(stated) and all(prose.says_only_success(*each) for each in stated),
         foreign=not tongue,
     )

@@ -63,7 +63,8 @@ WORDS = {
         modification+ side_effect side_effects effect issue+ transfer+ cancel+ consume+ apply+
         increase+ decrease+ reduce+ place+ lose+ lost""",
     "keep": "keep+ kept retain+ preserve+ leave+ left maintain+",
-    "enter": "list+ store+ record+ save+ persist+ log+ report+ show+ expose+ state+",  # into a record
+    # These put fields into a record.
+    "enter": "list+ store+ record+ save+ persist+ log+ report+ show+ expose+ state+",
     "omit": "omit+ exclude+ leave+_out left_out free_of",
     "absent": "absent missing",
     "consume": """strip+ remove+ replace+ ignore+ skip+ drop+ trim+ split+ catch+ caught parse+
