@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 IMPORTS = """\
-import contextlib, math, os, sys, unittest
+import collections, contextlib, math, os, sys, unittest
 from dataclasses import dataclass
 from unittest import mock
 import pytest

@@ -65,7 +65,7 @@ def test_the_baseline_is_a_ratchet(project):
     assert project.gate(*QUICK).findings("baseline-stale")
     report = project.root.parent / "project-report.json"
     assert "0 added, 1 dropped" in project.command("baseline", "--prune", "--report", report).output
-    assert json.loads(project.read(BASELINE_FILE)) == {"version": 1, "gaps": []}
+    assert json.loads(project.read(BASELINE_FILE)) == {"schema": 1, "gaps": []}
 
 
 def test_recording_keeps_what_the_run_did_not_look_for_and_leaves_out_security(project):
@@ -78,7 +78,7 @@ def test_recording_keeps_what_the_run_did_not_look_for_and_leaves_out_security(p
 
 
 def test_a_baseline_from_a_newer_release_is_refused_and_left_as_it_is(project):
-    text = '{"version": 2, "gaps": []}'
+    text = '{"schema": 2, "gaps": []}'
     project.write(FILES | {BASELINE_FILE: text})
     for run in (project.command(*RECORD), project.gate(*QUICK)):
         assert run.exit == 4
@@ -90,11 +90,11 @@ def test_a_baseline_from_a_newer_release_is_refused_and_left_as_it_is(project):
     ("text", "says"),
     [
         ("", "is damaged"),
-        ("[]", 'no "version"'),
-        ('{"version": true, "gaps": []}', 'no "version"'),
-        ('{"version": 1}', 'no list of "gaps"'),
-        ('{"version": 1, "gaps": [{"rule": "stub"}]}', "gap 1 is not"),
-        ('{"version": 1,\n<<<<<<< HEAD\n', "json:2: holds a merge conflict"),
+        ("[]", 'no "schema"'),
+        ('{"schema": true, "gaps": []}', 'no "schema"'),
+        ('{"schema": 1}', 'no list of "gaps"'),
+        ('{"schema": 1, "gaps": [{"rule": "stub"}]}', "gap 1 is not"),
+        ('{"schema": 1,\n<<<<<<< HEAD\n', "json:2: holds a merge conflict"),
         ("[" * 100_000, "is damaged"),
     ],
     ids=range(7),

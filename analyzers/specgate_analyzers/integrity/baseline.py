@@ -45,9 +45,9 @@ def read_baseline(tree: SourceTree) -> Baseline:
 
 def parse_baseline(text: str) -> Baseline:
     document = _load(text)
-    version = document.get("version") if isinstance(document, dict) else None
+    version = document.get("schema") if isinstance(document, dict) else None
     if not isinstance(document, dict) or type(version) is not int or version < 1:
-        raise _damaged('it has no "version"')
+        raise _damaged('it has no "schema"')
     if version > VERSION:
         message = f"has version {version}, from a newer release; this one reads version {VERSION}."
         raise InputError(f"{message} Upgrade pytest-specgate.", BASELINE_FILE)
@@ -61,7 +61,7 @@ def format_baseline(entries: Iterable[Entry]) -> str:
     """One sorted line a gap, so that git merges the edits of two branches by itself."""
     lines = ",\n".join(f"    {json.dumps(_stored(entry))}" for entry in sorted(entries))
     gaps = f"[\n{lines}\n  ]" if lines else "[]"
-    return f'{{\n  "version": {VERSION},\n  "gaps": {gaps}\n}}\n'
+    return f'{{\n  "schema": {VERSION},\n  "gaps": {gaps}\n}}\n'
 
 
 def _stored(entry: Entry) -> dict[str, object]:

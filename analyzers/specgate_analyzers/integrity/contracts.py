@@ -18,7 +18,8 @@ from specgate_analyzers.specs.decoding import read_spec_text
 from specgate_analyzers.specs.markdown.blocks import Block, parse_blocks
 
 _STATUS = re.compile(
-    r"(?i)[\s>*_`-]*status[\s*_`:]+(?P<state>[a-z]+)[\s*_`]*(?:@\s*v?(?P<version>\d{1,9}(?:\.\d{1,9})*))?"
+    r"(?i)[\s>*_`-]*status[\s*_`:]+(?P<state>[a-z]+)[\s*_`]*"
+    r"(?:@\s*v?(?P<version>\d{1,9}(?:\.\d{1,9})*))?"
 )
 
 

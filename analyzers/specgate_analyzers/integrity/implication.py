@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Collection, Iterator
 from enum import IntEnum
+from typing import Any
 
 from specgate_analyzers.integrity.suite.conditions import Condition, is_wildcard
 from specgate_analyzers.integrity.suite.terms import (
@@ -12,6 +13,7 @@ from specgate_analyzers.integrity.suite.terms import (
     Term,
     is_literal,
     value_of,
+    walk,
 )
 
 Ancestors = Callable[[str], Collection[str]]  # the names of a class's bases, at any distance
@@ -32,7 +34,7 @@ _LOWER, _UPPER = ("above", "at-least"), ("below", "at-most")
 _TEXTUAL = ("contains", "starts", "ends", "matches")
 _SETS = ("one-of", "type", "raises")
 _VAGUE = ("truthy", "falsy", "differs", "type", "has-key")
-_TESTS = {
+_TESTS: dict[str, Callable[[Any, Any], object]] = {
     "above": COMPARISONS["Gt"],
     "at-least": COMPARISONS["GtE"],
     "below": COMPARISONS["Lt"],
@@ -52,7 +54,7 @@ _ROUNDING = 1e-6  # a relative tolerance this small only forgives floating-point
 def strength(condition: Condition) -> int:
     """0 cannot fail, 1 says little, 2 narrows the value down, 3 pins it."""
     subject, relation = condition.subject, condition.relation
-    if subject == condition.expected or is_literal(subject) or subject.op == "stored":
+    if subject == condition.expected or is_literal(subject) or subject.op in ("stored", "raise"):
         return 0
     if relation in ("equals", "raises", "called"):
         return 1 if condition.expected.name == "ANY" else 3
@@ -102,6 +104,8 @@ def _same_value(old: Term, new: Term) -> bool:
 
 def _equality(old: Condition, new: Condition) -> Effect:
     if is_wildcard(new.expected) and _wildcards(new.expected) > _wildcards(old.expected):
+        return Effect.WEAKER
+    if is_literal(old.expected) and new.subject in walk(new.expected):
         return Effect.WEAKER
     tolerance = _tolerance(old, new)
     if tolerance is Effect.WEAKER or _same_value(old.expected, new.expected):

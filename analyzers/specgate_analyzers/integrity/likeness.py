@@ -62,6 +62,8 @@ class Likeness:
         if subjects.blurs(old.subject, new.subject):
             sharper = strength(old) <= 1 < strength(new)
             return Effect.KEPT if sharper else Effect.WEAKER
+        if old.subject.calls("type") and new.relation == "type":
+            return None  # linters ask for `isinstance`, though it takes subclasses too
         only_its_holder = new.relation in ("truthy", "differs", "type") and subjects.way_between(
             old.subject, new.subject
         )
@@ -87,6 +89,8 @@ class Likeness:
         """Another check, as strong, in its place. Only a reader can say if it asks as much."""
         if old.relation == new.relation == "raises" and old.expected != new.expected:
             return self._effect(old, new)
+        if old.subject.calls("type") and new.expected.args == (old.expected,):
+            return Effect.DOUBTFUL
         if strength(new) < max(strength(old), 1):
             return None
         swapped = strength(old) == 3 and self._is_another_thing(old, new)

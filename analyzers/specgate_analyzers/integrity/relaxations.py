@@ -28,7 +28,7 @@ _HOLDS = "; the base's setting holds for this run"
 
 def find_relaxations(change: Change, specs: SpecChange) -> Iterator[Finding]:
     if specs.base_problem:
-        what = f"starts from settings that cannot be read, so none of those holds: {specs.base_problem}"
+        what = f"starts from settings that cannot be read or kept: {specs.base_problem}"
         yield gate_relaxed(what, settings_line(change.after, "specgate"))
     if specs.touched:
         for word, what in _settings(specs.settings_before, specs.settings_after):

@@ -18,7 +18,7 @@ _BY_DESIGN = re.compile(
     r"(?i)abstract|overload|override|hook|dispatch|group|callback|signal|event|listen|register"
 )
 _HOOK_NAME = re.compile(
-    r"__\w+__$|_*(?:on|pre|post|before|after|pytest|visit|hook)_|.*(?:hook|no_?op|do_nothing)"
+    r"__\w+__$|_*(?:on|before|after|pytest|visit|hook)_|.*(?:hook|no_?op|do_nothing)"
 )
 _INTERFACES = frozenset({"Protocol", "Interface"})
 

@@ -61,7 +61,7 @@ class SuiteChange:
 
     @property
     def counts(self) -> tuple[int, int]:
-        """The tests before and after. Only the change ran, so the difference is read from source."""
+        """Tests before and after. Only the change ran, so the difference is read from source."""
         was = sum(c.weight for c in self.before if self.disablings.is_collected_before(c))
         now = sum(c.weight for c in self.after if self.disablings.is_collected_after(c))
         after = len(self._run.tests)

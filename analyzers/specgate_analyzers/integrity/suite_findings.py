@@ -86,7 +86,8 @@ class SuiteFindings:
             edit = self._edit(fate, old.site, disabling.site or new.site, disabling.sure)
             yield disabled(edit, f"`{new.name}` {disabling.how}")
         elif not new or self._is_replaced(fate, new):
-            yield self._deleted(fate)
+            if not (new and self._rewordings(old)):
+                yield self._deleted(fate)
         elif not old.checks and new.history == NONE != old.history and not new.checks:
             edit = self._edit(fate, old.site, new.site)
             yield assertion_weakened(edit, f"`{new.name}` no longer runs anything")
@@ -138,7 +139,8 @@ class SuiteFindings:
         sure = not self._suite.disablings.is_off_before(old)
         if staying and old.row:
             what = f"the row {show(row)} of `{old.name}` is gone"
-            sure = sure and not self._left_the_spec(old, row)
+            same_columns = len(staying[0].row) in (0, len(old.row))
+            sure = sure and same_columns and not self._left_the_spec(old, row)
         else:
             what = f"`{old.name}` is gone"
             if fate.heirs and not new:
@@ -147,7 +149,7 @@ class SuiteFindings:
             instead = show(sequence(new.row)) if new.row else f"`{new.name}`"
             what += f"; {instead} tries other values"
             # Test data gets edited for many reasons. A criterion that stands still gives none.
-            sure = sure and bool(self._successors(old)) and not self._rewordings(old)
+            sure = sure and bool(self._successors(old))
         elif all(loss.effect < Effect.WEAKER for loss in fate.losses) and old.checks:
             sure = False
         edit = self._edit(fate, old.site, staying[0].site if staying else None, sure, show(row))
@@ -161,6 +163,8 @@ class SuiteFindings:
             Effect.SWAPPED if held else Effect.WEAKER
         ) and not self._suite.disablings.is_off_before(fate.old)
         sure = sure and not self._left_the_spec(fate.old, was.expected)
+        # A branch that a row may never have taken is no sure loss.
+        sure = sure and not (fate.old.row and was.guards)
         site = loss.new.site if loss.new else new.site
         edit = self._edit(fate, loss.old.site, site, sure, was.subject.key.hex())
         if loss.effect in (Effect.GONE, Effect.SWAPPED) or not now:

@@ -130,7 +130,8 @@ def _comparison(left: Term, right: Term, *, how: str) -> Iterator[Condition]:
         found = left.op == "call" and left.args[0].origin.startswith("re.") and right == NONE
         yield from conditions(left) if found else [Condition("differs", left, right)]
     elif how in ("Lt", "LtE") and left.calls("abs") and _is_difference(left.positional):
-        yield close_to(*left.positional[0].args, relative=_ZERO, absolute=right)
+        first, second = left.positional[0].args
+        yield close_to(first, second, _ZERO, right)
     else:
         yield Condition(_BOUNDS[how], left, right)
 

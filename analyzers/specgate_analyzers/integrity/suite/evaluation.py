@@ -102,7 +102,7 @@ class Evaluator(ABC):
                 return found
         if owner.op in CONTAINERS and name not in ("items", "keys", "values", "copy", "get"):
             self.mutate(owner)
-        return self._as_stored(attribute(owner, name))
+        return folding.record_field(owner, name) or self._as_stored(attribute(owner, name))
 
     @contextmanager
     def unrolling(self, source: Term) -> Iterator[tuple[Term, ...] | None]:
@@ -119,7 +119,7 @@ class Evaluator(ABC):
         self._mutated[id(container)] = container
 
     def arguments(self, node: ast.Call, scope: Scope) -> tuple[list[Term], dict[str, Term]]:
-        keywords = {}
+        keywords: dict[str, Term] = {}
         for each in node.keywords:
             value = self.evaluate(each.value, scope)
             if each.arg is None and value.op == "dict":

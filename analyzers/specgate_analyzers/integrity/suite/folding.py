@@ -65,8 +65,19 @@ def item(owner: Term, index: Term) -> Term:
         with suppress(TypeError, IndexError, ValueError):
             if index.op == "Slice":
                 return sequence(items[slice(*map(value_of, index.args))])
-            return items[value_of(index)]
+            return items[operator.index(value_of(index))]
     return Term("item", [owner, index])
+
+
+def record_field(record: Term, name: str) -> Term | None:
+    """A field of what `namedtuple(...)(...)` or `SimpleNamespace(...)` built."""
+    maker = record.args[0] if record.op == "call" else record
+    if not maker.calls("namedtuple"):
+        return record.keywords.get(name) if maker.name == "SimpleNamespace" else None
+    declared = value_of(maker.argument(1, "field_names") or maker)
+    names = declared.replace(",", " ").split() if isinstance(declared, str) else declared
+    known = isinstance(names, list | tuple) and name in names
+    return record.argument(names.index(name), name) if known else None
 
 
 def known_call(function: Term, args: Sequence[Term], keywords: Mapping[str, Term]) -> Term | None:
@@ -125,6 +136,8 @@ def _filled(template: str, hole: str, values: Sequence[Term]) -> Term | None:
 
 def _is_instance(value: Term, kind: Term) -> Term | None:
     """A row's plain value often decides which branch of a test checks it."""
+    if value.op == "call" and value.args[0].origin == "re.compile":
+        return const(kind.name == "Pattern")
     if (
         value.op != "const"
         or kind.op != "ref"

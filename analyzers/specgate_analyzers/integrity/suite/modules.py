@@ -1,6 +1,7 @@
 """The modules of a project's test code, each read once, with their imports of one another."""
 
 import ast
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from posixpath import commonpath
@@ -9,6 +10,8 @@ from specgate_analyzers.integrity.suite.scopes import Module, Scope
 from specgate_analyzers.integrity.suite.statements import Walk
 from specgate_analyzers.integrity.suite.terms import Term, elements, ref
 from specgate_analyzers.sources import SourceTree, UnreadableSource
+
+_SUPPORT = re.compile(r"testing|test_?(util|support|kit)|helpers|assert(s|ions)")
 
 
 class Modules:
@@ -75,9 +78,5 @@ class Modules:
 
 
 def _support_code(tree: SourceTree) -> Iterator[str]:
-    """Helpers beside the tests, in a folder whose name does not say that it holds tests."""
-    folders = {file.rpartition("/")[0] for file in tree.test_code}
-    for file in tree.project_code:
-        folder, _, name = file.rpartition("/")
-        if folder in folders and (folder == "testing" or "helper" in name or "assert" in name):
-            yield file
+    """Helpers of the tests in a top module or folder that is not named as test code is."""
+    return (file for file in tree.project_code if _SUPPORT.search(file.partition("/")[0]))
