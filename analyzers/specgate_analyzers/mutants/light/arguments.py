@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from specgate_analyzers.mutants.light.attack import Attack, attacks
 from specgate_analyzers.mutants.light.codebase import Site
-from specgate_analyzers.mutants.light.guards import Guard
+from specgate_analyzers.mutants.light.guards import Guard, narrows
 from specgate_analyzers.mutants.light.reach import Reach
 from specgate_analyzers.mutants.light.words import spelling, words, words_in
 from specgate_analyzers.mutants.source_file import Edit, SourceFile
@@ -18,7 +18,6 @@ _OPERATOR = "trigger-argument"
 _OPTION_HOLDERS = frozenset({"args", "options", "opts", "ns", "namespace", "arguments", "parsed"})
 _QUERY_HOLDERS = _OPTION_HOLDERS | {"params", "query", "query_params", "GET", "kwargs", "filters"}
 _DECLARERS = frozenset({"Option", "Query", "option"})
-_NARROWING = frozenset({"filter", "filter_by", "where", "exclude"})
 _ORDERING = frozenset({"sorted", "sort", "reverse", "reversed", "order_by"})
 
 
@@ -169,13 +168,13 @@ def _shapes_result(reach: Reach, guards: Sequence[Guard], argument: _Argument, a
     wording = reach.wording
     governed = set(_governed(reach, argument.name))
     calls = {last_name(node) for node in governed if isinstance(node, ast.Call)}
-    narrows = bool(calls & _NARROWING) or any(
+    filters = any(map(narrows, governed)) or any(
         guard.passing is not None and guard.test in governed for guard in guards
     )
     is_named = wording.selects or words(argument.name) <= words(wording.result)
     if reach.has_values:
-        return narrows and is_named
-    if narrows or is_named or (wording.orders and calls & _ORDERING):
+        return filters and is_named
+    if filters or is_named or (wording.orders and calls & _ORDERING):
         return True
     shared = words_in(governed) & words(wording.result) - words(wording.trigger)
     return argument.is_switch and bool(shared or (alone and not reach.judgement.outcome.foreign))

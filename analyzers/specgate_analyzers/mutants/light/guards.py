@@ -1,6 +1,7 @@
 """The conditions in the code that a criterion's tests run, and what each decides."""
 
 import ast
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -195,6 +196,15 @@ def reads(test: ast.expr) -> Iterator[ast.expr]:
                 yield node
         else:
             pending.extend(n for n in ast.iter_child_nodes(node) if isinstance(n, ast.expr))
+
+
+def narrows(node: ast.AST) -> bool:
+    """Whether a node leaves items out: a comprehension's `if`, a query's filter, SQL's WHERE."""
+    if isinstance(node, ast.Call):
+        return last_name(node) in ("filter", "filter_by", "where", "exclude")
+    if isinstance(node, ast.comprehension):
+        return bool(node.ifs)
+    return bool(re.search(r"\b(?:WHERE|AND) \w", text_of(node) or ""))
 
 
 def key_name(node: ast.expr) -> str:

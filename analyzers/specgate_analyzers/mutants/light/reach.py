@@ -6,7 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
 from functools import cached_property
 
-from specgate_analyzers.assertions.model import TestChecks, Value
+from specgate_analyzers.assertions.model import Fact, TestChecks
 from specgate_analyzers.judgement.model import Judgement
 from specgate_analyzers.mutants.light.codebase import Codebase, Site, position
 from specgate_analyzers.mutants.light.mentions import Mentions
@@ -127,11 +127,7 @@ class Reach:
     @cached_property
     def expects_nothing(self) -> bool:
         """Whether the tests assert that something is empty."""
-        return any(
-            fact.relation == "falsy" or (fact.relation == "equals" and _is_empty(fact.expected))
-            for check in self.checks
-            for fact in check.facts
-        )
+        return any(_is_empty(fact) for check in self.checks for fact in check.facts)
 
     @cached_property
     def has_values(self) -> bool:
@@ -171,5 +167,10 @@ def _remembers(function: Function) -> bool:
     return len(kept) == 1 and (is_global or kept <= declared) and not refuses
 
 
-def _is_empty(value: Value) -> bool:
-    return value.scalar in (0, "") or (value.kind in ("sequence", "mapping") and not value.items)
+def _is_empty(fact: Fact) -> bool:
+    value = fact.expected
+    if fact.relation != "equals":
+        return fact.relation == "falsy"
+    if fact.subject.startswith("len("):
+        return value.scalar == 0
+    return value.kind in ("sequence", "mapping") and not value.items

@@ -23,7 +23,8 @@ _SELECTS = re.compile(
     r"(?i)\b(?:(?:only|just|solely)(?! (?:once|one|after|if|when|the (?:first|last))\b)"
     r"|exclud\w+|omit\w*|filter\w*|matching|(?:that|which|whose \w+) (?:match|contain)\w*"
     r"|skip\w*|hid(?:e|es|den)|(?:leaves?|left) (?:\w+ ){0,3}out"
-    r"|(?:not|never) (?:be )?(?:includ|list|show|appear|return|display|contain)\w*)\b"
+    r"|(?:not|never) (?:be )?(?:includ|list|show|appear|return|display|contain)\w*"
+    r"|apenas|somente|s[oó]lo|únicamente|seulement|uniquement|nur|только)\b|[^\W지]만\b|だけ|のみ|[仅只]"
 )
 _LACKS = re.compile(
     r"(?i)\b(?:no|not|none|null|without|unknown|missing|absent|empty|blank|invalid|omit\w*"
