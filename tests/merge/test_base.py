@@ -137,5 +137,5 @@ def test_without_a_repository_the_run_is_a_usage_error(project):
 
 def test_without_git_the_message_says_to_install_it(project, monkeypatch):
     monkeypatch.setenv("PATH", str(project.root))
-    with pytest.raises(InputError, match="needs git.*Install it"):
+    with pytest.raises(InputError, match=r"needs git.*Install it"):
         changed_lines(project.root)

@@ -15,6 +15,8 @@ from specgate_analyzers.links.scan import scan_tests
 from specgate_analyzers.pytest_settings import read_pytest_settings
 from specgate_analyzers.sources import SourceTree
 
+_LONG = 4  # checks
+
 
 class SuiteChange:
     def __init__(self, change: Change, helpers: Sequence[str], run: Invocation) -> None:
@@ -49,6 +51,21 @@ class SuiteChange:
         """One case of each test function that is new, and not another's successor."""
         known = {case.id for fate in self.fates for case in (fate.old, fate.new) if case}
         return list({case.id: case for case in self.after if case.id not in known}.values())
+
+    def may_be_rewritten(self, old: Case) -> bool:
+        """Whether a longer test has given way to new ones on the same code, with other data."""
+        names = {word for word in old.words if word.op != "const"}
+        alike = (c for c in self._unclaimed[old.file] if 2 * len(names & c.words) >= len(names))
+        return len(old.checks) >= _LONG and 2 * sum(len(c.checks) for c in alike) >= len(old.checks)
+
+    @cached_property
+    def _unclaimed(self) -> dict[str, list[Case]]:
+        """By file, the running cases of functions that the base did not have."""
+        known, found = {case.id for case in self.before}, defaultdict(list)
+        for case in self.after:
+            if case.id not in known and not self.disablings.is_off_after(case):
+                found[case.file].append(case)
+        return found
 
     @property
     def may_run_less(self) -> bool:

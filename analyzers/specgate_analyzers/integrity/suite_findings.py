@@ -135,7 +135,7 @@ class SuiteFindings:
     def _deleted(self, fate: Fate) -> Finding:
         old, new = fate.old, fate.new
         staying = self._rows.get(old.id) or [each for each in (new,) if each]
-        row = sequence(old.row)
+        row, was = sequence(old.row), old.rows_site if staying else old.site
         sure = not self._suite.disablings.is_off_before(old)
         if staying and old.row:
             what = f"the row {show(row)} of `{old.name}` is gone"
@@ -150,9 +150,11 @@ class SuiteFindings:
             what += f"; {instead} tries other values"
             # Test data gets edited for many reasons. A criterion that stands still gives none.
             sure = sure and bool(self._successors(old))
+        elif not self._successors(old) and self._suite.may_be_rewritten(old):
+            what, sure = f"{what}; new tests of the same code may stand for it", False
         elif all(loss.effect < Effect.WEAKER for loss in fate.losses) and old.checks:
             sure = False
-        edit = self._edit(fate, old.site, staying[0].site if staying else None, sure, show(row))
+        edit = self._edit(fate, was, staying[0].rows_site if staying else None, sure, row.key.hex())
         return deleted(edit, what)
 
     def _lost(self, fate: Fate, new: Case, loss: Loss) -> Finding | None:
@@ -171,6 +173,8 @@ class SuiteFindings:
             return assertion_weakened(edit, f"`{new.name}` no longer checks {_described(was)}")
         change = f"{_expectation(was)} became {_expectation(now)}"
         if loss.effect is Effect.CHANGED:
+            if was.relation == now.relation == "equals" and was.tolerance == now.tolerance:
+                change = "`{}` became `{}`".format(*map(show, _parting(was.expected, now.expected)))
             return None if reworded else expectation_changed(edit, f"in `{new.name}`, {change}")
         if len(now.guards) > len(was.guards):
             change = f"the check of {_described(was)} may no longer be reached"
@@ -198,6 +202,16 @@ class SuiteFindings:
             sure=sure,
             detail=detail,
         )
+
+
+def _parting(old: Term, new: Term) -> tuple[Term, Term]:
+    """The smallest parts of two long values that hold all that differs."""
+    while (old.op, old.value, len(old.args)) == (new.op, new.value, len(new.args)):
+        differing = [pair for pair in zip(old.args, new.args, strict=True) if pair[0] != pair[1]]
+        if len(differing) != 1:
+            break
+        old, new = differing[0]
+    return old, new
 
 
 def _expectation(condition: Condition) -> str:

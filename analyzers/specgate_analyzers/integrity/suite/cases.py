@@ -33,6 +33,7 @@ _MOST_ROWS = 400  # of a product of parametrize marks; past it, each mark is tak
 class Case:
     id: str  # the node ID without a row
     site: Site  # the function
+    rows_site: Site  # its first parametrize mark, if it has one
     row: tuple[Term, ...]
     checks: tuple[Check, ...]
     history: Term  # all that it does, apart from checking
@@ -132,6 +133,7 @@ class Suite:
             yield Case(
                 id=f"{holder.id}::{name}",
                 site=site,
+                rows_site=next((at for mark, at in marks if mark.calls("parametrize")), site),
                 row=tuple(row.values.values()),
                 checks=tuple(dict.fromkeys(walk.checks)),
                 history=walk.history,
