@@ -16,7 +16,7 @@ from specgate_analyzers.records import TestRecord, function_id
 from specgate_analyzers.sources import SourceTree
 
 _RED_FIX = (
-    "make it pass in a fresh copy of the rootdir (which has no .git and nothing beside it), "
+    "make it pass in a fresh copy of the rootdir (which has nothing beside it), "
     "or leave it out with --deselect"
 )
 
@@ -31,13 +31,21 @@ class Baseline:
         measures = self.measures
         return Survey(measures.by_test, measures.at_import, measures.in_call)
 
+    def missing(self, tests: Sequence[TestRecord]) -> str | None:
+        """A test that passed for the user and did not run here."""
+        measures = self.measures
+        ran = {function_id(test) for test in measures.costs if test not in measures.skipped}
+        return next(
+            (t.id for t in tests if t.outcome == "passed" and t.function_id not in ran), None
+        )
+
 
 def take_baseline(pool: Pool, tests: Sequence[TestRecord], *, twice: bool) -> Baseline:
     """With `twice`, a second worker runs the suite meanwhile: tests that collide will show."""
     limits = _limits(tests)
 
     def run(worker: Worker, traced: bool) -> Outcome:
-        return worker.run_fresh(Trial(measure=True), limits, {}, traced=traced)
+        return worker.run_fresh(Trial(measure=traced), limits, {}, traced=traced)
 
     outcomes = pool.map(run, [True, False] if twice and pool.size > 1 else [True])
     if outcomes[0].measures is None and len(outcomes) > 1:
@@ -57,12 +65,10 @@ def control_baseline(pool: Pool, baseline: Baseline, tests: Sequence[TestRecord]
         if outcome.failures:
             raise _red(outcome.failures[0])
         pool.size = 1  # they may share a port or a database
-    measures = baseline.measures
-    ran = {function_id(test) for test in measures.costs if test not in measures.skipped}
-    for test in tests:
-        if test.outcome == "passed" and test.function_id not in ran:
-            message = f"{test.id} passes, but is skipped or not collected in the sensor's copy"
-            raise SensorError(message, _RED_FIX)
+    if missing := baseline.missing(tests):
+        raise SensorError(
+            f"{missing} passes, but is skipped or not collected in the sensor's copy", _RED_FIX
+        )
     return wavering
 
 

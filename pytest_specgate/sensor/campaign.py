@@ -64,7 +64,7 @@ class Campaign:
         on_disk = (s for s in wave if s.reached and (not s.swap or s.mutant.id in self._refused))
         pool.map(self._hunt_on_disk, _chunks(on_disk, _DISK_CHUNK))
         self._suspects.update(site.mutant.id for site in wave if not site.reached)
-        self._revoke(self._shortcuts.doubted)
+        self._revoke(self._shortcuts.doubted, [site.mutant.id for site in wave])
         while undecided := [s for s in self._sites.values() if s.mutant.id not in self._fates]:
             self._ask_whole_suite(undecided)
         pool.map(self._attribute, [s for s in self._sites.values() if self._open_aims(s)])
@@ -132,7 +132,7 @@ class Campaign:
         self._pool.map(
             self._settle, [s for s in sites if s.mutant.id in self._unsettled], alone=True
         )
-        self._revoke(self._whole.flaky)
+        self._revoke(self._whole.flaky, list(self._fates))
 
     def _try_group(
         self, worker: Worker, group: Sequence[Site], seen: Failure | None = None
@@ -161,10 +161,10 @@ class Campaign:
             return Fate("unmeasured", reason=f"the test that may notice it is flaky: {min(flaky)}")
         return Fate("survived" if site.reached else "unreached")
 
-    def _revoke(self, unreliable: set[str]) -> None:
+    def _revoke(self, unreliable: set[str], names: list[str]) -> None:
         """Takes back the kills of tests that have since failed on clean code."""
-        for name, fate in list(self._fates.items()):
-            if fate.killed_by in unreliable:
+        for name in names:
+            if name in self._fates and self._fates[name].killed_by in unreliable:
                 del self._fates[name]
                 self._report(self._sites[name], None)
 

@@ -1,7 +1,7 @@
 """Ends the workers and removes their folder when the sensor's process ends, however it ends.
 
 It runs as a script in a session of its own. Its input names each process as it starts (+PID) and
-ends (-PID); the end of that input is the one thing that even SIGKILL delivers.
+ends (-PID). It acts on an empty line, or on the end of that input, which even SIGKILL delivers.
 """
 
 import os
@@ -34,7 +34,7 @@ def end_group(pid: int) -> None:
 
 def _guard(folder: str) -> None:
     living: set[int] = set()
-    for line in sys.stdin:
+    while line := sys.stdin.readline().strip():
         (living.add if line.startswith("+") else living.discard)(int(line[1:]))
     for pid in living:
         end_family(pid)

@@ -82,9 +82,10 @@ class Inputs:
     def everything(self) -> str:
         return digest(self.surroundings, self.files)
 
-    def have_changed(self) -> bool:
-        """Whether a file was edited while the sensor ran, so that no digest fits its results."""
-        return not all(map(self._is_report, self._original.changes()))
+    def are_complete(self) -> bool:
+        """False if the tests read the repository, or a file was edited while the sensor ran."""
+        original = self._original
+        return not original.with_git and all(map(self._is_report, original.changes()))
 
     def _is_report(self, name: str) -> bool:
         return name in self._reports or bool(_REPORTS.fullmatch(name))

@@ -73,7 +73,7 @@ class Ledger:
     def save(self) -> None:
         with self._lock:
             started = monotonic()
-            if not self._inputs.have_changed():
+            if self._inputs.are_complete():
                 self._store.write(_NAME, dict([*self._entries.items()][-_MOST_ENTRIES:]))
             now = monotonic()
             self._next_save = now + max(_SECONDS_BETWEEN_SAVES, 50 * (now - started))

@@ -54,6 +54,7 @@ class Original:
         self.root = invocation.root.resolve()
         self.source = files_from or self.root
         self.left_out: set[str] = set()
+        self.with_git = False
         self.listing = self._list()
 
     def changes(self) -> set[str]:
@@ -66,6 +67,15 @@ class Original:
         before, now = self.listing, self._list()
         self.listing = {name: now[name] for name in before if name in now}
         return self.listing != before
+
+    def take_in_git(self) -> bool:
+        """Adds the repository, which few suites need. False if there is none to add."""
+        if ".git" not in self.left_out:
+            return False
+        self.left_out.remove(".git")
+        self.with_git = True
+        self.listing = {n: s for n, s in self._list().items() if n in self.listing or _in_git(n)}
+        return True
 
     @cached_property
     def anchor(self) -> Path:
@@ -96,12 +106,19 @@ class Original:
             name: signature
             for name, signature in list_folder(self.source, self._leave_out).items()
             if stat.S_IFMT(signature[0]) in (stat.S_IFREG, stat.S_IFDIR, stat.S_IFLNK)
-            and name.rpartition("/")[2] != ".git"
+            # As a file it points to the real repository.
+            and (name.rpartition("/")[2] != ".git" or stat.S_ISDIR(signature[0]))
         }
 
     def _leave_out(self, name: str) -> bool:
+        if self.with_git and _in_git(name):
+            return False
         folder = self.source / name
         transient = folder.name == ".hypothesis" or folder.name.startswith(SCRATCH_PREFIX)
         if transient or folder in self.invocation.pytest_folders or is_tool_folder(folder):
             self.left_out.add(name)
         return name in self.left_out
+
+
+def _in_git(name: str) -> bool:
+    return name.partition("/")[0] == ".git"

@@ -75,9 +75,10 @@ class Pool:
     def close(self) -> None:
         try:
             for worker in self._workers:
-                worker.close()
+                worker.dismiss()
         finally:
             self._closing.set()
+            self._announce("")  # a fork of the user's pytest may hold the pipe open
             with suppress(OSError), self._guardian:
                 pass
 

@@ -166,7 +166,9 @@ class Pulse:
 
     def __init__(self, private: Path) -> None:
         with (private / "pulse").open("a+b") as file:
-            file.truncate(self._SIZE)
+            # Real bytes: on a full disk, a write to a hole in a mapped file is fatal.
+            file.write(bytes(self._SIZE - file.tell()))
+            file.flush()
             self._cell = mmap.mmap(file.fileno(), self._SIZE)
 
     def beat(self, test: str) -> None:

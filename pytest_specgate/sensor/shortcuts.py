@@ -92,7 +92,7 @@ class Shortcuts:
         test = failure.test
         if test and not failure.in_collection and test not in self._reliable | self.doubted:
             setting = self._suite.leading_to(test)
-            quick = self._suite.cost_of(setting) < _QUICK_SECONDS
+            quick = self._suite.cpu_of(setting) < _QUICK_SECONDS
             if self.passes_clean(
                 worker, setting, live=False, times=_FIRST_CONTROLS if quick else 1
             ):

@@ -42,7 +42,8 @@ class Sensor:
 
     def __enter__(self) -> "Sensor":
         if self._settings.sensor != "off" and not self._config.option.collectonly:
-            self._original.anchor  # noqa: B018 (lists the files before a test can add any)
+            # Listed now, before a test can add a file.
+            self._original = Original(Invocation.of(self._config))
             if not self._cache.has(RESULTS):
                 with suppress(SensorError):
                     self._pool().warm_up()
@@ -142,10 +143,23 @@ class Sensor:
         from pytest_specgate.sensor.baseline import take_baseline
 
         key = self._inputs.everything
-        self._baseline = baseline = take_baseline(self._pool(), tests, twice=twice)
+        try:
+            baseline = take_baseline(self._pool(), tests, twice=twice)
+        except SensorError:
+            if self._start_over_with_git():
+                return self._take_baseline(tests, twice=twice)
+            raise
+        if twice and (baseline.failures or baseline.missing(tests)) and self._start_over_with_git():
+            return self._take_baseline(tests, twice=twice)
+        self._baseline = baseline
         if not baseline.failures:
             self._keep("survey", key, stored.store_survey(baseline.survey), baseline)
         return baseline
+
+    def _start_over_with_git(self) -> bool:
+        if added := self._original.take_in_git():
+            self._close_pool()
+        return added
 
     @cached_property
     def _original(self) -> Original:
@@ -156,17 +170,9 @@ class Sensor:
         if self._original.catch_up():
             self._close_pool()  # its copies are out of date
         places = read_destinations(self._config)
-        paths = (
-            places.json,
-            places.html,
-            places.sarif,
-            getattr(self._config.option, "xmlpath", None),
-        )
-        reports = (
-            self._tree.relative(self._original.invocation.directory / path)
-            for path in paths
-            if path
-        )
+        junit = getattr(self._config.option, "xmlpath", None)
+        paths = filter(None, (places.json, places.html, places.sarif, junit))
+        reports = (self._tree.relative(self._config.invocation_params.dir / p) for p in paths)
         return Inputs(self._original, filter(None, reports))
 
     def _pool(self) -> "Pool":
@@ -186,7 +192,7 @@ class Sensor:
         return entry["value"] if valid else None
 
     def _keep(self, name: str, key: str, value: Any, baseline: "Baseline") -> None:
-        if self._settings.cache and not self._inputs.have_changed():
+        if self._settings.cache and self._inputs.are_complete():
             paths = _outside(baseline)
             entry = {"key": key, "paths": paths, "outside": outside_digest(paths), "value": value}
             self._cache.write(name, entry)

@@ -26,7 +26,6 @@ class Suite:
                 self._breadth[test] += len(lines)
                 for line in lines:
                     self._by_line[file][line].append(test)
-        self.seconds = self.cost_of(self.tests)
         # Alone, any test may have to pay for a wide fixture or a lazy import.
         dearest = sorted(measures.costs.values(), key=lambda cost: cost.seconds)[-3:]
         self._one_off = Cost(sum(c.cpu for c in dearest), sum(c.idle for c in dearest))
@@ -64,7 +63,7 @@ class Suite:
         """The test, after those that may prepare the ground for it when the whole suite runs."""
         all_earlier = self.tests[: min(self._position.get(test, 0), _FEW_TESTS + 1)]
         for lead_in in (all_earlier, self.setters_before(test)):
-            if len(lead_in) <= _FEW_TESTS and self.cost_of(lead_in) <= _MOST_LEAD_IN_SECONDS:
+            if len(lead_in) <= _FEW_TESTS and self.cpu_of(lead_in) <= _MOST_LEAD_IN_SECONDS:
                 return (*lead_in, test)
         return (test,)
 
@@ -76,9 +75,10 @@ class Suite:
             if self._position[setter] < position and (shared or setter.startswith(f"{module}::"))
         )
 
-    def cost_of(self, tests: Iterable[str]) -> float:
+    def cpu_of(self, tests: Iterable[str]) -> float:
+        """Choices rest on CPU time, which the machine's load hardly moves."""
         costs = self.measures.costs
-        return sum(costs[test].seconds for test in tests if test in costs)
+        return sum(costs[test].cpu for test in tests if test in costs)
 
     def _allowance(self, test: str, least: Cost, factor: int) -> Cost:
         if not test:

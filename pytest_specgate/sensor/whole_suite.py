@@ -17,7 +17,8 @@ from specgate_analyzers.sources import SourceTree
 # One mutant can hide another, so a quick suite spreads its suspects thinly.
 _QUICK_SUITE_SECONDS = 1.0
 _LEAST_GROUPS = 4
-_CLEAN_RUNS = 3
+_RERUNS = 3
+_CLEAN_RUNS = 4
 _FORCED_FAULT = b"import os\nos._exit(70)\n"
 
 
@@ -35,17 +36,23 @@ class WholeSuite:
     def settle(
         self, worker: Worker, site: Site, failure: Failure, *, doubted: bool = False
     ) -> Failure | None:
-        """The kill that stands, after a mutant has failed the whole suite once."""
-        while True:
+        """The kill that stands, after a mutant has failed the whole suite once.
+
+        A test must fail twice. If it does not at once, the mutant may have brought in a race, or
+        the test may be flaky: clean runs tell which.
+        """
+        seen = {failure.test}
+        for attempt in range(_RERUNS):
             again = self.run(worker, [site])
-            if again and again.test == failure.test:
-                if not doubted or self._is_steady(worker, failure.test):
-                    return again
-            elif failure.ending is None:  # else its process was killed from outside
-                self._set_aside(failure)
             if again is None:
-                return None
-            failure = again
+                # A process that died may have been killed from outside.
+                if failure.ending or not self._is_steady(worker, failure.test):
+                    return None
+            elif again.test not in seen:
+                seen.add(again.test)
+            elif not (attempt or doubted) or self._is_steady(worker, again.test):
+                return again
+        return again if again and self._is_steady(worker, again.test) else None
 
     def check_forced_fault(self, worker: Worker, file: str) -> None:
         """Where nothing was killed, shows that a change to the copy can reach the tests at all."""
@@ -57,7 +64,7 @@ class WholeSuite:
 
     def groups(self, suspects: Sequence[Site], leaky: set[str]) -> list[list[Site]]:
         """No line twice in a group; and no function, where state may carry a fault on."""
-        quick = self._suite.seconds < _QUICK_SUITE_SECONDS
+        quick = self._suite.cpu_of(self._suite.tests) < _QUICK_SUITE_SECONDS
         groups: list[list[Site]] = [[] for _ in range(_LEAST_GROUPS if quick else 1)]
         taken: dict[object, set[int]] = defaultdict(set)
         for site in suspects:
@@ -82,11 +89,14 @@ class WholeSuite:
             yield site.scope
 
     def _is_steady(self, worker: Worker, test: str) -> bool:
-        """Whether a test that failed on clean code when alone passes in its place in the suite."""
+        """Whether a test keeps passing on clean code, in its place in the suite."""
+        if test in self.flaky:
+            return False
         for _ in range(0 if test in self._steady else _CLEAN_RUNS):
             if failure := self.run(worker, []):
                 self._set_aside(failure)
-                return False
+                if failure.test == test:
+                    return False
         self._steady.add(test)
         return True
 

@@ -113,7 +113,7 @@ class Worker:
         # The whole suite gets a whole session, with every conftest's start and finish.
         latest: Stage = "plugins" if trial.tests is None else "configured"
         if not self._take_before(latest, None if traced else frozenset(planted)):
-            self.close()
+            self._end_all()
             self._space.restore(self._space.clean)
         for file, content in planted.items():
             self._space.plant(file, content)
@@ -147,7 +147,13 @@ class Worker:
             if self._watch:
                 end_family(self._watch.pid)
 
-    def close(self) -> None:
+    def dismiss(self) -> None:
+        if self._process:
+            self._end_all()
+        if "_pulse" in vars(self):
+            self._pulse.close()
+
+    def _end_all(self) -> None:
         """Lets the waiting sessions finish, as they may hold outside resources, then kills."""
         brief = Limits(lambda _: Cost(cpu=10, idle=10))
         with suppress(WorkerLost):

@@ -44,7 +44,7 @@ def test_every_fate_is_true_and_the_tree_is_untouched(project, tmp_path, hazard)
     assert files_of(project) == before
 
 
-@pytest.mark.parametrize("hazard", ["leftover-state", "hidden-by-caches"])
+@pytest.mark.parametrize("hazard", ["leftover-state", "stale-bytecode"])
 def test_spawning_gives_the_fates_that_forking_does(project, hazard):
     forked = project.copy_fixture(hazard).gate(*FULL)
     project.write({"pyproject.toml": '[tool.pytest-specgate]\nstart_method = "spawn"\n'})
@@ -100,21 +100,22 @@ def test_a_red_copy_blocks_and_names_the_test(project):
     assert "test_agrees_with_the_wall_chart fails on clean code" in run.output
 
 
-def test_a_suite_that_cannot_fail_is_no_measure(project):
-    project.write(
-        {
-            "app.py": "LIMIT = 3\n",
-            "test_app.py": """
-                import subprocess, sys
+def test_the_repository_is_copied_for_tests_that_need_it(project):
+    test = "import os\n\ndef test_checkout():\n    assert os.path.exists('.git/HEAD')\n"
+    project.copy_fixture("stale-bytecode").write({".git/HEAD": "", "test_checkout.py": test})
+    assert_fates_as_commented(project, project.gate(*FULL, "-pno:cacheprovider", "--strict-config"))
 
-                def test_it_starts():
-                    subprocess.run([sys.executable, "app.py"])
-            """,
-        }
+
+def test_a_forced_fault_that_passes_blocks(project):
+    conftest = """
+        import subprocess, sys
+
+        subprocess.run([sys.executable, "app.py"])
+    """
+    project.write(
+        {"app.py": "LIMIT = 3\n", "conftest.py": conftest, "test_a.py": "def test_a(): ..."}
     )
-    run = project.gate(*FULL)
-    assert run.exit == 1
-    assert "killed" not in statuses(run).values()
+    assert "the tests pass even when app.py ends the process" in project.gate(*FULL).output
 
 
 def installed(project, backend, *flags):

@@ -73,6 +73,21 @@ def set_options(options: argparse.Namespace) -> None:
             setattr(options, name, value)
 
 
+class _Unhooked:
+    def __init__(self, plugin: object) -> None:
+        self._plugin = plugin
+
+    def __getattr__(self, name: str) -> object:
+        return getattr(self._plugin, name)
+
+
+def silence_terminal(config: pytest.Config) -> None:
+    """Its dots cost nearly as much as a quick test. Plugins that write through it still can."""
+    if reporter := config.pluginmanager.get_plugin("terminalreporter"):
+        config.pluginmanager.unregister(reporter)
+        config.pluginmanager.register(_Unhooked(reporter), "terminalreporter")
+
+
 def pose_as_xdist_worker(config: pytest.Config) -> None:
     """Fixtures that keep a database a worker read this. Plugins are configured by now."""
     identity = {

@@ -102,6 +102,7 @@ class _Process:
 
     @pytest.hookimpl(wrapper=True, tryfirst=True)
     def pytest_collection(self, session: pytest.Session) -> Generator[None, Any, Any]:
+        neutral.silence_terminal(session.config)
         if self._goal.stage == "configured":
             _preload(self._goal.preload)
         if not self.wait_at("configured"):

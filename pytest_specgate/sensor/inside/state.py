@@ -7,6 +7,7 @@ import gc
 import io
 import os
 import sys
+import threading
 from collections.abc import Iterator
 from functools import cache
 from operator import is_
@@ -94,7 +95,12 @@ class State:
         except FileNotFoundError:
             folder = ""
         environment = dict(getattr(os.environ, "_data", os.environ))
-        return list_folder(self._watched), (folder, environment, sys.path[:])
+        return list_folder(self._watched), (
+            folder,
+            environment,
+            sys.path[:],
+            threading.active_count(),
+        )
 
     def _walk(self, namespaces: list[dict[str, object]]) -> None:
         """Adds every object that these modules lead to, short of other people's code."""
