@@ -11,16 +11,15 @@ from pathlib import Path
 
 from rich.text import Text
 
+from pytest_specgate.commands.linked_project import add_selection
 from pytest_specgate.commands.project import open_project
 from pytest_specgate.reports.json_report import SCHEMA, describe_criterion, describe_feature
 from pytest_specgate.reports.screen import Screen, prose
 from pytest_specgate.reports.terminal import console_for
 from pytest_specgate.reports.wording import one_line
-from specgate_analyzers.errors import InputError
 from specgate_analyzers.findings import Blocker, Finding
 from specgate_analyzers.links.linker import link_tests
 from specgate_analyzers.links.model import Link
-from specgate_analyzers.sources import SourceTree
 from specgate_analyzers.specs.loading import load_specs
 from specgate_analyzers.specs.model import Criterion, Feature
 from specgate_analyzers.specs.outcomes.model import Outcome
@@ -30,19 +29,15 @@ _LINKS_SHOWN = 5
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "paths", nargs="*", metavar="PATH", help="spec files or folders (default: as for the gate)"
-    )
-    parser.add_argument(
-        "--feature", action="append", default=[], metavar="NAME", help="only this one (repeatable)"
-    )
+    add_selection(parser)
     parser.add_argument("--json", action="store_true", help="print JSON, with every link")
 
 
 def run(arguments: argparse.Namespace) -> int:
     tree, settings = open_project()
     if arguments.paths:
-        settings = replace(settings, paths=tuple(_in_project(tree, p) for p in arguments.paths))
+        paths = (tree.relative(Path(each).absolute()) or each for each in arguments.paths)
+        settings = replace(settings, paths=tuple(paths))
     specs = load_specs(tree, settings, arguments.feature)
     linking = link_tests(tree, specs, (), settings)
     links: dict[str, list[Link]] = defaultdict(list)
@@ -63,13 +58,6 @@ def run(arguments: argparse.Namespace) -> int:
         _show_feature(screen, feature, f"{feature.name}:" if several else "", links)
     _show_problems(screen, findings, levels, specs.blockers)
     return 0
-
-
-def _in_project(tree: SourceTree, typed: str) -> str:
-    path = tree.relative(Path(typed).absolute())
-    if path is None:
-        raise InputError(f"is outside the project {tree.root}", typed)
-    return path
 
 
 def _described(feature: Feature, links: Mapping[str, Sequence[Link]]) -> object:

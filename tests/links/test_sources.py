@@ -2,6 +2,8 @@
 
 import pytest
 
+from specgate_analyzers.errors import InputError
+
 LAST_TRIP = "the-captains-last-trip"
 
 
@@ -217,3 +219,10 @@ def test_a_spec_may_name_its_tests(link):
     assert [each.criterion for each in linking.findings if each.rule == "named-test-missing"] == [
         "AC-4"
     ]
+
+
+def test_too_wide_a_range_is_refused_only_if_it_is_one_of_criteria(link):
+    assert linked(link({"test_f.py": 'def test_a(): "Seats SEAT-0001..9999, for E1"'})) == ["E1"]
+    for source in ('def test_a(): "FER-1..9999"', '@mark.spec("FER-1..9999")\ndef test_a(): ...'):
+        with pytest.raises(InputError, match=r"test_f\.py:1: the range FER-1\.\.9999"):
+            link({"test_f.py": source})

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
+from specgate_analyzers.places import Place
 from specgate_analyzers.specs.ids import Key, find_mentions, key_of, words_of
 from specgate_analyzers.specs.model import Feature
 from specgate_analyzers.specs.names import Names, other_spelling
@@ -89,7 +90,9 @@ class Catalog:
         owners = self._owners.get(key) or self._owners.get(other_spelling(key, context.story), [])
         return self._targets(owners[:10], key, context.story)
 
-    def find_marked(self, marker: str, context: Context) -> list[list[Target]]:
+    def find_marked(
+        self, marker: str, context: Context, place: Place | None = None
+    ) -> list[list[Target]]:
         """A marker holds one name, or a list or range of IDs."""
         prefix, _, name = marker.partition(":")
         if not self.feature_called(prefix) or not name:
@@ -98,12 +101,12 @@ class Catalog:
             return [targets]
         if titled := self.find_title(name, context):
             return [titled]
-        several = list(find_mentions(name))
-        return (
-            [self._find_anywhere(key_of(e.id), context, prefix) for e in several]
-            if len(several) > 1
-            else [[]]
+        several = list(
+            find_mentions(name, place.file, place.line) if place else find_mentions(name)
         )
+        if len(several) < 2:
+            return [[]]
+        return [self._find_anywhere(key_of(each.id), context, prefix) for each in several]
 
     def find_title(self, title: str, context: Context) -> list[Target]:
         owners = self._titles.get(title_key(title), {})

@@ -50,7 +50,7 @@ class Pointers:
     ) -> Iterator[Pointer]:
         context = self._scope(test)[0] if test else self._module(module)[0]
         for marker in markers:
-            for targets in self._catalog.find_marked(marker.name, context):
+            for targets in self._catalog.find_marked(marker.name, context, marker.place):
                 yield Pointer(marker.name, tuple(targets), "marker", marker.place)
 
     def in_note(self, module: str, test: StaticTest | None, note: Note) -> Iterator[Pointer]:
@@ -102,15 +102,14 @@ class Pointers:
         return context, found + (_as_group(outer[1]) if picks_its_own else outer[1])
 
     def _in_name(self, note: Note, context: Context) -> Iterator[Pointer]:
-        for reference in in_name(note.text, self._catalog.may_know):
+        for reference in in_name(note.text, self._catalog):
             if targets := self._catalog.find(reference.key, context):
                 yield Pointer(reference.name, tuple(targets), "name", note.place())
 
     def _in_prose(self, note: Note, context: Context) -> Iterator[Pointer]:
-        catalog = self._catalog
-        for each in in_prose(note, lambda name: bool(name and catalog.feature_called(name))):
+        for each in in_prose(note, self._catalog):
             here = replace(context, story=each.story) if each.story else context
-            if targets := catalog.find(each.key, here, each.feature):
+            if targets := self._catalog.find(each.key, here, each.feature):
                 yield Pointer(each.name, tuple(targets), note.source, note.place(each.offset))
 
     def _titles(self, note: Note, context: Context) -> Iterator[Pointer]:

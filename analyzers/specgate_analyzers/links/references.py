@@ -1,9 +1,10 @@
 """What a test's name or prose refers to, before we know whether any criterion answers to it."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 
+from specgate_analyzers.links.catalog import Catalog
 from specgate_analyzers.links.notes import Note
 from specgate_analyzers.specs.ids import Key, Mention, find_mentions, key_of
 from specgate_analyzers.specs.names import STORY_NUMBER
@@ -43,12 +44,12 @@ class Reference:
     story: int | None = None  # the one named just before it, for `AC2`
 
 
-def in_prose(note: Note, is_feature: Callable[[str], bool]) -> Iterator[Reference]:
+def in_prose(note: Note, catalog: Catalog) -> Iterator[Reference]:
     text = _SPELT_OUT.sub(_abbreviated, _SENTENCE.sub(_without_disclaimer, note.text))
     cue_line = _CUE_LINE.search(text)
     story, scanned = None, 0
     last: tuple[Mention, str] | None = None  # the one before, with its feature
-    for mention in find_mentions(text, note.file, note.line):
+    for mention in find_mentions(text, note.file, note.line, lambda n: catalog.may_know(key_of(n))):
         start, key = mention.start, key_of(mention.id)
         for named in STORY_NUMBER.finditer(text, scanned, start):
             story = int(named[1])
@@ -61,7 +62,7 @@ def in_prose(note: Note, is_feature: Callable[[str], bool]) -> Iterator[Referenc
             numbered[1] if numbered else "",
             last[1] if last and in_list else "",
         )
-        feature = next(filter(is_feature, offered), "")
+        feature = next((name for name in offered if name and catalog.feature_called(name)), "")
         if mention.id[0].isdigit():
             listed = cue_line and cue_line.end() <= start and _LINE_START.search(before)
             goes_on = in_list and last and last[0].id[0].isdigit()
@@ -73,10 +74,10 @@ def in_prose(note: Note, is_feature: Callable[[str], bool]) -> Iterator[Referenc
             last = None
             continue
         last = mention, feature
-        yield Reference(mention.id, _position_or(key), start, feature, story)
+        yield Reference(mention.id, _with_short_cue(key), start, feature, story)
 
 
-def in_name(name: str, is_known: Callable[[Key], bool]) -> Iterator[Reference]:
+def in_name(name: str, catalog: Catalog) -> Iterator[Reference]:
     """Runs of whole words, the longest first: `test_fr_003a_x`, `TestAC01`, `test_us2_as1`."""
     spaced = _HUMPS.sub("_", re.sub("(?i)e2e", "", name))
     words = _NAME_WORDS.findall(spaced) if any(map(str.isdigit, name)) else []
@@ -86,8 +87,8 @@ def in_name(name: str, is_known: Callable[[Key], bool]) -> Iterator[Reference]:
             if words[start][0].isdigit() or words[end - 1].isalpha():
                 continue
             written = "-".join(words[start:end])
-            key = _position_or(key_of(written))
-            if key[:1] != ("us",) and is_known(key):
+            key = _with_short_cue(key_of(written))
+            if key[:1] != ("us",) and catalog.may_know(key):
                 yield Reference(written.upper(), key)
                 start = end - 1
                 break
@@ -112,7 +113,7 @@ def _is_plain_word(name: str, key: Key) -> bool:
     return key[0] == "us" or (len(str(key[0])) == 1 and name[0].islower())
 
 
-def _position_or(key: Key) -> Key:
-    """`req_1_2` is 1.2."""
+def _with_short_cue(key: Key) -> Key:
+    """`requirement_1_2` is spelt as `req_1_2`, which stands for 1.2."""
     is_position = len(key) == 3 and key[0] in _NUMBER_PREFIXES and isinstance(key[2], int)
     return ("req", *key[1:]) if is_position else key

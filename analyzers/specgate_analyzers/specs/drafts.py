@@ -13,7 +13,6 @@ class Story:
 
     title: str
     written: str = ""  # its number in its title
-    priority: str = ""
     named: bool = False  # its title says that it is a story
     number: int = 0  # the one in positions
 

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -74,45 +74,51 @@ def slug(title: str) -> str:
     return "-".join(words_of(title))
 
 
-def find_mentions(text: str, file: str | None = None, line: int | None = None) -> Iterator[Mention]:
-    """Each ID-like token, with ranges (`AC-01..05`) and short lists (`FR-001/002`) spelt out."""
+def find_mentions(
+    text: str,
+    file: str | None = None,
+    line: int | None = None,
+    is_id: Callable[[str], bool] = bool,
+) -> Iterator[Mention]:
+    """Each ID-like token, with ranges (`AC-01..05`) and short lists (`FR-001/002`) spelt out.
+
+    Too wide a range is refused where `file` is given and its start `is_id`; else it is no range.
+    """
     position = 0
     while found := _MENTION.search(text, position):
         first, position = found["id"], found.end()
         if joined := _JOINED_ENDS.fullmatch(first):
             first, position = joined["first"], found.start("id") + joined.end("first")
-        names = [first]
-        if (span := _RANGE.match(text, position)) and (
-            further := _spell_out(first, span["end"], span["dash"], file, line)
-        ):
-            names, position = further, span.end()
+        names, span = [first], _RANGE.match(text, position)
+        stem, numbers = _range(first, span["dash"], span["end"]) if span else ("", range(0))
+        if span and len(numbers) > MAX_RANGE and file and is_id(first):
+            message = f"the range {first}{span[0]} holds more than {MAX_RANGE:,} IDs: name fewer"
+            raise InputError(message, file, line)
+        if span and 1 < len(numbers) <= MAX_RANGE:
+            digits = len(first) - len(stem)
+            names, position = [f"{stem}{number:0{digits}d}" for number in numbers], span.end()
         elif part := _SUB_NUMBER.match(text, position):
             names, position = [first + part[0]], part.end()
         while (more := _MORE.match(text, position)) and (name := _abbreviated(first, more)):
             names.append(name)
             position = more.end()
-        yield from (
-            Mention(name, found.start(), position, found["feature"] or "") for name in names
-        )
+        yield from (Mention(n, found.start(), position, found["feature"] or "") for n in names)
 
 
-def _spell_out(first: str, last: str, dash: str, file: str | None, line: int | None) -> list[str]:
+def _range(first: str, dash: str, last: str) -> tuple[str, range]:
     low, high = _LAST_NUMBER.search(first), _LAST_NUMBER.search(last)
-    if not low or not high:
-        return []
+    if not low or not high or not low.start():
+        return "", range(0)
     stem, other_stem = first[: low.start()], last[: high.start()]
-    same_stem = key_of(other_stem) == key_of(stem) or (other_stem and stem.endswith(other_stem))
-    # "AC-1 to 5 users" and "AC-1 - 3 retries" are prose; a range in words repeats its prefix.
-    short = not other_stem and (dash == "-" or not (dash.strip().isalpha() or dash == " - "))
-    count = int(high[0]) - int(low[0]) + 1
-    if not stem or count < 2 or not (same_stem or short):
-        return []
-    if count > MAX_RANGE:
-        if dash == "-" and not other_stem:
-            return []  # such as CVE-2021-44228
-        message = f"the range {first}{dash}{last} holds more than {MAX_RANGE:,} IDs"
-        raise InputError(f"{message}: name fewer", file, line)
-    return [f"{stem}{int(low[0]) + step:0{len(low[0])}d}" for step in range(count)]
+    numbers = range(int(low[0]), int(high[0]) + 1)
+    if other_stem:
+        fits = key_of(other_stem) == key_of(stem) or stem.endswith(other_stem)
+    elif dash == "-":
+        fits = len(numbers) <= MAX_RANGE  # else an ID such as CVE-2021-44228
+    else:
+        # "AC-1 to 5 users" and "AC-1 - 3 retries" are prose; a range in words repeats its prefix.
+        fits = not (dash.strip().isalpha() or dash == " - ")
+    return stem, numbers if fits else range(0)
 
 
 def _abbreviated(first: str, more: re.Match[str]) -> str:

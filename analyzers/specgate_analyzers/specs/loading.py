@@ -22,8 +22,9 @@ from specgate_analyzers.specs.model import Feature
 from specgate_analyzers.specs.reading import SpecReading, read_spec
 from specgate_analyzers.specs.selection import Specs
 
-_WHAT_COUNTS = (
-    'list them under a heading such as "Acceptance Criteria", or as WHEN ... THEN ... sentences'
+_ADVICE = (
+    'list the criteria under a heading such as "Acceptance Criteria", or write them as '
+    "WHEN ... THEN ... sentences"
 )
 
 
@@ -94,20 +95,15 @@ def _read_others(tree: SourceTree, files: list[SpecFile], settings: Settings) ->
 def _no_criteria(readings: Sequence[SpecReading]) -> InputError:
     first, more = readings[0], len(readings) - 1
     line = min((finding.place.line for finding in first.findings), default=None)
-    others = f" (nor do the other {more} files hold any)" if more > 1 else ""
-    others = f" (nor does {readings[1].feature.spec} hold any)" if more == 1 else others
-    return InputError(f"{first.emptiness}{others}. {_advice()}", first.feature.spec, line)
-
-
-def _advice() -> str:
-    return f"A spec needs criteria: {_WHAT_COUNTS}"
+    others = f", and no other of the {len(readings)} specs has criteria" if more else ""
+    return InputError(f"{first.emptiness}{others}: {_ADVICE}", first.feature.spec, line)
 
 
 def _blockers(readings: Sequence[SpecReading]) -> Iterator[Blocker]:
     for each in readings:
         if each.emptiness and not each.is_template:
             feature = each.feature
-            yield Blocker(f"{feature.spec} {each.emptiness}", _advice(), feature.name)
+            yield Blocker(f"{feature.spec} {each.emptiness}", _ADVICE, feature.name)
 
 
 def _of_tasks(readings: Sequence[SpecReading], tasks: Sequence[str]) -> Iterator[Feature]:

@@ -66,7 +66,7 @@ def _assemble(
     blanks = [Place(file, d.line, d.text) for d in reading.drafts if d.placeholder]
     drafts = [draft for draft in reading.drafts if not draft.placeholder]
     if blanks and all(NEEDS_CLARIFICATION.search(draft.text) for draft in drafts):
-        why = "is an unfilled template: its criteria are only placeholders"
+        why = "is an unfilled template"
         return SpecReading(blank, (unfilled_template(blanks, None),), True, why)
     if not drafts:
         return SpecReading(

@@ -129,7 +129,7 @@ def _tests_by_criterion(document: Document, names: Names, own: set[int]) -> dict
         named = tests_named_in(text)
         if not named or len(named) > 20:
             continue
-        for mention in find_mentions(_claiming_part(block, text), document.file, block.line):
+        for mention in find_mentions(_claiming_part(block, text)):
             members = None if mention.id[0].isdigit() else names.resolve(key_of(mention.id))
             if members and len(members) == 1 and not mention.id.islower():
                 tests[members[0]] += named

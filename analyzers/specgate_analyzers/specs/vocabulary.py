@@ -85,7 +85,8 @@ _ROLES: tuple[tuple[Role, str], ...] = (
     ),
     (
         "aside",
-        r"(independent test|teste independente|prueba independiente|why\b|rationale|user story"
+        r"(independent test|teste independente|prueba independiente"
+        r"|why\b|rationale|(primary )?user story"
         r"|(\w+ )?notes?|notas?|observacoes|(\w+ )?dependenc\w+|risks?|riscos|references?|related"
         r"|(\w+ )?tasks|tarefas|definition of (done|ready)|dod|sign.?off|approvals?|evidence"
         r"|success (criteria|metrics)|criterios de (sucesso|exito)|measurable outcomes|goals"
@@ -93,7 +94,7 @@ _ROLES: tuple[tuple[Role, str], ...] = (
         r"|key entities|known (issues|limitations|gaps)|limitations|prerequisites"
         r"|how to \w+|verification|verify|verified by|problem statement|(\w+ ){0,2}gaps"
         r"|(manual |automated )?test(s|es|ing)?( required| plan| data| files?| approach| strategy)?"
-        r"|constitution \w+|implementation|files|examples?|priority|owner|sources?)\W*(\(|$)",
+        r"|constitution \w+|implementation|files?|examples?|priority|owner|sources?)\W*(\(|$)",
     ),
 )
 _ROLE_PATTERNS = tuple((role, re.compile(pattern)) for role, pattern in _ROLES)

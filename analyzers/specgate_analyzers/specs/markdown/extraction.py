@@ -129,7 +129,7 @@ class _Walk:
         context = replace(context, priority=priority[0] if priority else context.priority)
         numbered = _NUMBERED.match(title)
         written = (named["number"] or "") if named else numbered[1] if numbered else ""
-        story = Story(title, written, context.priority, named is not None)
+        story = Story(title, written, named is not None)
         if named is None:
             return replace(context, story=story)
         self.reading.stories.append(story)

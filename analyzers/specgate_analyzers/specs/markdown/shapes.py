@@ -20,7 +20,7 @@ def is_formal(run: Run) -> bool:
     text = "\n".join(each.text for part in run for each in part.walk())
     if not split_clauses(text).formal:
         return False
-    if run[0].kind == "item" or len(run) > 1 or leading_id(text):
+    if run[0].kind == "item" or leading_id(text) or any(step_of(each.text) for each in run[1:]):
         return True
     return step_of(text) is not None and _LOUD.search(text) is not None
 
