@@ -17,6 +17,7 @@ from pytest_specgate.recording.snapshots import (
     class_attribute,
     module_of,
     name_of,
+    namespace_of,
     shape_of,
 )
 from specgate_analyzers.assertions.syntax import is_checking_name
@@ -24,7 +25,7 @@ from specgate_analyzers.assertions.trace import Origin, RawCallee
 
 _STANDARD_FOLDER = sysconfig.get_path("stdlib")
 _MOST_WRAPPERS = 8
-_module_namespace = ModuleType.__dict__["__dict__"].__get__
+_module_namespace = namespace_of(ModuleType)["__dict__"].__get__
 _LIBRARY_CHECK = re.compile(
     r"""pytest_check\.check_functions\.(?!fail|check_func)
       | _pytest\.\S*\.(ExceptionInfo\.match|WarningsRecorder\.pop)
@@ -86,8 +87,11 @@ class Callees:
             return False
         if self._helpers and self._helpers.search(f"{module}.{name}"):
             return True
-        # The checks inside test code are recorded one by one.
-        return origin != "test" and (
+        # The checks inside test code are recorded one by one, and the project's own
+        # `assert_allowed` is code under test.
+        if origin == "test" or (origin == "project" and "test" not in module):
+            return False
+        return (
             is_checking_name(name.rpartition(".")[2])
             or _LIBRARY_CHECK.match(f"{module}.{name}") is not None
         )

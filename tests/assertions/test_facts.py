@@ -75,8 +75,14 @@ FACTS = {
         ("raises", "", "DockFull Refused Exception BaseException object"),
         ("matches", "", "no room"),
     ],
-    "m = mock.Mock(); bikes.bill(m, 'ines', 10); m.debit.assert_called_once_with('ines', cents=220)": [
-        ("equals", "Mock.debit", {"0": "ines", "cents": 220}),
+    "for k, v in {'docks': 4}.items(): assert bikes.city_map()[k] == v": [
+        ("equals", "city_map.docks", 4)
+    ],
+    "assert {'docks': 4}.items() <= bikes.city_map().items()": [
+        ("contains", "city_map", {"docks": 4})
+    ],
+    "m = mock.Mock(); bikes.bill(m, 'i', 10); m.debit.assert_called_once_with('i', cents=220)": [
+        ("equals", "Mock.debit", {"0": "i", "cents": 220}),
         ("call-count", "Mock.debit", 1),
     ],
 }

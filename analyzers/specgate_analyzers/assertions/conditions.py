@@ -178,8 +178,28 @@ class ConditionReader:
             return near
         if claim.relation in ("equals", "at-least") and (mapping := self._keys_of(subject)):
             return replace(claim, relation="has-key", subject=mapping, actual=self.value(mapping))
+        if claim.relation == "at-least" and (pairs := self._pairs_within(claim)):
+            return pairs
+        claim.key = self._variable_key(subject)
         claim.of_mock = not set(_MOCK_RECORDS).isdisjoint(subject.path)
         return claim
+
+    def _variable_key(self, subject: Term) -> str:
+        match subject.node:
+            case (
+                ast.Subscript(_, ast.Name() as key)
+                | ast.Call(ast.Name("getattr"), [_, ast.Name() as key, *_])
+                | ast.Call(ast.Attribute(_, "get"), [ast.Name() as key, *_])
+            ) if subject[key].literal.scalar is None:
+                name = self.value(subject[key]).scalar
+                return name if isinstance(name, str) else ""
+        return ""
+
+    def _pairs_within(self, claim: Claim) -> Claim | None:
+        """`reply.items() >= {"id": 1}.items()`"""
+        sides = (claim.subject, claim.expected)
+        whole, part = (e.holder if e and last_name(e.node) == "items" else None for e in sides)
+        return self.relate("contains", whole, part) if whole and part else None
 
     def _nearness(self, claim: Claim) -> Claim | None:
         """`abs(a - b) < 0.01`"""

@@ -77,7 +77,7 @@ def _facts(claim: Claim) -> Iterator[Fact]:
     yield Fact(
         relation=relation,
         subject=subject.text,
-        path=() if claim.of_error else subject.path,
+        path=() if claim.of_error else (*subject.path, *filter(None, [claim.key])),
         expected=claim.wanted,
         actual=claim.actual,
         aliases=subject.aliases,

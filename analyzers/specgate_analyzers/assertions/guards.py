@@ -77,7 +77,7 @@ def _fate(frame: Frame, node: ast.AST, failure: Failure) -> str:
             break
         fate = ""
         if isinstance(above, TRY):
-            fate = _fate_in_try(frame.outline, above, below, failure)  # type: ignore[arg-type]
+            fate = _fate_in_try(frame, above, below, failure)
         elif isinstance(above, ast.With | ast.AsyncWith) and below in above.body:
             fates = (_fate_in_with(frame, item.context_expr, failure) for item in above.items)
             fate = next(filter(None, fates), "")
@@ -87,12 +87,14 @@ def _fate(frame: Frame, node: ast.AST, failure: Failure) -> str:
     return ""
 
 
-def _fate_in_try(outline: Outline, attempt: ast.Try, below: ast.AST, failure: Failure) -> str:
-    leaves = ast.Return | ast.Continue | ast.Break
+def _fate_in_try(frame: Frame, attempt: ast.Try, below: ast.AST, failure: Failure) -> str:
+    outline, leaves = frame.outline, ast.Return | ast.Continue | ast.Break
     if below not in attempt.finalbody and any(isinstance(e, leaves) for e in attempt.finalbody):
         return "the `finally` block discards its failure"
     handlers = attempt.handlers if below in attempt.body else []
-    handler = next((h for h in handlers if h.type is None or _catches([h.type], failure)), None)
+    handler = next(
+        (h for h in handlers if h.type is None or _catches(frame, [h.type], failure)), None
+    )
     if handler is None:
         return ""
     inside = [each for each in walk(handler) if isinstance(each, ast.stmt)]
@@ -114,7 +116,9 @@ def _fate_in_with(frame: Frame, manager: ast.expr, failure: Failure) -> str:
         return ""
     if name in ("suppress", "raises") or name.startswith("assertRaises"):
         kinds = call.args if name == "suppress" else call.args[:1]
-        return f"`{made.source}` discards its failure" if _catches(kinds, failure) else ""
+        return (
+            f"`{made.source}` discards its failure" if _catches(made.frame, kinds, failure) else ""
+        )
     callee = made.callee
     if found := frame.scene.code.function(callee):
         outline, function = found
@@ -139,8 +143,8 @@ def _exit_swallows(scene: Scene, file: str, class_name: str) -> bool:
     return False
 
 
-def _catches(kinds: Iterable[ast.expr], failure: Failure) -> bool:
-    names = {last_name(each) for kind in kinds for each in walk(kind)}
+def _catches(frame: Frame, kinds: Iterable[ast.expr], failure: Failure) -> bool:
+    names = {last_name(each) for kind in kinds for each in walk(frame.term(kind).origin.node)}
     if failure == "outcome" and {"fail", "Exception"} <= names:
         return True
     return failure == "error" or not names.isdisjoint(_CAUGHT_AS[failure])

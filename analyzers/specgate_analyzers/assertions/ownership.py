@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 
 from specgate_analyzers.assertions.claims import Claim
+from specgate_analyzers.assertions.model import Value
 from specgate_analyzers.assertions.outline import Binding, Outline, walk
 from specgate_analyzers.assertions.syntax import Function, is_checking_name, last_name
 from specgate_analyzers.assertions.terms import Frame, Scene, Term
@@ -26,6 +27,7 @@ _READING_FUNCTIONS = frozenset(
     | {"isinstance", "type", "bool", "any", "all", "dumps", "deepcopy", "approx"}
 )
 _READING_METHODS = frozenset({"get", "keys", "items", "values", "count", "index", "copy"})
+_BLANK_FIXTURES = ("tmp_path", "capsys")
 _CARRIERS = (ast.Attribute, ast.Subscript, ast.Starred, ast.keyword, ast.Tuple, ast.List, ast.Dict)
 _CONSTANT_NAME = re.compile(r"_*[A-Z][A-Z\d_]*$")
 
@@ -43,13 +45,17 @@ def is_own_claim(claim: Claim) -> bool:
         return simple and all(is_own(frame.term(n)) for n in parts if isinstance(n, ast.expr))
     if claim.relation in ("opaque", "either") or claim.of_error or claim.of_mock:
         return is_self_contained(claim.subject.frame.scene)
-    origin = claim.subject.origin
-    is_parameter = origin.binding is not None and origin.binding.kind == "parameter"
-    rows = parametrized(origin.frame, origin.source) if is_parameter else None
-    from_row = rows is not None and origin[rows].is_constant and claim.actual.kind == "scalar"
-    return (from_row or is_own(claim.subject)) and (
-        claim.expected is None or is_own(claim.expected)
-    )
+    sides = ((claim.subject, claim.actual), (claim.expected, claim.wanted))
+    return all(not term or is_own(term) or _is_row_scalar(term, value) for term, value in sides)
+
+
+def _is_row_scalar(term: Term, value: Value) -> bool:
+    """A number or text from a parametrize row is the same after a call as before."""
+    origin = term.origin
+    if value.kind != "scalar" or origin.binding is None or origin.binding.kind != "parameter":
+        return False
+    rows = parametrized(origin.frame, origin.source)
+    return rows is not None and origin[rows].is_constant
 
 
 def is_self_contained(scene: Scene) -> bool:
@@ -116,9 +122,9 @@ def _made_here(term: Term, untouched: bool) -> bool:
     key = "untouched" if untouched else "made here"
     if key not in term.memo:
         term.memo[key] = False  # a definition that leads back to itself proves nothing
-        term.memo[key] = _is_pure(term.node) and all(
-            _name_made_here(name, untouched) for name in term.names()
-        )
+        names = (_name_made_here(name, untouched) for name in term.names())
+        elsewhere = term.callee is not None and term.callee.origin == "project"
+        term.memo[key] = not elsewhere and all(names) and _is_pure(term.node)
     return term.memo[key]
 
 
@@ -163,11 +169,14 @@ def _parameter_made_here(home: Frame, name: str, binding: Binding, untouched: bo
         return True  # of a lambda, which is judged with the expression that holds it
     if argument := home.argument(name):
         return _made_here(argument, untouched)
-    if home.function is not home.scene.test and not fixture_decorator(home.function):
+    given_by_pytest = home.function is home.scene.test or fixture_decorator(home.function)
+    if name == "self" or not given_by_pytest:
         return False
     if rows := parametrized(home, name):
         return _made_here(home.scene.frame(home.outline, None).term(rows), untouched)
     found = next(_fixtures_named(home.scene, name), None)
+    if found is None and not untouched:
+        return name in _BLANK_FIXTURES
     if found is None or (untouched and _is_shared(home.scene, found[0], name)):
         return False
     outline, fixture = found

@@ -10,7 +10,6 @@ from specgate_analyzers.assertions.conditions import ConditionReader, with_range
 from specgate_analyzers.assertions.grading import facts_of, flaw_of, mildest
 from specgate_analyzers.assertions.guards import (
     Failure,
-    Step,
     demands_error,
     loss,
     optional_handler,
@@ -62,9 +61,9 @@ class Site:
         self.scene, self._stack, self._phase = scene, stack, phase
         self.outline = scene.code.outline(file)
         self.node: Located | None = self.outline.sites.get(position)
-        *callers, (frame, _) = scene.steps(stack) or [(scene.frame(self.outline, None), None)]
-        self.frame: Frame = frame
-        self._callers: list[Step] = [(each, at) for each, at in callers if at]
+        steps = scene.steps(stack)
+        self.frame = steps[-1][0] if steps else scene.frame(self.outline, None)
+        self._callers = steps[:-1]
 
     @cached_property
     def place(self) -> Place:
@@ -73,8 +72,7 @@ class Site:
 
     @cached_property
     def via(self) -> tuple[Place, ...]:
-        steps = ((frame.outline, at) for frame, at in self._callers if isinstance(at, ast.stmt))
-        return tuple(o.place(at) for o, at in steps if o.is_test_code)
+        return tuple(f.outline.place(at) for f, at in self._callers if f.outline.is_test_code)
 
     @cached_property
     def phase(self) -> Phase:
@@ -238,7 +236,7 @@ class Site:
         """Whether the test came here by its own calls, not through the project or a fake."""
         call, function = self.frame.call, self.frame.function
         if call is None or function is None:
-            return not self._callers
+            return not self._callers or function is self.scene.test
         is_method = isinstance(self.outline.parent[function], ast.ClassDef)
         of_fake = is_method and last_name(getattr(call.func, "value", None)) != "self"
         return not of_fake and all(frame.outline.is_test_code for frame, _ in self._callers)

@@ -12,7 +12,7 @@ _TRANSPARENT = frozenset(
     {"len", "set", "frozenset", "sorted", "list", "tuple", "type", "abs", "fabs", "bool", "keys"}
     | {"isinstance", "issubclass", "hasattr", "isclose", "allclose", "array_equal", "equals"}
     | {"search", "match", "fullmatch", "startswith", "endswith", "issubset", "issuperset"}
-    | {"all", "any"}
+    | {"all", "any", "items", "getattr", "get"}
 )
 
 
@@ -95,6 +95,8 @@ def operands(node: ast.expr, repeated: bool = False) -> Iterator[tuple[ast.expr,
         case ast.Call(function, arguments) if last_name(function) in _TRANSPARENT:
             owner = [function.value] if isinstance(function, ast.Attribute) else []
             inner, keep = [*owner, *arguments, *(each.value for each in node.keywords)], True
+        case ast.Subscript(_, ast.Name() as key):
+            inner, keep = [key], True
         case ast.BinOp(left, ast.Sub(), right):
             inner, keep = [left, right], True
         case _:

@@ -31,6 +31,7 @@ class Code:
     def __init__(self, tree: SourceTree) -> None:
         self.tree = tree
         self._outlines: dict[str, Outline] = {}
+        self._unreadable = {""}
 
     def outline(self, file: str) -> Outline:
         if file not in self._outlines:
@@ -39,8 +40,9 @@ class Code:
 
     def readable(self, file: str) -> Outline | None:
         try:
-            return self.outline(file) if file else None
+            return None if file in self._unreadable else self.outline(file)
         except UnreadableSource:
+            self._unreadable.add(file)
             return None
 
     def function(self, callee: Callee | None) -> tuple[Outline, Function] | None:
