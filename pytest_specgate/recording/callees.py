@@ -18,6 +18,7 @@ from pytest_specgate.recording.snapshots import (
     module_of,
     name_of,
     namespace_of,
+    plain_text,
     shape_of,
 )
 from specgate_analyzers.assertions.syntax import is_checking_name
@@ -101,7 +102,8 @@ class Callees:
         if cls is FunctionType:
             code = target.__code__
             origin, file = self.home(code.co_filename)
-            return (origin, f"{target.__module__}", target.__qualname__, file, code.co_firstlineno)
+            module = target.__module__ if type(target.__module__) is str else ""
+            return (origin, module, plain_text(target.__qualname__), file, code.co_firstlineno)
         if cls is BuiltinFunctionType:
             module = target.__module__ or module_of(type(target.__self__))
             return (self._home_of_module(module)[0], module, target.__name__, "", 0)
@@ -122,8 +124,6 @@ class Callees:
         return (origin, module_of(cls), name_of(cls), file, 0)
 
     def _home_of_module(self, name: str) -> tuple[Origin, str]:
-        if name.partition(".")[0] in sys.stdlib_module_names and name not in sys.modules:
-            return ("standard", "")
         module = sys.modules.get(name)
         if not issubclass(type(module), ModuleType):
             return ("library", "")

@@ -2,7 +2,6 @@
 
 import ast
 import marshal
-import os
 import re
 import sys
 from collections.abc import Sequence
@@ -34,6 +33,7 @@ class ProbingFinder(MetaPathFinder):
         self.config = config
         self.probed: set[str] = set()
         self._callees = callees
+        self._searching: set[str] = set()
         self._tree = SourceTree(config.rootpath, Collection(tuple(config.getini("python_files"))))
 
     @cached_property
@@ -47,11 +47,21 @@ class ProbingFinder(MetaPathFinder):
     def find_spec(
         self, name: str, path: Sequence[str] | None = None, target: ModuleType | None = None
     ) -> ModuleSpec | None:
-        for finder in sys.meta_path[sys.meta_path.index(self) + 1 :]:
-            if hasattr(finder, "find_spec") and (spec := finder.find_spec(name, path, target)):
-                self._take_over(spec)
-                return spec
-        return None
+        # A later finder may itself ask all the others, this one included.
+        if name in self._searching:
+            return None
+        self._searching.add(name)
+        try:
+            later = sys.meta_path[sys.meta_path.index(self) + 1 :]
+            finders = (each for each in later if hasattr(each, "find_spec"))
+            spec = next(
+                filter(None, (each.find_spec(name, path, target) for each in finders)), None
+            )
+        finally:
+            self._searching.discard(name)
+        if spec:
+            self._take_over(spec)
+        return spec
 
     def _take_over(self, spec: ModuleSpec) -> None:
         loader, path = spec.loader, spec.origin or ""
@@ -99,6 +109,6 @@ class _ProbingLoader(SourceFileLoader):
 
 
 def _may_assert(path: str) -> bool:
-    with suppress(OSError), open(os.fspath(path), "rb") as source:
+    with suppress(OSError), open(path, "rb") as source:
         return re.search(rb"(?i)assert|pytest", source.read()) is not None
     return False

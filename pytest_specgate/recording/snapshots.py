@@ -29,7 +29,9 @@ UNKNOWN: RawValue = ("unknown", None, (), ())
 
 mro_of: Callable[[type], tuple[type, ...]] = type.__dict__["__mro__"].__get__
 namespace_of: Callable[[type], Mapping[str, Any]] = type.__dict__["__dict__"].__get__
-name_of: Callable[[type], str] = type.__dict__["__name__"].__get__
+_raw_name, _raw_module = (type.__dict__[each].__get__ for each in ("__name__", "__module__"))
+plain_text: Callable[[str], str] = str.__str__  # `marshal` refuses a subclass
+_STR, _INT, _FLOAT, _TUPLE, _dict_items = str, int, float, tuple, dict.items
 
 
 class Shape(NamedTuple):
@@ -66,6 +68,17 @@ def shape_of(cls: type) -> Shape:
             ref(cls, lambda _, forget=_shapes.pop: forget(key, None)),  # type: ignore[misc]
         )
     return shape
+
+
+def name_of(cls: type) -> str:
+    return plain_text(_raw_name(cls))
+
+
+def module_of(cls: type) -> str:
+    try:
+        return plain_text(_raw_module(cls))
+    except (AttributeError, TypeError):  # a class need not have one, and it need not be text
+        return ""
 
 
 def class_attribute(cls: type, name: str) -> Any:
@@ -126,7 +139,6 @@ class _Copy:
 
 
 _Reader = Callable[[_Copy, Any, Shape], RawValue]
-_STR, _INT, _FLOAT, _TUPLE, _dict_items = str, int, float, tuple, dict.items
 
 
 def _scalar(convert: Callable[[Any], Any]) -> _Reader:
@@ -249,7 +261,7 @@ _READERS: tuple[tuple[type, _Reader], ...] = (
     (bool, _scalar(lambda value: value)),
     (int, _scalar(int.__int__)),
     (float, _scalar(float.__float__)),
-    (str, _scalar(str.__str__)),
+    (str, _scalar(plain_text)),
     (bytes, _scalar(_bytes)),
     (decimal.Decimal, _scalar(decimal.Decimal.__float__)),
     (fractions.Fraction, _scalar(_fraction)),
@@ -277,11 +289,6 @@ _LIBRARY_READERS: dict[tuple[str, str], _Reader] = {
     ("pytest", "Approx"): _approximate,
     ("case", "TestCase"): _opaque,
 }
-
-
-def module_of(cls: type, read: Any = type.__dict__["__module__"].__get__) -> str:
-    module = read(cls)
-    return module if type(module) is _STR else ""
 
 
 def _reader(cls: type) -> _Reader:

@@ -75,6 +75,12 @@ WARY_TESTS = """
         gc.collect()
         assert refs[1]() is None
 
+    def test_odd_classes_do_no_harm():
+        class Text(str):
+            pass
+        nameless = eval("type('Nameless', (), {})", {})
+        assert nameless() is not type(Text("Odd"), (), {"__module__": 3})()
+
     def test_iterators_are_left_full():
         numbers = (n for n in range(3))
         assert numbers is not None
@@ -183,7 +189,7 @@ def test_the_bytecode_caches_are_kept_apart(project):
 def test_tests_cannot_tell_that_they_are_recorded(project, mode):
     project.write({"shop.py": SHOP, "test_wary.py": WARY_TESTS})
     run = project.pytest("--spec-lint", f"--assert={mode}")
-    assert "= 20 passed in" in run.output, run.output
+    assert "= 21 passed in" in run.output, run.output
 
 
 def test_failures_read_as_they_do_without_us(project):
@@ -204,3 +210,29 @@ def test_branch_coverage_is_as_it_is_without_us(project):
 
     project.write({"shop.py": SHOP, "test_branching.py": BRANCHING_TESTS})
     assert measured("--spec-lint") == measured()
+
+
+def test_a_test_that_was_imported_too_early_is_named(project):
+    run = project.write(TWO_TESTS).gate("--spec-lint", "-p", "test_shop", "-k", "weak")
+    (finding,) = run.findings(category="shallow")
+    assert (finding["severity"], finding["test"]) == ("warning", "test_shop.py::test_weak")
+    assert "imported before recording began" in finding["message"]
+
+
+def test_a_rerun_leaves_the_next_test_its_own_checks(project):
+    flaky = """
+        from shop import price
+        attempts = []
+
+        def test_flaky():
+            attempts.append(price(1))
+            assert len(attempts) == 2
+
+        def test_weak():
+            assert price(2)
+    """
+    project.write({"shop.py": SHOP, "test_shop.py": flaky})
+    run = project.gate("--spec-lint", "--reruns=1", plugins=["rerunfailures"])
+    assert [each["test"] for each in run.findings(category="shallow")] == [
+        "test_shop.py::test_weak"
+    ]

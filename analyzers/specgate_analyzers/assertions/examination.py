@@ -16,6 +16,7 @@ from specgate_analyzers.assertions.terms import Code, Scene
 from specgate_analyzers.assertions.trace import Call, Callee, Event, Phase, Stack, Trace
 from specgate_analyzers.places import Place
 from specgate_analyzers.records import TestRecord
+from specgate_analyzers.rules import no_assertion
 from specgate_analyzers.sources import SourceTree, UnreadableSource
 
 _NOTHING = TestChecks()
@@ -59,9 +60,14 @@ class Examination(Mapping[str, TestChecks]):
             try:
                 found, usual = self._examine(rows), _NOTHING
             except (UnreadableSource, RecursionError) as error:
-                found, usual = {}, TestChecks(problem=str(error))
+                found, usual = {}, self._unreadable(rows[0], str(error))
             self._found.update((row.id, found.get(row.id, usual)) for row in rows)
         return self._found[test]
+
+    def _unreadable(self, test: TestRecord, problem: str) -> TestChecks:
+        # With a spec, the judgement names the problem beside each criterion of the test.
+        findings = (no_assertion.unseen(test, problem),) if self._findings_only else ()
+        return TestChecks(findings=findings, problem=problem)
 
     def _examine(self, rows: list[TestRecord]) -> dict[str, TestChecks]:
         # Rows mostly make the same calls, and then share all that is worked out from the code.
@@ -83,7 +89,7 @@ class Examination(Mapping[str, TestChecks]):
         if not found or any(each.flaw is None for each in everything):
             return found
         if not probed and not everything and not rows[0].scenario:
-            return dict.fromkeys(found, TestChecks(problem=_UNPROBED))
+            return dict.fromkeys(found, self._unreadable(rows[0], _UNPROBED))
         scene = max(courses.values(), key=lambda course: len(course.scene.callees)).scene
         ran = frozenset(node for course in courses.values() for node in course.nodes_that_ran)
         findings = diagnose(rows[0], Body(scene, ran), list(everything))

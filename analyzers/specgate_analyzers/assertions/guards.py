@@ -19,6 +19,7 @@ _CAUGHT_AS: dict[Failure, frozenset[str]] = {
     "outcome": frozenset({"Failed", "BaseException"}),
 }
 _ADDING = ("append", "add", "put", "set")
+_TASK_STARTERS = ("create_task", "ensure_future")
 _RELAYED = "relayed"
 
 
@@ -29,9 +30,8 @@ def loss(scene: Scene, steps: Sequence[Step], stack: Stack, failure: Failure) ->
             return "" if fate == _RELAYED else fate
         if frame.function and frame.function.name == "__del__":
             return "Python ignores errors in `__del__`"
-        if isinstance(frame.function, ast.AsyncFunctionDef) and _is_abandoned(
-            scene, frame.function
-        ):
+        function = frame.function
+        if isinstance(function, ast.AsyncFunctionDef) and _is_abandoned(scene, function):
             return "nothing awaits the result of its task"
     entry, start = steps[0]
     # A plugin may run the whole test in a thread of its own.
@@ -198,11 +198,7 @@ def _is_abandoned(scene: Scene, coroutine: ast.AsyncFunctionDef) -> bool:
             quiet = any(each.arg == "return_exceptions" for each in starter.keywords)
             return quiet and isinstance(statement, ast.Expr)
         owner = last_name(getattr(starter.func, "value", None))
-        if last_name(starter) in ("create_task", "ensure_future") and owner in (
-            "",
-            "asyncio",
-            "loop",
-        ):
+        if last_name(starter) in _TASK_STARTERS and owner in ("", "asyncio", "loop"):
             if isinstance(statement, ast.Assign) and outline.parent[starter] is statement:
                 uses = outline.uses_within(last_name(statement.targets[0]), test)
                 return all(last_name(outline.parent[each]) in ("cancel", "done") for each in uses)

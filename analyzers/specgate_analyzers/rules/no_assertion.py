@@ -1,7 +1,9 @@
 from specgate_analyzers.assertions.body import Body
 from specgate_analyzers.assertions.claims import Flaw
 from specgate_analyzers.assertions.syntax import is_empty
-from specgate_analyzers.findings import Rule
+from specgate_analyzers.findings import Finding, Rule
+from specgate_analyzers.places import Place
+from specgate_analyzers.records import TestRecord
 
 RULE = Rule(
     name="no-assertion",
@@ -27,3 +29,13 @@ def find(body: Body) -> Flaw:
     if body.scene.test and is_empty(body.scene.test):
         return Flaw(RULE, "void", "the test does nothing", "write it, or mark it as skipped")
     return Flaw(RULE, "void", "the test checks nothing", "assert the result or the changed state")
+
+
+def unseen(test: TestRecord, problem: str) -> Finding:
+    return RULE.finding(
+        f"no check of this test could be seen: {problem}",
+        fix="keep the test under the rootdir, and let pytest be the first to import it",
+        place=Place(test.file, test.line),
+        test=test.function_id,
+        severity="warning",
+    )
