@@ -17,6 +17,9 @@ from specgate_analyzers.settings import Waiver
 Level = Literal["error", "blocker", "warning", "accepted"]
 TOP_GAPS = 10
 _FAILURES = ("criterion-failing", "test-failed", "collection-error")
+# As warnings these come by the dozen, and a count says as much as a list.
+_CHORES = ("criterion-uncovered", "unlinked-test")
+_FEW = 3
 _WAIVERS_NAMED = 5
 _DIFF_LINES = 6  # of each side
 _DIFF_WIDTH = 200
@@ -198,7 +201,11 @@ def top_gaps(gaps: Sequence[Gap]) -> tuple[list[Gap], list[Gap]]:
     for position, gap in enumerate(gaps):
         if gap.level in ("error", "blocker"):
             first_of_rule.setdefault(gap.rule, position)
-    preferred = dict.fromkeys([*first_of_rule.values(), *range(len(gaps))])
+    chores = Counter(g.rule for g in gaps if g.level == "warning" and g.rule in _CHORES)
+    notable = (
+        n for n, gap in enumerate(gaps) if gap.level != "warning" or chores[gap.rule] <= _FEW
+    )
+    preferred = dict.fromkeys([*first_of_rule.values(), *notable])
     chosen = set(list(preferred)[:TOP_GAPS])
     rest = [gap for position, gap in enumerate(gaps) if position not in chosen]
     return [gaps[position] for position in sorted(chosen)], rest

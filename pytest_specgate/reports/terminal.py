@@ -95,7 +95,7 @@ def _gaps(screen: Screen, overview: Overview, verbose: bool) -> None:
         _gap(screen, gap, verbose)
     if rest:
         screen.line()
-        more = f"and {len(rest)} more, which -v shows: {rules_sentence(rest)}"
+        more = f"-v shows {len(rest)} more: {rules_sentence(rest)}"
         screen.paragraph(Text("… "), Text(more))
     _blockers(screen, [gap for gap in overview.gaps if gap.level == "blocker"])
 
@@ -172,7 +172,7 @@ def _features(screen: Screen, features: Sequence[FeatureResult]) -> None:
     for name, each in zip(names, features, strict=True):
         sentence = wording.criteria_sentence(each.judgements)
         if _is_unlinked(each):
-            criteria = wording.count(len(each.judgements), "criterion", "criteria")
+            criteria = wording.count(wording.proven(each.judgements)[1], "criterion", "criteria")
             sentence = f"{criteria}, and no test is linked: run `pytest-specgate link`"
         verdict = (each.verdict.ljust(verdict_width), _VERDICT_COLOURS[each.verdict])
         lead = Text.assemble(verdict, "  ", (name.ljust(name_width), "bold"), "  ")

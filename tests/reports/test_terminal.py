@@ -19,7 +19,7 @@ def errors_in(text):
 def test_ten_gaps_are_shown_and_the_rest_are_counted(published):
     text = published(large(features=1))["terminal.txt"]
     assert errors_in(text) == 10
-    assert "and 8 more, which -v shows: " in text
+    assert "-v shows 8 more: " in text
 
 
 def test_verbose_shows_every_gap(published):
@@ -31,6 +31,15 @@ def test_verbose_shows_every_gap(published):
 def test_a_rare_error_is_not_crowded_out_by_a_common_one(published):
     result = sample(rows=[ROWS[1]] * 30 + [ROWS[4]])
     assert "loans:LOAN-31  no assertion pins a value" in published(result)["terminal.txt"]
+
+
+def test_unproven_requirements_are_counted_and_not_listed(published):
+    result = sample(rows=[ROWS[0]] + [ROWS[5]] * 9)
+    uncovered = (each for each in result.findings if each.rule == "criterion-uncovered")
+    warnings = tuple(replace(each, severity="warning", waived_by=None) for each in uncovered)
+    text = published(replace(result, findings=warnings))["terminal.txt"]
+    assert "-v shows 9 more: 9 criterion-uncovered" in text
+    assert "LOAN-" not in text
 
 
 def test_every_blocker_is_shown(published):
@@ -76,7 +85,7 @@ def test_an_ascii_console_gets_plain_signs():
     terminal.show(Overview(large()), Console(file=stream), [], verbose=False)
     text = stream.buffer.getvalue().decode()
     assert "x branch-0:LOAN-02  the spec says 409" in text
-    assert "... and " in text
+    assert "... -v shows " in text
 
 
 @pytest.mark.parametrize(

@@ -19,14 +19,14 @@ _SUBJECTS = {"status": "status|code", "exit": "exit|code", "number": r"^(?!.*len
 
 @dataclass
 class Evidence:
-    quoted: bool
+    quoted: bool = False  # whether the report spells out any of its assertions
     doubts: list[Doubt] = field(default_factory=list)
     assertions: list[Statement] = field(default_factory=list)  # those that it rests on
     context: list[Statement] = field(default_factory=list)  # all that is in their tests
 
 
 def gather(passages: Passages, citations: Sequence[Citation], quotes: Sequence[Quote]) -> Evidence:
-    evidence = Evidence(quoted=bool(quotes))
+    evidence = Evidence()
     found: list[Passage] = []
     for citation in citations:
         try:
@@ -46,6 +46,7 @@ def gather(passages: Passages, citations: Sequence[Citation], quotes: Sequence[Q
         reach = list(dict.fromkeys([*passage.statements, *following]))
         anchored.append(reach)
         quoted = [each for quote in quotes for each in _quoted(reach, quote) if each.strength]
+        evidence.quoted |= bool(quoted)
         evidence.assertions += quoted or [each for each in passage.statements if each.strength]
     if len(found) == len(citations):
         doubts = (_misquoted(quote, anchored, found) for quote in quotes)

@@ -51,7 +51,7 @@ def verdict_line(verdict: Verdict, gaps: Sequence[Gap]) -> str:
 def ranked_gaps(gaps: Sequence[Gap], cite: md.Citer, further: str, qualified: bool = False) -> str:
     top, rest = top_gaps([g for g in gaps if g.level != "accepted" and not g.relaxes_the_gate])
     if not top:
-        return ""
+        return f"Warnings: {rules_sentence(rest)}. {further}" if rest else ""
     lines = (
         f"{rank}. {LEVEL_MARKS[gap.level]} {gap_line(gap, cite, qualified)}"
         for rank, gap in enumerate(top, 1)
