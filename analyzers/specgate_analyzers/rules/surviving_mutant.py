@@ -56,6 +56,7 @@ _FIXES = {
     "outcome-value": "assert {target} as a literal, on what the code gives: not on a mock, "
     "and not against the code's own constant",
     "outcome-field": "assert the value of {target} as a literal, on what the code gives",
+    "outcome-effect": "read {target} back after the action, and assert how it has changed",
     "outcome-exception": "assert this very exception with `pytest.raises`, around the real call",
     "trigger-argument": "pass {target} with data on which it makes a difference, such as a record "
     "that it must leave out, and assert that difference",
@@ -74,7 +75,8 @@ def missed_by_own_tests(
 ) -> Finding:
     missed = f"its tests still pass when {result.mutant.description}"
     if aim.role == "outcome" or result.mutant.operator == "trigger-limit":
-        message = f"the spec says {aim.target}, but {missed}"
+        verb = "says" if result.mutant.operator == "trigger-limit" else "names"
+        message = f"the spec {verb} {aim.target}, but {missed}"
     else:
         message = f"{missed}, which breaks the criterion"
     fix = _FIXES[result.mutant.operator].format(target=aim.target)

@@ -9,6 +9,7 @@ from specgate_analyzers.judgement.model import Judgement
 from specgate_analyzers.mutants.light.arguments import argument_attacks
 from specgate_analyzers.mutants.light.attack import Attack
 from specgate_analyzers.mutants.light.codebase import Codebase
+from specgate_analyzers.mutants.light.effects import effect_attacks
 from specgate_analyzers.mutants.light.filters import filter_attacks
 from specgate_analyzers.mutants.light.general import general_mutants
 from specgate_analyzers.mutants.light.guards import guards
@@ -66,7 +67,7 @@ def _attacks(reach: Reach, leaves: Leaves, limits: Limits) -> Iterator[Attack]:
     by_target: dict[str, Attack] = {}
     for attack in triggers:
         by_target.setdefault(attack.target, attack)
-    aimed = [*outcomes.attacks(), *by_target.values()]
+    aimed = [*outcomes.attacks(), *effect_attacks(reach), *by_target.values()]
     yield from aimed
     taken = {mutant.id for attack in aimed for mutant in attack.mutants}
     for mutant in general_mutants(reach, conditions, outcomes, taken):
