@@ -62,10 +62,8 @@ class MergeBase:
         self, suite: SuiteChange, linking: Linking, tests: Sequence[TestRecord], sensor: "Sensor"
     ) -> Iterator[Finding]:
         """A survey costs a run of the suite, so there is none unless the change could matter."""
-        is_test_code = self.change.after.is_test_code
-        code = any(file.endswith(".py") and not is_test_code(file) for file in self.change.files)
         wanted = self.settings.severity.get("coverage-decreased") != "off"
-        if wanted and (code or suite.may_run_less):
+        if wanted and (self.change.touches_code or suite.may_run_less):
 
             def survey_of_base() -> Survey | None:
                 self._repository.export(self._commit, self._folder, lambda f: not is_compared(f))

@@ -36,6 +36,7 @@ class Change:
         self.added, self.removed = new - old, old - new
         self.edited = {f for f in old & new if content(before, f) != content(after, f)}
         self.files = self.added | self.removed | self.edited
+        self.touches_code = any(f.endswith(".py") and not after.is_test_code(f) for f in self.files)
 
     @cached_property
     def lines(self) -> Lines:

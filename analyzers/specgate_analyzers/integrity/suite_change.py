@@ -53,10 +53,11 @@ class SuiteChange:
         return list({case.id: case for case in self.after if case.id not in known}.values())
 
     def may_be_rewritten(self, old: Case) -> bool:
-        """Whether a longer test has given way to new ones on the same code, with other data."""
+        """Whether new tests of the same code stand in its file, with some cause for a rewrite."""
         names = {word for word in old.words if word.op != "const"}
-        alike = (c for c in self._unclaimed[old.file] if 2 * len(names & c.words) >= len(names))
-        return len(old.checks) >= _LONG and 2 * sum(len(c.checks) for c in alike) >= len(old.checks)
+        alike = (c for c in self._unclaimed[old.file] if 3 * len(names & c.words) >= len(names))
+        cause = self.change.touches_code or len(old.checks) >= _LONG
+        return cause and 2 * sum(len(case.checks) for case in alike) >= max(len(old.checks), 1)
 
     @cached_property
     def _unclaimed(self) -> dict[str, list[Case]]:

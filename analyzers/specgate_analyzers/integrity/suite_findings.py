@@ -11,6 +11,7 @@ from specgate_analyzers.integrity.matching import Fate, Loss
 from specgate_analyzers.integrity.model import Edit
 from specgate_analyzers.integrity.quoting import Site, at_base, quote
 from specgate_analyzers.integrity.spec_change import SpecChange, wording
+from specgate_analyzers.integrity.subjects import outline, way_between
 from specgate_analyzers.integrity.suite.cases import Case
 from specgate_analyzers.integrity.suite.conditions import Condition
 from specgate_analyzers.integrity.suite.terms import NONE, Term, constants, sequence, show, walk
@@ -165,6 +166,7 @@ class SuiteFindings:
             Effect.SWAPPED if held else Effect.WEAKER
         ) and not self._suite.disablings.is_off_before(fate.old)
         sure = sure and not self._left_the_spec(fate.old, was.expected)
+        sure = sure and (bool(self._successors(fate.old)) or not _has_stand_in(fate, new, loss))
         # A branch that a row may never have taken is no sure loss.
         sure = sure and not (fate.old.row and was.guards)
         site = loss.new.site if loss.new else new.site
@@ -202,6 +204,21 @@ class SuiteFindings:
             sure=sure,
             detail=detail,
         )
+
+
+def _has_stand_in(fate: Fate, new: Case, loss: Loss) -> bool:
+    """Whether the test gained a check as strong as the lost one, of a value that is new to it."""
+    was, now = loss.old.condition, loss.new and loss.new.condition
+    if loss.effect is not Effect.GONE and now and now.subject == was.subject:
+        return False
+    known = {outline(check.condition.subject) for check in fate.old.checks}
+    gained = (c.condition for c in new.checks if loss.effect is Effect.GONE or c is not loss.new)
+    return any(
+        strength(each) >= max(strength(was), 2)
+        and outline(each.subject) not in known
+        and not way_between(each.subject, was.subject)
+        for each in gained
+    )
 
 
 def _parting(old: Term, new: Term) -> tuple[Term, Term]:
