@@ -21,7 +21,8 @@ from specgate_analyzers.sources import SourceTree
 
 _LIVE_CHUNK, _DISK_CHUNK = 40, 12
 _KILLERS_KEPT = 8
-_FIRST_FUNCTIONS = 8
+# A fresh import pays for each test file that it collects; the whole suite comes later anyway.
+_FIRST_FUNCTIONS, _MOST_NEARBY = 3, 25
 
 
 class Campaign:
@@ -96,9 +97,10 @@ class Campaign:
             tests = self._order(site, killers)
             functions = [*dict.fromkeys(map(function_id, tests))][:_FIRST_FUNCTIONS]
             first = [test for test in tests if function_id(test) in functions]
+            rest = [test for test in tests if function_id(test) not in functions]
             attempt = self._shortcuts.hunt(worker, site, first, live=False)
-            if attempt.missed and len(first) < len(tests):
-                attempt = self._shortcuts.hunt(worker, site, tests, live=False)
+            if attempt.missed and rest:
+                attempt = self._shortcuts.hunt(worker, site, rest, live=False)
             if attempt.refused:  # the IDs of rows can change with a mutant
                 functions = [*dict.fromkeys(map(function_id, tests))]
                 attempt = self._shortcuts.hunt(worker, site, functions, live=False)
@@ -108,9 +110,11 @@ class Campaign:
     def _order(self, site: Site, killers: Sequence[str]) -> list[str]:
         """The last killers of its function, its criteria's tests, then the others."""
         likeliest_first = self._suite.likeliest_first
-        others = dict.fromkeys((*likeliest_first(site.tests), *likeliest_first(site.nearby)))
+        nearby = likeliest_first(site.nearby)
+        others = [*likeliest_first(site.tests), *(nearby if site.swap else nearby[:_MOST_NEARBY])]
         own = {name for criterion in self._aimed_at(site) for name in self._own_tests[criterion]}
-        aimed = [test for test in others if test in own or function_id(test) in own] if own else []
+        candidates = (*site.tests, *site.nearby) if own else ()
+        aimed = [test for test in candidates if test in own or function_id(test) in own]
         return list(dict.fromkeys((*aimed, *killers, *others)))
 
     def _note(self, site: Site, attempt: Attempt, killers: list[str], *, live: bool) -> None:

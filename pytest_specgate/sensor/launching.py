@@ -47,7 +47,9 @@ def launch_order(original: Original, space: Workspace, may_fork: bool) -> Launch
         return original.moved(str(text), space.root)
 
     own = [f"--rootdir={space.root}", f"--basetemp={space.session_files / 'pytest'}"]
-    own += ["--assert=plain", f"--override-ini=cache_dir={space.session_files / 'cache'}"]
+    own.append("--assert=plain")
+    if invocation.uses_cache:
+        own.append(f"--override-ini=cache_dir={space.session_files / 'cache'}")
     if invocation.settings_file and Path(moved(invocation.settings_file)).exists():
         own.append(f"--config-file={moved(invocation.settings_file)}")
     given = [moved(word) for word in invocation.arguments]

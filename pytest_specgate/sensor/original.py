@@ -27,13 +27,14 @@ class Invocation:
     import_path: tuple[str, ...] = ()
     settings_file: Path | None = None
     test_patterns: tuple[str, ...] = ()
+    uses_cache: bool = False
     pytest_folders: frozenset[Path] = frozenset()  # its cache and temp files
 
     @classmethod
     def of(cls, config: pytest.Config) -> "Invocation":
         environment, import_path = config.stash.get(STARTING_POINT, (os.environ, sys.path))
         folders = [config.option.basetemp]
-        if config.pluginmanager.has_plugin("cacheprovider"):
+        if uses_cache := config.pluginmanager.has_plugin("cacheprovider"):
             folders.append(config.rootpath / os.path.expanduser(config.getini("cache_dir")))
         return cls(
             root=config.rootpath,
@@ -43,6 +44,7 @@ class Invocation:
             import_path=tuple(map(str, import_path)),
             settings_file=config.inipath,
             test_patterns=tuple(config.getini("python_files")),
+            uses_cache=uses_cache,
             pytest_folders=frozenset(Path(folder).resolve() for folder in folders if folder),
         )
 

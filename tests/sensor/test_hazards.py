@@ -67,10 +67,10 @@ def test_data_is_copied_and_no_link_lets_a_write_through(project):
     root = project.copy_fixture("data-files").root
     (root / "tariffs").rename(root / "kept")
     (root / "tariffs").symlink_to(root / "kept")
-    (root / "above").symlink_to(root.parent)
+    (root / ".above").symlink_to(root.parent)
     os.mkfifo(root / "pipe")
     run = project.gate(*FULL)
-    (root / "above").unlink()
+    (root / ".above").unlink()
     assert_fates_as_commented(project, run)
     assert project.read("kept/zones.txt") == "40\n"
 
