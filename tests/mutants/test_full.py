@@ -1,6 +1,5 @@
 """The full tier's mutants: where they are, that they compile, and their IDs."""
 
-import ast
 import sys
 import types
 
@@ -163,10 +162,11 @@ def test_a_mutant_knows_its_statement(tmp_path):
     assert [(m.line, m.statement) for m in numbers] == [(1, (1, 4)), (3, (1, 4)), (6, (5, 6))]
 
 
-def test_a_long_chain_of_operators_does_not_overflow(tmp_path):
-    code = "x = " + " or ".join(["a"] * 60)
-    assert all(ast.parse(each) for each in outcomes(tmp_path, code, operators="specgate"))
-    assert len(mutate(tmp_path, code, operators="specgate")) == 59
+@pytest.mark.parametrize(("operator", "links"), [(" or ", 40), (" + ", 300)])
+def test_each_link_of_a_long_chain_gets_its_mutant(tmp_path, operator, links):
+    code = "x = " + operator.join(["(a)"] * (links + 1))
+    changed = outcomes(tmp_path, code, operators="specgate")
+    assert [each.count(operator) for each in changed] == [links - 1] * links
 
 
 def test_a_file_that_does_not_parse_is_named(tmp_path):

@@ -15,24 +15,36 @@ from specgate_analyzers.mutants.syntax import Located
 
 # Takes any libcst node, and yields (operator's name, changed node) for those that it knows.
 Rewrite = Callable[[Any], Iterable[tuple[str, cst.CSTNode]]]
+_STAND_IN = "left_operand_"
 
 
-def rewritten(source: SourceFile, node: Located, rewrite: Rewrite) -> Iterator[Edit]:
+def rewritten(source: SourceFile, node: Located, rewrite: Rewrite) -> list[Edit]:
     if not source.is_placed(node):
-        return
-    is_expression = isinstance(node, ast.expr)
-    code = source.code(node)
+        return []
+    code, left = source.code(node), ""
+    if isinstance(node, ast.BinOp) and isinstance(node.left, ast.BinOp):
+        # Else each link of a long chain would parse all the links before it.
+        left = source.code(node.left)
+        code = code.replace(left, _STAND_IN, 1)
     try:
-        module = _parse(f"({code})" if is_expression else code)
-    except (cst.ParserSyntaxError, cst.CSTValidationError) as error:
+        changes = list(_changes(code, isinstance(node, ast.expr), rewrite))
+    except (cst.ParserSyntaxError, cst.CSTValidationError, RecursionError) as error:
         raise source.unreadable(node, f"libcst cannot read {source.quote(node)}") from error
+    return [
+        Edit(node, operator, changed.replace(_STAND_IN, left, 1) if left else changed)
+        for operator, changed in changes
+    ]
+
+
+def _changes(code: str, is_expression: bool, rewrite: Rewrite) -> Iterator[tuple[str, str]]:
+    module = _parse(f"({code})" if is_expression else code)
     root: Any = module.body[0]
     if isinstance(root, cst.SimpleStatementLine):
         root = root.body[0]
     if is_expression:
         root = root.value.with_changes(lpar=root.value.lpar[1:], rpar=root.value.rpar[:-1])
     for operator, changed in _variants(root, rewrite):
-        yield Edit(node, operator, module.code_for_node(changed).rstrip("\r\n"))
+        yield operator, module.code_for_node(changed).rstrip("\r\n")
 
 
 @lru_cache(maxsize=256)
