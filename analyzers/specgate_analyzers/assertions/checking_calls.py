@@ -5,8 +5,9 @@ import re
 from dataclasses import replace
 
 from specgate_analyzers.assertions.claims import UNKNOWN, Claim
-from specgate_analyzers.assertions.conditions import ConditionReader, Operator, number
+from specgate_analyzers.assertions.conditions import ConditionReader, Operator
 from specgate_analyzers.assertions.model import Relation, Value
+from specgate_analyzers.assertions.operands import number
 from specgate_analyzers.assertions.ownership import givenness
 from specgate_analyzers.assertions.terms import Term
 from specgate_analyzers.assertions.trace import Callee

@@ -5,9 +5,9 @@ from collections.abc import Iterable, Sequence
 
 from specgate_analyzers.assertions.body import Body
 from specgate_analyzers.assertions.claims import Flaw
+from specgate_analyzers.assertions.code import Code
 from specgate_analyzers.assertions.grading import mildest
 from specgate_analyzers.assertions.reading import Reading
-from specgate_analyzers.assertions.terms import Code
 from specgate_analyzers.findings import Finding
 from specgate_analyzers.places import Place
 from specgate_analyzers.records import TestRecord

@@ -8,11 +8,12 @@ from functools import cached_property
 from typing import Any
 
 from specgate_analyzers.assertions.body import Body
+from specgate_analyzers.assertions.code import Code
 from specgate_analyzers.assertions.diagnosis import diagnose
 from specgate_analyzers.assertions.model import TestChecks
 from specgate_analyzers.assertions.reading import Reading, Site
 from specgate_analyzers.assertions.syntax import is_empty
-from specgate_analyzers.assertions.terms import Code, Scene
+from specgate_analyzers.assertions.terms import Scene
 from specgate_analyzers.assertions.trace import Call, Callee, Event, Phase, Stack, Trace
 from specgate_analyzers.places import Place
 from specgate_analyzers.records import TestRecord

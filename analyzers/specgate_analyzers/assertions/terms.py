@@ -7,11 +7,11 @@ import re
 from collections.abc import Iterator, Mapping
 from functools import cached_property
 
+from specgate_analyzers.assertions.code import Code
 from specgate_analyzers.assertions.model import Value
 from specgate_analyzers.assertions.outline import Binding, Outline, walk
 from specgate_analyzers.assertions.syntax import Function, first_line, last_name
 from specgate_analyzers.assertions.trace import Callee, Located, Stack, node_key
-from specgate_analyzers.sources import SourceTree, UnreadableSource
 
 _LONGEST_TEXT = 160
 _MOST_STEPS = 30
@@ -23,38 +23,6 @@ _CONVERTERS = frozenset(
 )
 _TIDYING = frozenset({"lower", "upper", "casefold", "strip", "rstrip", "lstrip", "decode", "str"})
 _EXPECTING = re.compile(r"(?i)raises|warns|deprecated_call")
-
-
-class Code:
-    """The project's files, each outlined once."""
-
-    def __init__(self, tree: SourceTree) -> None:
-        self.tree = tree
-        self._outlines: dict[str, Outline] = {}
-        self._unreadable = {""}
-
-    def outline(self, file: str) -> Outline:
-        if file not in self._outlines:
-            self._outlines[file] = Outline(self.tree, file)
-        return self._outlines[file]
-
-    def readable(self, file: str) -> Outline | None:
-        try:
-            return None if file in self._unreadable else self.outline(file)
-        except UnreadableSource:
-            self._unreadable.add(file)
-            return None
-
-    def function(self, callee: Callee | None) -> tuple[Outline, Function] | None:
-        outline = self.readable(callee.file) if callee and callee.line else None
-        function = outline.functions.get(callee.line) if outline and callee else None
-        return (outline, function) if outline and function else None
-
-    @cached_property
-    def module_names(self) -> frozenset[str]:
-        """The top-level names under which the project's code may be imported."""
-        paths = (file.removeprefix("src/").removesuffix(".py") for file in self.tree.project_code)
-        return frozenset(path.partition("/")[0] for path in paths)
 
 
 class Scene:
