@@ -125,7 +125,7 @@ def _show_problems(
     for finding in findings:
         level = levels.get(finding.rule, finding.severity)
         lead = Text.assemble((f"{level}: ", "red" if level == "error" else "yellow"))
-        screen.paragraph(lead, prose(f"{finding.place}: {finding.message}"), tag=finding.rule)
+        screen.paragraph(lead, prose(f"{finding.place}: {finding.message} ({finding.rule})"))
         screen.paragraph(_label("fix"), prose(finding.fix))
     for blocker in blockers:
         screen.paragraph(Text.assemble(("blocked: ", "magenta")), prose(blocker.message))

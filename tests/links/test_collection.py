@@ -195,3 +195,12 @@ def test_list_prints_json_in_the_shape_of_the_report(fares):
 def test_list_refuses_a_missing_spec_in_one_line(fares):
     run = fares.command("list", "fare.md")
     assert (run.exit, run.output) == (4, "ERROR: fare.md: no such spec. Did you mean 'fares.md'?\n")
+
+
+def test_list_warns_of_a_heading_without_criteria_and_of_a_spec_without_any(project):
+    spec = "## Acceptance criteria\n- Cars pay\n## Edge cases\nFog is a worry."
+    run = project.write({"specs/ferry/spec.md": spec, "specs/toll/spec.md": "# Toll"}).command(
+        "list"
+    )
+    assert "warning: specs/ferry/spec.md:3: this heading promises criteria" in run.output
+    assert "blocked: specs/toll/spec.md holds no criteria" in run.output

@@ -30,6 +30,7 @@ ONE_CRITERION = {
     "table of steps": "| # | When | Then |\n|-|-|-|\n| 1 | a car boards | it pays 12 |",
     "table of sentences": "| Who | Wish |\n|-|-|\n| crew | When a car boards, then it pays 12 |",
     "markup": "- WHEN a [car](cars.md) *boards* THEN <u>it pays</u> **12** <!-- euros -->",
+    "security mark": "- [security] **AC-1** WHEN a car boards THEN it pays 12",
     "words struck out": "- WHEN a car boards THEN it pays ~~10~~ 12",
     "remarks": "1. WHEN a car boards THEN it pays 12\n   - Note: since 2019\n   _Refs: FR-3_",
 }
@@ -70,6 +71,7 @@ def test_an_id_stands_before_or_after_the_text(read, item, name):
         "1.5 tonnes is the limit",
         "A bad ticket → `E402`",
         'The card shows "**** 1234" and `__x__`',
+        'The sign says "<b>Stop</b>"',
         "Tickets are hashed (SHA-256)",
     ],
 )
@@ -79,9 +81,9 @@ def test_what_only_looks_like_an_id_or_markup_stays_in_the_text(read, item):
 
 def test_nested_bullets_are_parts_of_their_criterion(read):
     (criterion,) = read(
-        HEAD + "- WHEN it docks THEN it SHALL log:\n  - Status: 200\n  - the pier"
+        HEAD + "- WHEN it docks THEN it SHALL log:\n  - Status: done\n  - the pier"
     ).values()
-    assert criterion.result == "it SHALL log:\nStatus: 200\nthe pier"
+    assert criterion.result == "it SHALL log:\nStatus: done\nthe pier"
 
 
 def test_a_bold_bullet_only_heads_the_criteria_below_it(read):
@@ -180,6 +182,7 @@ def test_a_deferred_story_defers_its_criteria(read):
         ("### What if it sinks?\n- It returns 503", "It returns 503"),
         ("- Q: What if it sinks?\n  A: It returns 503", "It returns 503"),
         ("| Case | Expected |\n|-|-|\n| It sinks | 503 |", "503"),
+        ("- **Over 20 cars**: It returns 503", "It returns 503"),
         ("- What if it sinks?", ""),
     ],
 )

@@ -1,16 +1,14 @@
 """Which criteria gate the run, and which are deferred, critical or about security."""
 
-import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from specgate_analyzers.findings import Finding
 from specgate_analyzers.rules.pattern_unmatched import pattern_unmatched
 from specgate_analyzers.settings import Settings
+from specgate_analyzers.specs.marks import SECURITY
 from specgate_analyzers.specs.model import Criterion, Feature, Kind
 from specgate_analyzers.specs.patterns import names_criterion
-
-_SECURITY = re.compile(r"(?i)\[security\]")
 
 
 def grade(feature: Feature, settings: Settings) -> Feature:
@@ -22,7 +20,7 @@ def grade(feature: Feature, settings: Settings) -> Feature:
     )
 
     def graded(each: Criterion) -> Criterion:
-        guarded = each.id in security or bool(_SECURITY.search(f"{each.text} {each.story}"))
+        guarded = each.id in security or bool(SECURITY.search(f"{each.text} {each.story}"))
         vital = guarded or each.id in critical or each.priority == "P0"
         return replace(
             each,

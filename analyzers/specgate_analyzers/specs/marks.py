@@ -51,6 +51,7 @@ _TEMPLATE_WORDS = re.compile(
     rf"|{words.MODAL}|{words.ARTICLE}|system|sistema|système|users?|be able to|what happens"
     r"|how does|handle|scenario|not)\b"
 )
+SECURITY = re.compile(r"(?i)`?\[security\]`?")
 NEEDS_CLARIFICATION = re.compile(r"\[(?:NEEDS[ _]CLARIFICATION|TBD)\b[^\[\]]{0,400}\]?")
 
 

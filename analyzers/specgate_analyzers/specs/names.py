@@ -35,6 +35,6 @@ class Names:
 
 def other_spelling(key: Key, story: int | None = None) -> Key:
     """`AC-2.1` and `Req 2.1` for 2.1, `AC-PAY-03` for PAY-03, and `AC1` in story 2 for 2.1."""
-    if len(key) > 2 and key[0] in (*_ITEM_PREFIXES, "req"):
+    if len(key) > 2 and key[0] in (*_ITEM_PREFIXES, "req", "r"):
         return key[1:]
     return (story, key[1]) if story and len(key) == 2 and key[0] in _ITEM_PREFIXES else key

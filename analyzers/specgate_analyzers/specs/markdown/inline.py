@@ -7,7 +7,7 @@ _TAGS = "u|b|i|em|strong|span|sup|sub|mark|kbd|font|ins|small|p|summary|details"
 # Code spans and quoted values match first, so that the marks inside them stay.
 _MARKUP = re.compile(
     r"(?P<code>``(?:[^`]|`(?!`)){1,500}``|`[^`]{1,2000}`"
-    r"|(?<![^\s(])\"(?:\*{3,40}[^\"]{0,80}|[^\"\s]{0,40}\*[^\"\s]{0,40})\")"
+    r"|(?<![^\s(])\"(?:(?:\*{3,40}|<)[^\"]{0,80}|[^\"\s]{0,40}\*[^\"\s]{0,40})\")"
     r"|<!--.{0,2000}?-->"
     r"|\\(?P<escaped>[!-/:-@\[-`{-~])"
     r"|!?\[(?P<link>[^\[\]]{1,300})\]\([^()\s]{0,500}\)"

@@ -1,14 +1,15 @@
 """The lines of one criterion, however they are laid out, to its draft."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
-from specgate_analyzers.specs.clauses import split_clauses
+from specgate_analyzers.specs.clauses import Clauses, split_clauses
 from specgate_analyzers.specs.drafts import Draft
 from specgate_analyzers.specs.ids import find_mentions
 from specgate_analyzers.specs.markdown.blocks import Block
 from specgate_analyzers.specs.markdown.runs import EXAMPLES
 from specgate_analyzers.specs.marks import (
+    SECURITY,
     cut_trailing_ids,
     is_placeholder,
     kind_of,
@@ -37,7 +38,8 @@ def draft_of(kind: Kind, blocks: Sequence[Block], titled: bool = False) -> Draft
     """One criterion from a first block and those that continue it, with all below them."""
     head = blocks[0]
     below = [each for block in blocks for each in block.walk()][1:]
-    first, struck = unstrike(head.text)
+    unmarked, guarded = SECURITY.subn("", head.text)
+    first, struck = unstrike(" ".join(unmarked.split()))
     written, first = _cut_id(first, head)
     scenario = SCENARIO_TITLE.match(first)
     if scenario:
@@ -45,8 +47,7 @@ def draft_of(kind: Kind, blocks: Sequence[Block], titled: bool = False) -> Draft
         written = written or (number if leading_id(f"{number}:") else "")
         second_id, first = _cut_id(first[scenario.end() :], head)
         written = written or second_id
-    remarks = [each.text for each in below if _REMARK.match(each.text)]
-    lines = [unstrike(line)[0] for line in _lines(below) if not _REMARK.match(line)]
+    lines, remarks = _without_remarks(first, _lines(below))
     first, tags = cut_trailing_ids(first)
     if scenario and kind_of(written) == "requirement":
         written, tags = "", [written, *tags]  # the rule that the scenario shows
@@ -61,8 +62,8 @@ def draft_of(kind: Kind, blocks: Sequence[Block], titled: bool = False) -> Draft
     return Draft(
         kind=kind,
         line=head.line,
-        text=" ".join(whole),
-        clauses=split_clauses(body or title),
+        text=" ".join(whole) + " [security]" * bool(guarded),
+        clauses=_clauses(kind, title, body),
         written=written,
         tags=tags + _cited(remarks),
         title=title,
@@ -74,6 +75,28 @@ def draft_of(kind: Kind, blocks: Sequence[Block], titled: bool = False) -> Draft
         deferred=struck or any(map(says_deferred, (first, *remarks))),
         placeholder=is_placeholder(body or title),
     )
+
+
+def _without_remarks(first: str, below: Iterable[str]) -> tuple[list[str], list[str]]:
+    """In a list that a colon announces, even "Note: x" is a part of the result."""
+    lines, remarks, announced = list[str](), list[str](), first.endswith(":")
+    for line in below:
+        remark = _REMARK.match(line)
+        if remark and (remark["cites"] or not announced):
+            remarks.append(line)
+        else:
+            lines.append(unstrike(line)[0])
+            announced = announced or line.endswith(":")
+    return lines, remarks
+
+
+def _clauses(kind: Kind, title: str, body: str) -> Clauses:
+    clauses = split_clauses(body or title)
+    rest = body.removeprefix(title).lstrip(" :—–-.\n")
+    # An edge case's title is its situation: "**Over 20 cars**: the gate closes".
+    if kind == "edge" and title and rest and not clauses.trigger:
+        return Clauses(title, split_clauses(rest).result or rest, clauses.formal)
+    return clauses
 
 
 def _cut_id(text: str, block: Block) -> tuple[str, str]:
