@@ -62,7 +62,7 @@ def _ask_about_each(
     screen.line(f"{_criteria(len(suggestions))} without a link. These are guesses: read each.")
     linked = 0
     for number, suggestion in enumerate(suggestions, 1):
-        _show(screen, suggestion, tag=f"{number}/{len(suggestions)}")
+        _show(screen, suggestion, f"[{number}/{len(suggestions)}] ")
         chosen = _ask(screen, suggestion.candidates) if suggestion.candidates else []
         if chosen is None:
             break
@@ -102,11 +102,10 @@ def _ask(screen: Screen, candidates: Sequence[Candidate]) -> list[Candidate] | N
             screen.line((f"  Not understood. The tests are {', '.join(by_number)}.", "yellow"))
 
 
-def _show(screen: Screen, suggestion: Suggestion, tag: str = "") -> None:
-    criterion = suggestion.criterion
+def _show(screen: Screen, suggestion: Suggestion, counter: str = "") -> None:
+    criterion, place = suggestion.criterion, str(suggestion.criterion.place)
     screen.line()
-    place = Text(one_line(str(criterion.place)), "dim")
-    screen.paragraph(Text(), Text.assemble((one_line(criterion.key), "bold"), "  ", place), tag=tag)
+    screen.line(counter, (one_line(criterion.key), "bold"), "  ", (one_line(place), "dim"))
     screen.paragraph(Text("  "), prose(criterion.text))
     for number, candidate in enumerate(suggestion.candidates, 1):
         screen.line((f"  {number} ", "bold cyan"), one_line(candidate.test))
@@ -115,7 +114,7 @@ def _show(screen: Screen, suggestion: Suggestion, tag: str = "") -> None:
             screen.paragraph(Text(f"      line {found.line}: ", "dim"), Text(expression))
         else:
             screen.line(("      no assertion in its own body", "yellow"))
-        screen.paragraph(Text("      "), Text(one_line("; ".join(candidate.reasons)), "dim"))
+        screen.paragraph(Text("      "), prose("; ".join(candidate.reasons), "dim"))
     if not suggestion.candidates:
         screen.line(("  No test reads like it.", "yellow"))
 
@@ -135,12 +134,13 @@ def _mark(project: SourceTree, choices: Sequence[Choice], ids: Mapping[str, str]
 
     # Read afresh: earlier markers, or the user's editor, may have changed the files.
     tree = SourceTree(project.root, project.collection)
+    modules = set(project.test_code)
     known: dict[str, dict[str, StaticTest]] = {}
     wanted: dict[str, dict[int, list[str]]] = defaultdict(lambda: defaultdict(list))
     for choice in choices:
         module = choice.test.partition("::")[0]
         if module not in known:
-            tests = tests_in(tree, module) if tree.relative(module) == module else ()
+            tests = tests_in(tree, module) if module in modules else ()
             known[module] = {test.id: test for test in tests}
         if not (test := known[module].get(choice.test)):
             hint = did_you_mean(choice.test, known[module])

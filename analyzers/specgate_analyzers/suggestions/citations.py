@@ -14,6 +14,7 @@ from specgate_analyzers.specs.decoding import read_spec_text
 from specgate_analyzers.specs.ids import find_mentions, key_of
 from specgate_analyzers.specs.model import Criterion, Feature
 from specgate_analyzers.specs.names import Names
+from specgate_analyzers.specs.reading import OUR_REPORT
 from specgate_analyzers.suggestions.index import Wordings
 
 # `test_cart.py:31`, a further `:40` in the same file, or a name with or without its file.
@@ -22,7 +23,6 @@ _CITATION = re.compile(
     r"|(?<=[`\s,]):(?P<further>\d{1,7})"
     r"|(?<![\w/-])(?P<name>\w+)(?![\w/-]|\.py)"
 )
-_OUR_REPORT = "<!-- pytest-specgate"
 
 
 class Citations:
@@ -40,7 +40,7 @@ class Citations:
         for file in (feature.report_path, previous):
             with suppress(InputError):
                 text = read_spec_text(self._tree, file)
-                if not text.startswith(_OUR_REPORT):
+                if not text.startswith(OUR_REPORT):
                     yield from self._in_report(feature, file, text)
 
     def _in_report(

@@ -40,7 +40,7 @@ def shared_words(criterion: Criterion, profile: Profile, index: Index) -> str:
     own = [terms for part, terms in profile.parts.items() if part != "reached"]
     worth = {
         word: rarity
-        for word in words_in(f"{criterion.title} {criterion.text} {criterion.story}")
+        for word in words_in(f"{criterion.title} {criterion.text}")
         if (rarity := _worth({s for s in stems_of(word) if any(s in t for t in own)}, index))
     }
     once = {stems_of(word): word for word in reversed(worth)}
@@ -52,7 +52,7 @@ def reached_code(criterion: Criterion, profile: Profile, index: Index, profiler:
     terms = set(terms_in(f"{criterion.title} {criterion.text} {criterion.story}"))
     worth = {each: _worth(terms & profiler.terms_of(each), index) for each in profile.reached}
     nearest = max(worth, key=worth.__getitem__, default=None)
-    return f"uses {nearest.name} of {nearest.file}" if nearest and worth[nearest] else ""
+    return f"reaches `{nearest.name}` in {nearest.file}" if nearest and worth[nearest] else ""
 
 
 def _worth(terms: Iterable[str], index: Index) -> float:

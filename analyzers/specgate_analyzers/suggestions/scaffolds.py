@@ -1,10 +1,10 @@
 """Test modules with a marked, failing test for each criterion."""
 
 import re
-import textwrap
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import count
+from textwrap import wrap
 
 from specgate_analyzers.errors import InputError
 from specgate_analyzers.links.scan import scan_tests
@@ -14,7 +14,7 @@ from specgate_analyzers.specs.model import Criterion
 from specgate_analyzers.suggestions.spelling import string_literal
 from specgate_analyzers.suggestions.words import stems_of
 
-_WIDTH = 88
+_WIDTH = 80
 _LONGEST_NAME = 60
 
 
@@ -57,27 +57,18 @@ def scaffold(tree: SourceTree, criteria: Sequence[Criterion], ids: Mapping[str, 
 
 
 def _test(criterion: Criterion, marker_id: str, name: str) -> str:
+    """The quote is no docstring, where each ID that it mentions would be a link."""
     rows = (", ".join(f"{column} = {cell}" for column, cell in row) for row in criterion.examples)
-    reason = f"not written yet: see {criterion.file}"
+    quote = "".join(
+        f"        {line}\n"
+        for text in (criterion.text, *rows)
+        for line in wrap(_escaped(text), _WIDTH, break_long_words=False, break_on_hyphens=False)
+    )
     return (
         f"@pytest.mark.spec({string_literal(marker_id)})\n"
         f"def {name}():\n"
-        f"{_docstring([criterion.text, *rows])}\n"
-        f"    pytest.fail({string_literal(reason)})\n"
+        f'    pytest.fail(\n        """Not written yet:\n{quote}        """\n    )\n'
     )
-
-
-def _docstring(paragraphs: Sequence[str]) -> str:
-    lines = [
-        line
-        for text in paragraphs
-        for line in textwrap.wrap(
-            _escaped(text), _WIDTH - 7, break_long_words=False, break_on_hyphens=False
-        )
-    ]
-    if len(lines) == 1 and len(lines[0]) <= _WIDTH - 10 and not lines[0].endswith('"'):
-        return f'    """{lines[0]}"""'
-    return '    """' + "\n    ".join([*lines, '"""'])
 
 
 def _escaped(text: str) -> str:
