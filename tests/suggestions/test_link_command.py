@@ -22,7 +22,7 @@ def test_off_a_terminal_it_prints_and_changes_nothing(parking):
     run = parking.command("link", stdin="1\n1\n1\n")
     assert run.exit == 0
     assert f"1 {LONG_STAY}\n      line 12: assert garage.fee(hours=4) == 12\n" in run.output
-    assert "asserts NoSpaceError; words: garage, full" in run.output
+    assert "asserts `NoSpaceError`; words: full" in run.output
     assert "ring every bell\n  No test reads like it." in run.output
     assert "PARK-03" not in run.output
     assert parking.read(TESTS) == before
@@ -126,7 +126,7 @@ def on_a_terminal(project, keys):
         stderr=theirs,
     )
     os.close(theirs)
-    os.write(ours, keys.encode())
+    os.write(ours, f"{keys}\x04".encode())  # so that one question too many cannot hang the test
     shown = b""
     with open(ours, "rb", buffering=0) as terminal:
         try:

@@ -72,4 +72,6 @@ class _Suite:
             assertion = reasons.likeliest_assertion(criterion, outcome, profile, index)
             return Candidate(profile.test.id, profile.place, assertion, tuple(filter(None, why)))
 
-        return Suggestion(criterion, tuple(map(candidate, nlargest(_SHOWN, values, key=total))))
+        best = map(candidate, nlargest(_SHOWN, values, key=total))
+        # One without a reason shares nothing but the title of the story.
+        return Suggestion(criterion, tuple(each for each in best if each.reasons))
