@@ -6,6 +6,7 @@ FULL = ("--spec-sensor=full", "--spec-operators=specgate", "--spec-workers=2")
 # For each comment: the statuses that the line's mutants may have, and one that some must have.
 EXPECTED = {
     "killed": ({"killed"}, "killed"),
+    "partly killed": ({"killed", "survived"}, "killed"),
     "survived": ({"survived"}, "survived"),
     "unreached": ({"unreached"}, "unreached"),
     "timeout": ({"timeout", "killed"}, "timeout"),

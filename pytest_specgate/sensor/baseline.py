@@ -48,8 +48,9 @@ def take_baseline(pool: Pool, tests: Sequence[TestRecord], *, twice: bool) -> Ba
         return worker.run_fresh(Trial(measure=traced), limits, {}, traced=traced)
 
     outcomes = pool.map(run, [True, False] if twice and pool.size > 1 else [True])
-    if outcomes[0].measures is None and len(outcomes) > 1:
-        outcomes[0] = pool.map(run, [True])[0]
+    if outcomes[0].failures and len(outcomes) > 1:
+        # A test that collided stopped early, so the lines are recorded again, alone.
+        outcomes.insert(0, pool.map(run, [True])[0])
     if outcomes[0].measures is None:
         raise _red(outcomes[0].failures[0])
     return Baseline(outcomes[0].measures, tuple(f for each in outcomes for f in each.failures))

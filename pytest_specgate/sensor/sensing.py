@@ -1,6 +1,7 @@
 """One run of the sensor that the cache could not answer whole."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 
 from pytest_specgate.reports.progress import Progress
 from pytest_specgate.sensor.attribution import name_tests
@@ -54,7 +55,9 @@ class SensorRun:
         self._ledger = Ledger(cache, inputs, outside, self._tree, self._suite, self._own_tests)
 
     def sense(self, plan: Plan, started: float) -> Sensing:
-        mutants = plan.mutants(self._baseline.survey)
+        survey = self._baseline.survey
+        as_if_imported = dict.fromkeys(self._shadowed, frozenset[int]()) | dict(survey.at_import)
+        mutants = plan.mutants(replace(survey, at_import=as_if_imported))
         blockers = []
         try:
             self._run(mutants, started)

@@ -46,7 +46,7 @@ FILES = {
         from stock import crates
 
         def test_crates():
-            assert crates(30) == 2
+            assert crates(25) == 2
     """,
     "../outside/library.py": 'MODE = "strict"\n',
     "../outside/mode.txt": "strict",
@@ -102,7 +102,7 @@ def test_a_second_run_does_only_what_an_edit_can_affect(project, gate):
     assert "mutants run" not in warm[1].output
     assert warm[1].report["mutants"] == warm[0].report["mutants"]
 
-    project.replace("stock.py", "// 12", "// 13")
+    project.replace("stock.py", "tins // 12", "int(tins) // 12")
     kept = sum(mutant["file"] == "fees.py" for mutant in first.report["mutants"])
     assert f"{kept} from the cache" in gate("-p", "no:faulthandler").output
 

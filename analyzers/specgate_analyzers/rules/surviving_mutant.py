@@ -49,7 +49,7 @@ _FIXES = {
     "string": "assert this text in full, or the result that depends on it",
     "order": "start from items that are out of order, and assert the whole order",
     "return-value": "assert the value that is given back",
-    "drop-call": "assert the effect of this call: the state after it, or the arguments that it sends",
+    "drop-call": "assert the effect of this call: the state after it, or the arguments it sends",
     "drop-raise": "assert with `pytest.raises` that this error is raised",
     "drop-assignment": "read this value back after the action, and assert it",
     "drop-jump": "assert that the work after this line is left out",

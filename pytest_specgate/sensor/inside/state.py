@@ -114,13 +114,15 @@ class State:
             self._seen.add(id(each))
             if type(each) is FunctionType:
                 pending += (vars(each), each.__closure__, each.__defaults__, each.__kwdefaults__)
-            elif (
-                each.__module__ in self._names if issubclass(kind, type) else not _is_tooling(kind)
-            ):
+            elif self._is_state(each, kind):
                 self.opaque |= _is_opaque(kind)
                 self._holders.append(each)
                 pending += _contents(each)
         self.opaque |= bool(pending)
+
+    def _is_state(self, each: object, kind: type) -> bool:
+        is_class = issubclass(kind, type)
+        return each.__module__ in self._names if is_class else not _is_tooling(kind)
 
 
 def _contents(holder: object) -> list[object]:
