@@ -8,10 +8,7 @@ from importlib.machinery import ModuleSpec, PathFinder
 
 import pytest
 
-# The sensor's workers register a plugin of this name: `addopts` must not start a gate in them.
-WORKER_PLUGIN = "specgate-worker"
-# The environment and import path before any conftest changed them: workers start from these.
-STARTING_POINT: "pytest.StashKey[tuple[dict[str, str], list[str]]]" = pytest.StashKey()
+from pytest_specgate.handover import STARTING_POINT, WORKER_PLUGIN
 
 # Each of these promises a verdict. To ignore one would let CI pass without any.
 _NEED_A_MODE = ("path", "feature", "task", "base", "shard", "strict", "json", "html", "sarif")

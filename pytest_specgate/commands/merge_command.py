@@ -12,11 +12,11 @@ from pytest_specgate.commands.project import open_project
 from pytest_specgate.reports.destinations import Destinations
 from pytest_specgate.reports.publishing import publish
 from pytest_specgate.reports.terminal import console_for
-from pytest_specgate.sensor.shards import deserialise, join
 from specgate_analyzers.errors import InputError
 from specgate_analyzers.integrity.baseline import read_baseline
 from specgate_analyzers.provenance import take_checksums
 from specgate_analyzers.result import Measurements
+from specgate_analyzers.shards import deserialise, join
 from specgate_analyzers.verdict import conclude, exit_status
 
 

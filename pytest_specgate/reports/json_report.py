@@ -12,6 +12,7 @@ from specgate_analyzers.judgement.model import Judgement
 from specgate_analyzers.links.model import Link
 from specgate_analyzers.mutants.model import MutantResult
 from specgate_analyzers.result import FeatureResult
+from specgate_analyzers.shards import serialise
 from specgate_analyzers.specs.model import Criterion, Feature
 from specgate_analyzers.specs.outcomes.model import Outcome
 
@@ -52,8 +53,6 @@ def render(overview: Overview) -> str:
         "collection_errors": list(measured.collection_errors),
     }
     if measured.request.shard:
-        from pytest_specgate.sensor.shards import serialise
-
         report["measurements"] = serialise(measured)
     return json.dumps(report, indent=2) + "\n"
 

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import pytest
 
-from pytest_specgate.plugin import STARTING_POINT
+from pytest_specgate.handover import STARTING_POINT
 from pytest_specgate.sensor.listing import Listing, list_folder
 from specgate_analyzers.sources import is_tool_folder
 

@@ -14,7 +14,6 @@ from pytest_specgate.sensor.inputs import Inputs
 from pytest_specgate.sensor.ledger import Ledger
 from pytest_specgate.sensor.planning import Plan, Question, most_valuable_first
 from pytest_specgate.sensor.pool import Pool
-from pytest_specgate.sensor.shards import in_order
 from pytest_specgate.sensor.sites import Locator, Site
 from pytest_specgate.sensor.suite import Suite
 from specgate_analyzers.findings import Blocker
@@ -23,6 +22,7 @@ from specgate_analyzers.mutants.model import Mutant, MutantResult, Sensing, Surv
 from specgate_analyzers.mutants.patches import patch_for
 from specgate_analyzers.records import TestRecord
 from specgate_analyzers.settings import Settings
+from specgate_analyzers.shards import in_order
 from specgate_analyzers.sources import SourceTree
 
 # Under a budget, mutants are finished a wave at a time, so that running out loses little.

@@ -127,5 +127,6 @@ def test_a_stale_report(kiosk):
 @pytest.mark.spec("GATE-19")
 def test_an_idle_plugin(kiosk):
     run = kiosk.write({"conftest.py": LIST_IMPORTS}).pytest("--strict-markers")
-    assert run.output.splitlines()[-1] == "imported: pytest_specgate pytest_specgate.plugin"
+    entry_point = "pytest_specgate pytest_specgate.handover pytest_specgate.plugin"
+    assert run.output.splitlines()[-1] == f"imported: {entry_point}"
     assert run.exit == 0

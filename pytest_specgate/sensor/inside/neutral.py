@@ -7,7 +7,7 @@ from collections.abc import Generator, Iterable
 
 import pytest
 
-from pytest_specgate.plugin import WORKER_PLUGIN
+from pytest_specgate.handover import WORKER_PLUGIN
 
 _OPTIONS: dict[str, object] = {
     # pytest

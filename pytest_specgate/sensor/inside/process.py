@@ -18,7 +18,7 @@ from typing import IO, Any, NoReturn
 import psutil
 import pytest
 
-from pytest_specgate.plugin import WORKER_PLUGIN
+from pytest_specgate.handover import WORKER_PLUGIN
 from pytest_specgate.sensor.guardian import end_group
 from pytest_specgate.sensor.inside import neutral
 from pytest_specgate.sensor.inside.collecting import Narrowing
