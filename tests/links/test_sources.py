@@ -28,6 +28,7 @@ def linked(linking):
         ("test_transfer_01", []),
         ("test_e1e_flow", []),
         ("test_version_1_2", []),
+        ("test_minimo_e_1", []),
         ("test_us1_boarding", []),
     ],
 )
@@ -51,6 +52,8 @@ def test_a_name_links_by_whole_words(link, name, ids):
         ("The captain's last trip.", [LAST_TRIP]),
         ("FER-01 only. FER-02 is not covered here.", ["FER-01"]),
         ("TODO: FER-02", []),
+        ("Unlike FER-01 and FER-02, this is FER-03", ["FER-03"]),
+        ("FER-01. See also FER-02.", ["FER-01"]),
         ("Takes 1.1 seconds since release 2.1", []),
         ("FER-01 took 1.2 seconds", ["FER-01"]),
         ("e1 and E101 in PDF-1.2", []),

@@ -18,6 +18,7 @@ ONE_CRITERION = {
     "sibling bullets": "- **WHEN** a car boards\n- **THEN** it pays 12",
     "nested steps": "1. Cars pay\n   - When a car boards\n   - Then it pays 12",
     "nested then": "1. WHEN a car boards\n   - THEN it pays 12",
+    "nested too little": "1. WHEN a car boards THEN:\n  - it pays 12",
     "list after then": "**When** a car boards\n\n**Then:**\n\n- it pays 12",
     "scenario heading": "### Scenario: Cars pay\n- When a car boards\n- Then it pays 12",
     "scenario label": "**Scenario 1: Cars pay**\nWhen a car boards\nThen it pays 12",
@@ -44,6 +45,47 @@ def test_a_layout_gives_one_criterion_with_its_clauses(read, body):
 
 
 @pytest.mark.parametrize(
+    "line",
+    [
+        "a) {}",
+        "b. {}",
+        "(1) {}",
+        "1.{}",
+        "-{}",
+        "– {}",
+        "<li>{}</li>",
+        "<tr><td>{}</td></tr>",
+        "{}",
+    ],
+)
+def test_lines_that_markdown_would_join_stay_apart(read, line):
+    sentences = [f"IF a {what} boards THEN it SHALL pay" for what in ("car", "bus")]
+    found = read(HEAD + "\n".join(map(line.format, sentences)))
+    assert [each.text for each in found.values()] == sentences
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "##Acceptance criteria\n- Cars pay",
+        "\n\n---\nrules:\n  - WHEN a bus boards THEN it SHALL pay\n---\n" + HEAD + "- Cars pay",
+        HEAD + "1. Cars pay\n~~2. Buses pay~~",
+        HEAD + "1. Cars pay\n2. TBD",
+        HEAD + "1. Cars pay\n\nWrite more like this:\n\n```\nWHEN a bus boards THEN it pays\n```",
+    ],
+)
+def test_only_the_real_criterion_gates(read, text):
+    assert [c.text for c in read(text).values() if c.gates and not c.deferred] == ["Cars pay"]
+
+
+@pytest.mark.parametrize("label", ["", "**Acceptence Critera**:"])
+def test_a_story_keeps_its_list_without_the_usual_label(read, label):
+    first = "### P1: Cars\n**Acceptance Criteria**:\n1. Cars pay\n"
+    found = read(f"{first}### P2: Buses\n{label}\n1. Buses pay", ".specs/features/ferry/spec.md")
+    assert found["2.1"].text == "Buses pay"
+
+
+@pytest.mark.parametrize(
     ("item", "name"),
     [
         ("**FARE-01**: Cars pay", "FARE-01"),
@@ -56,6 +98,8 @@ def test_a_layout_gives_one_criterion_with_its_clauses(read, body):
         ("✅ FARE-006a Cars pay", "FARE-006a"),
         ("Cars pay *(AC2)*", "AC2"),
         ("Cars pay [FARE-01]", "FARE-01"),
+        ("Cars pay — FARE-01", "FARE-01"),
+        ('<a id="fare-01"></a>FARE-01: Cars pay', "FARE-01"),
     ],
 )
 def test_an_id_stands_before_or_after_the_text(read, item, name):

@@ -28,10 +28,13 @@ _DISCLAIMER = re.compile(
     r"(?i)\b(?:todo|fixme|(?:not|n't|never) (?:yet )?(?:cover|test|implement|verif|prov)\w*"
     r"|(?:covered|tested|verified) (?:elsewhere|separately)|out of scope)\b"
 )
+_CONTRAST = re.compile(r"(?i)\b(?:unlike|see also|cf\.|not|except|than|instead of)[ :]{1,2}$")
 _SENTENCE = re.compile(r"(?:[^.;\n]|\.(?!\s)){1,500}")
 _NAME_WORDS = re.compile(r"[^\W_]+")
 _HUMPS = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
 _NUMBER_PREFIXES = frozenset({"req", "requirement", "requirements", "requisito", "criterion"})
+# In the middle of a name, `as_2`, `a_1` and the Portuguese `e_3` are a small word and a figure.
+_WORD_AND_FIGURE = re.compile(r"(?:[a-z]|as|ca)-[1-9]\d*")
 _MAX_WORDS = 6
 
 
@@ -47,7 +50,7 @@ class Reference:
 def in_prose(note: Note, catalog: Catalog) -> Iterator[Reference]:
     text = _SPELT_OUT.sub(_abbreviated, _SENTENCE.sub(_without_disclaimer, note.text))
     cue_line = _CUE_LINE.search(text)
-    story, scanned = None, 0
+    story, scanned, set_aside = None, 0, False
     last: tuple[Mention, str] | None = None  # the one before, with its feature
     for mention in find_mentions(text, note.file, note.line, lambda n: catalog.may_know(key_of(n))):
         start, key = mention.start, key_of(mention.id)
@@ -56,6 +59,7 @@ def in_prose(note: Note, catalog: Catalog) -> Iterator[Reference]:
         scanned = start
         before = text[max(0, start - 80) : start]
         in_list = last and (last[0].end >= start or _BETWEEN.fullmatch(text, last[0].end, start))
+        set_aside = bool(_CONTRAST.search(before) or (in_list and set_aside))
         numbered = _NUMBER_BEFORE.search(before) or _NUMBER_AFTER.match(text, mention.end)
         offered = (
             mention.feature,
@@ -74,7 +78,8 @@ def in_prose(note: Note, catalog: Catalog) -> Iterator[Reference]:
             last = None
             continue
         last = mention, feature
-        yield Reference(mention.id, _with_short_cue(key), start, feature, story)
+        if not set_aside:
+            yield Reference(mention.id, _with_short_cue(key), start, feature, story)
 
 
 def in_name(name: str, catalog: Catalog) -> Iterator[Reference]:
@@ -88,7 +93,8 @@ def in_name(name: str, catalog: Catalog) -> Iterator[Reference]:
                 continue
             written = "-".join(words[start:end])
             key = _with_short_cue(key_of(written))
-            if key[:1] != ("us",) and catalog.may_know(key):
+            is_prose = start > 1 and _WORD_AND_FIGURE.fullmatch(written)
+            if key[:1] != ("us",) and catalog.may_know(key) and not is_prose:
                 yield Reference(written.upper(), key)
                 start = end - 1
                 break

@@ -45,7 +45,9 @@ _DEFERRED = re.compile(
 )
 _LITERAL = re.compile(r'`[^`]{0,2000}`|"[^"]{0,2000}"')
 _STRUCK = re.compile(r"~~[^~]{0,5000}~~")
-_BLANK = re.compile(r"\[[^\W\d][^\[\]]{2,200}\]|<[^\W\d][^<>]{2,200}>|\{\{[^{}]{1,200}\}\}")
+_BLANK = re.compile(
+    r"\[[^\W\d][^\[\]]{2,200}\]|<[^\W\d][^<>]{2,200}>|\{\{[^{}]{1,200}\}\}|\b(?:TBD|TODO)\b"
+)
 _TEMPLATE_WORDS = re.compile(
     rf"(?i)\b(?:{words.GIVEN}|{words.WHEN}|{words.CONDITION}|{words.THEN}|{words.AND}"
     rf"|{words.MODAL}|{words.ARTICLE}|system|sistema|système|users?|be able to|what happens"
@@ -84,7 +86,10 @@ def cut_trailing_ids(text: str) -> tuple[str, list[str]]:
     # `(P0)` is a priority, and `→ HTTP-404` or `E100` in backticks may well be the result.
     customary = all(kind_of(name) or name[0].isdigit() for name in names)
     in_code = found[0].rstrip(".").endswith("`")
-    loose = found["pointed"] or in_code or not all("-" in name for name in names)
+    after_dash = re.fullmatch(r" ?[—–] ?[A-Z-]+-0\d+\.?", found[0])
+    loose = (
+        (found["pointed"] and not after_dash) or in_code or not all("-" in name for name in names)
+    )
     if any(map(_STANDARDS.match, names)) or (loose and not customary):
         return text, []
     if found["pointed"] or in_code:
@@ -113,6 +118,6 @@ def unstrike(text: str) -> tuple[str, bool]:
 
 
 def is_placeholder(text: str) -> bool:
-    """A template's line: blanks in brackets, with only keywords around them."""
+    """A template's line: blanks, with only keywords around them."""
     filled, blanks = _BLANK.subn(" ", NEEDS_CLARIFICATION.sub("unknown", text))
     return blanks > 0 and not re.search(r"[^\W\d_]{2}", _TEMPLATE_WORDS.sub("", filled))

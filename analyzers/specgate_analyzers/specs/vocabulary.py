@@ -35,6 +35,7 @@ SCENARIO = (
     "|escenario|szenario|сценарий|场景|場景|情境|シナリオ|시나리오"
 )
 
+BINDING = re.compile(r"\b(?:SHALL|MUST|DEVE)\b")
 TRACEABILITY = re.compile("traceability|rastreabilidade|trazabilidad|tracabilite|ruckverfolg")
 
 # "aside" holds no criteria but for one in full form; "excluded" holds none at all.

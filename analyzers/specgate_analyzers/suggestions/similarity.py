@@ -27,8 +27,7 @@ _STORY_WEIGHT = 0.2
 _KEPT = 40
 # Raised to this power, only a criterion's best few tests still count.
 _SHARPNESS = 4
-_FEATURE_FILE_BONUS = 1.5
-_STORY_FILE_BONUS = 0.7
+_FEATURE_FILE_BONUS = 0.6
 _RIVALRY = 0.3
 
 
@@ -59,8 +58,8 @@ def by_words(criterion: Criterion, index: Index) -> Scores:
 
 
 def in_context(found: Mapping[Criterion, Scores], files: Sequence[str]) -> dict[Criterion, Scores]:
-    """The tests of a feature or story tend to share a file, and a test to have one criterion."""
-    votes: dict[tuple[str, ...], dict[str, float]] = defaultdict(lambda: defaultdict(float))
+    """The tests of a feature tend to share a file, and a test to have one criterion."""
+    votes: dict[str, dict[str, float]] = defaultdict(lambda: defaultdict(float))
     claims: dict[int, float] = defaultdict(float)
     for criterion, scores in found.items():
         best: dict[str, float] = defaultdict(float)
@@ -68,14 +67,12 @@ def in_context(found: Mapping[Criterion, Scores], files: Sequence[str]) -> dict[
             claims[test] += score**_SHARPNESS
             best[files[test]] = max(best[files[test]], score**_SHARPNESS)
         for file, vote in best.items():
-            votes[criterion.feature,][file] += vote
-            votes[criterion.feature, criterion.story][file] += vote
-    most = {voters: max(each.values()) for voters, each in votes.items()}
+            votes[criterion.feature][file] += vote
+    most = {feature: max(each.values()) for feature, each in votes.items()}
 
     def adjusted(criterion: Criterion, test: int, score: float) -> float:
-        feature, story = (criterion.feature,), (criterion.feature, criterion.story)
+        feature = criterion.feature
         bonus = _FEATURE_FILE_BONUS * votes[feature][files[test]] / most[feature]
-        bonus += _STORY_FILE_BONUS * votes[story][files[test]] / most[story]
         rivals = claims[test] - score**_SHARPNESS
         return score * (1 + bonus) / math.pow(1 + rivals, _RIVALRY)
 

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Literal
 from specgate_analyzers.errors import InputError
 from specgate_analyzers.specs.ids import ID
 from specgate_analyzers.specs.markdown.inline import plain_text
-from specgate_analyzers.specs.vocabulary import SCENARIO_TITLE, STEP, STORY
+from specgate_analyzers.specs.vocabulary import BINDING, SCENARIO_TITLE, STEP, STORY
 
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
@@ -18,9 +18,16 @@ if TYPE_CHECKING:
 
 MAX_DEPTH = 50
 
-_FRONT_MATTER = re.compile(r"---[ \t]*\n[\w\"'-]+ ?:.*?\n(?:---|\.\.\.)[ \t]*(?=\n|$)", re.DOTALL)
+_FRONT_MATTER = re.compile(r"(?s)\n*---[ \t]*\n[\w\"'-]+ ?:.*?\n(?:---|\.\.\.)[ \t]*(?=\n|$)")
+_TIGHT_HEADING = re.compile(r"(?m)^#{2,6}(?=[^\W\d_])")
 _TICK = re.compile(r"\[([ xX~✓/-])\]\*? +")
-_LOOSE_ITEM = re.compile(r"(?:(?P<number>\d{1,4})\\?[.)]|[•●▪◦]) +")
+# Marks of a list that Markdown does not know. The doubtful ones need a capital after them.
+_LOOSE_ITEM = re.compile(
+    r"(?P<struck>~~)?(?:(?:\((?!\d{3}))?(?P<number>\d{1,4})\\?[.)](?:[ \t]+|(?=[A-Z*][A-Za-z*]))"
+    r"|[•●▪◦·][ \t]*|(?:\(?[a-z]\)|[a-z]\.|–)[ \t]+(?=[A-Z*])|-(?=[A-Z]{2,9} )"
+    r"|<li>|<tr>(?=<td))"
+)
+_SENTENCE_START = re.compile(r"(?:IF|WHILE|WHERE|THE|The) ")
 _TAG_LINE = re.compile(r"</?[a-z_]{2,30}>")
 _NEW_LINE = re.compile(
     rf"\*\*[^*]{{1,200}}(?::\*\*|\*\* ?(?:\([^()]{{0,60}}\))?[:：]|\*\*$)|\*\*(?:{ID})"
@@ -59,6 +66,7 @@ class Parsed:
 def parse_blocks(text: str, file: str) -> Parsed:
     if front_matter := _FRONT_MATTER.match(text):
         text = "\n" * front_matter[0].count("\n") + text[front_matter.end() :]
+    text = _TIGHT_HEADING.sub(r"\g<0> ", text)
     builder = _Builder(file, text.split("\n"))
     tokens = _parser().parse(text)
     for index, token in enumerate(tokens):
@@ -88,6 +96,8 @@ def _starts_anew(line: str, before: list[str]) -> bool:
     bare = line[:200].replace("**", "")
     if bare[:1].islower():
         return False
+    if _SENTENCE_START.match(bare) and all(map(BINDING.search, (bare, " ".join(before[-3:])))):
+        return True
     title_before = len(before) == 1 and re.fullmatch(r"\*\*[^*]+\*\*:?", before[0]) is not None
     if title_before and not STEP.fullmatch(before[0].strip("*:")):
         return True
@@ -98,7 +108,8 @@ def _starts_anew(line: str, before: list[str]) -> bool:
 def _text_block(line: int, raw: str) -> Block:
     if loose := _LOOSE_ITEM.match(raw):
         number = int(loose["number"]) if loose["number"] else None
-        return _filled(Block("item", line, number=number), raw[loose.end() :])
+        rest = (loose["struck"] or "") + raw[loose.end() :]
+        return _filled(Block("item", line, number=number), rest)
     return Block("text", line, raw, plain_text(raw))
 
 
@@ -140,10 +151,17 @@ class _Builder:
             raise InputError(message, self._file, line)
         if token.type == "list_item_open":
             item = Block("item", line, number=int(token.info) if token.info else None)
-            self._siblings.append(item)
+            above = self._siblings[-1] if self._siblings else item
+            # Markdown wants a bullet as far in as the text after "10. "; any indent means it.
+            hangs = above.number and not item.number and self._indent(item) > self._indent(above)
+            (above.children if hangs else self._siblings).append(item)
             self._items.append(item)
         elif token.type == "list_item_close":
             self._items.pop()
+
+    def _indent(self, block: Block) -> int:
+        line = self._lines[block.line - 1]
+        return len(line) - len(line.lstrip())
 
     def _inline(self, token: "Token", opening: "Token", line: int) -> None:
         content = token.content

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from specgate_analyzers.places import Place
 from specgate_analyzers.specs.drafts import Draft, Reading, Story
 from specgate_analyzers.specs.markdown.blocks import Block
-from specgate_analyzers.specs.markdown.fences import scenarios_in
+from specgate_analyzers.specs.markdown.fences import GHERKIN, scenarios_in
 from specgate_analyzers.specs.markdown.outline import Document
 from specgate_analyzers.specs.markdown.runs import Run, runs_of
 from specgate_analyzers.specs.markdown.shapes import (
@@ -22,7 +22,7 @@ from specgate_analyzers.specs.markdown.statements import draft_of
 from specgate_analyzers.specs.markdown.tables import table_drafts
 from specgate_analyzers.specs.marks import kind_of, leading_id, says_deferred, unstrike
 from specgate_analyzers.specs.model import Kind
-from specgate_analyzers.specs.vocabulary import SCENARIO_TITLE, STORY, Role, role_of
+from specgate_analyzers.specs.vocabulary import BINDING, SCENARIO_TITLE, STORY, Role, role_of
 
 _KINDS: dict[Role | None, Kind] = {
     "acceptance": "acceptance",
@@ -41,7 +41,6 @@ _NO_CRITERION = re.compile(
 )
 # Outside a section of criteria, IDs such as these number risks, milestones and the like.
 _MANY_USES = re.compile(r"[A-Z]-?\d+|CA-\d{3}")
-_BINDING = re.compile(r"\b(?:SHALL|MUST|DEVE)\b")
 _ANSWERED = re.compile(r"(?i)\b(resol[vu]\w+|answer(ed)?:|decided|decision|closed)|~~|✅|→")
 _LAST_RESORT = re.compile(r"(?i)[\W\d]*(?:success criteria|definition of done|done when)")
 
@@ -88,8 +87,9 @@ class _Walk:
                 for draft in table_drafts(block, _KINDS.get(context.role)):
                     self._keep(draft, block, context, announced=context.role in _KINDS)
             elif block.kind == "fence":
+                announced = not self._may_be_example(block, context)
                 for draft in scenarios_in(block, self._file, context.role == "acceptance"):
-                    self._keep(draft, block, context)
+                    self._keep(draft, block, context, announced)
             else:
                 self._statement(run, context)
 
@@ -103,7 +103,8 @@ class _Walk:
             return
         may_be_one = not (role or story or block.level == 1 or outer.role == "questions")
         if kind := may_be_one and titled_kind(block, _KINDS.get(outer.role)):
-            self._keep(draft_of(kind, [block], titled=True), block, context)
+            announced = not self._may_be_example(block, context)
+            self._keep(draft_of(kind, [block], titled=True), block, context, announced)
             return
         # A story in an unknown language may hold its criteria with no label between.
         only_a_label = titled_role or (role and block.level > 3)
@@ -136,6 +137,13 @@ class _Walk:
         role = None if context.role in ("requirement", "aside") else context.role
         return replace(context, story=story, role=role, of_tests=False)
 
+    def _may_be_example(self, block: Block, context: _Context) -> bool:
+        """A fence that is not Gherkin, with its lead-in, after a story's list of criteria."""
+        lead_in = block.kind == "label" and block.raw.endswith(":") and len(block.children) == 1
+        fence = block.children[0] if lead_in else block
+        listed = (each.draft.story for each in self.sightings[-1:] if each.block.kind == "item")
+        return fence.kind == "fence" and fence.text not in GHERKIN and context.story in listed
+
     def _statement(self, run: Run, context: _Context) -> None:
         block, kind = run[0], _KINDS.get(context.role)
         draft = draft_of(kind or "acceptance", run)
@@ -144,7 +152,7 @@ class _Walk:
             return
         if kind:
             asks = kind == "edge" and (draft.title or "?" in draft.text)
-            binding = _BINDING.search(draft.text)
+            binding = BINDING.search(draft.text)
             scenario = draft.clauses.formal and (draft.clauses.trigger or binding)
             if block.kind == "item" or draft.written or scenario or asks:
                 draft.kind = customary if customary and len(draft.written) > 3 else kind
@@ -154,9 +162,9 @@ class _Walk:
         elif is_formal(run) and (context.role != "aside" or draft.clauses.trigger):
             in_story = context.story.named and context.role != "aside"
             self._keep(draft, block, context, announced=in_story or draft.scenario)
-        elif draft.written and _BINDING.search(draft.text) and context.role is None:
+        elif draft.written and BINDING.search(draft.text) and context.role is None:
             self._keep(replace(draft, kind="requirement"), block, context, announced=False)
-        elif _BINDING.search(block.text) and context.role is None and not block.children:
+        elif BINDING.search(block.text) and context.role is None and not block.children:
             self.last_resort.append(replace(draft, kind="requirement"))
         else:
             self.blocks(block.children, context)

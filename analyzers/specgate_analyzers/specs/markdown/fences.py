@@ -12,14 +12,14 @@ from specgate_analyzers.specs.markdown.runs import runs_of
 from specgate_analyzers.specs.markdown.statements import draft_of
 from specgate_analyzers.specs.vocabulary import SCENARIO_TITLE, step_of
 
-_GHERKIN = frozenset({"gherkin", "feature", "cucumber"})
+GHERKIN = frozenset({"gherkin", "feature", "cucumber"})
 _UNNAMED = frozenset({"", "text", "txt", "plain", "plaintext"})
 _COMMENT = re.compile(r"(?m)^[ \t]*#.*")
 
 
 def scenarios_in(fence: Block, file: str, expected: bool) -> Iterator[Draft]:
     """A fence of no language counts only where criteria are `expected`."""
-    if fence.text not in _GHERKIN and not (expected and fence.text in _UNNAMED):
+    if fence.text not in GHERKIN and not (expected and fence.text in _UNNAMED):
         return
     if re.match(r"\s*# ?language ?:", fence.raw):
         with suppress(InputError):

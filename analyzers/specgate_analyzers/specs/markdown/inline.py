@@ -3,7 +3,7 @@
 import html
 import re
 
-_TAGS = "u|b|i|em|strong|span|sup|sub|mark|kbd|font|ins|small|p|summary|details"
+_TAGS = "u|b|i|em|strong|span|sup|sub|mark|kbd|font|ins|small|p|summary|details|li|td|tr"
 # Code spans and quoted values match first, so that the marks inside them stay.
 _MARKUP = re.compile(
     r"(?P<code>``(?:[^`]|`(?!`)){1,500}``|`[^`]{1,2000}`"
@@ -11,8 +11,9 @@ _MARKUP = re.compile(
     r"|<!--.{0,2000}?-->"
     r"|\\(?P<escaped>[!-/:-@\[-`{-~])"
     r"|!?\[(?P<link>[^\[\]]{1,300})\]\([^()\s]{0,500}\)"
-    rf"|</?(?:{_TAGS})(?: [^<>]{{0,200}})?>"
-    r"|(?P<break><br ?/?>)|(?P<tick></?code>)|(?P<strike></?(?:del|s|strike)>)"
+    r"|(?P<break><br ?/?>|</td>)"
+    rf"|</?(?:{_TAGS})(?: [^<>]{{0,200}})?>|<a (?:id|name|href)=[^<>]{{0,200}}>|</a>"
+    r"|(?P<tick></?code>)|(?P<strike></?(?:del|s|strike)>)"
     r"|(?P<entity>&\#?\w{2,8};)"
     r"|(?P<power>(?<=\d)\*\*(?=\d))|\*{2,3}"
     r"|(?<![\w*])\*(?P<starred>[^\s*](?:[^*]{0,500}[^\s*])?)\*(?![\w*])"

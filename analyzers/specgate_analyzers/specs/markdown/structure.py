@@ -1,6 +1,7 @@
 """Finds the criteria of a spec whose language we do not know, by where they stand."""
 
 import re
+from collections.abc import Iterator, Sequence
 
 from specgate_analyzers.specs.drafts import Reading
 from specgate_analyzers.specs.markdown.blocks import Block
@@ -15,7 +16,8 @@ def extract_stories(document: Document) -> Reading:
     """Where no title says "acceptance criteria", a story's last numbered list holds them."""
     titles = [block for block in document.root.walk() if block.level]
     if any(role_of(block.text) == "acceptance" for block in titles):
-        return extract(document)
+        holders = map(_holder_of_list, _unlabelled_stories([document.root, *titles]))
+        return extract(document, {holder: "acceptance" for holder in holders if holder})
     roles: dict[Block, Role] = {}
     after_story = False
     for heading in (block for block in titles if block.kind == "heading" and 1 < block.level < 4):
@@ -26,6 +28,18 @@ def extract_stories(document: Document) -> Reading:
             roles[heading] = "edge"
         after_story = holder is not None
     return extract(document, roles)
+
+
+def _unlabelled_stories(sections: Sequence[Block]) -> Iterator[Block]:
+    """Those whose neighbours have a title for their criteria: theirs is missing or misspelt."""
+    for section in sections:
+        stories = [each for each in section.children if each.level and STORY.match(each.text)]
+        bare = [
+            story
+            for story in stories
+            if not any(each.level and role_of(each.text) == "acceptance" for each in story.walk())
+        ]
+        yield from bare if len(bare) < len(stories) else ()
 
 
 def _is_story(heading: Block) -> bool:
