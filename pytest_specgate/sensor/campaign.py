@@ -45,7 +45,8 @@ class Campaign:
         self._sites: dict[str, Site] = {}
         self._fates: dict[str, Fate] = {}
         self._own: dict[tuple[str, str], OwnResult] = {}
-        self._refused: set[str] = set()
+        self._refused: dict[str, str] = {}  # with the exception that its import raises, if known
+        self._broken_imports: dict[tuple[str, str], Failure] = {}  # by file and exception
         self._suspects: set[str] = set()  # every test that should notice them has passed
         self._leaky: set[str] = set()
         self._unsettled: dict[str, Failure] = {}
@@ -88,24 +89,33 @@ class Campaign:
                     if result := self._attribution.by_swap(worker, site, tests_of):
                         self._own[site.mutant.id, criterion] = result
             elif attempt.refused:
-                self._refused.add(site.mutant.id)
+                self._refused[site.mutant.id] = attempt.import_error
             self._note(site, attempt, killers, live=True)
 
     def _hunt_on_disk(self, worker: Worker, chunk: Sequence[Site]) -> None:
         killers = list(self._killers.get(chunk[0].scope, ()))
         for site in chunk:
-            tests = self._order(site, killers)
-            functions = [*dict.fromkeys(map(function_id, tests))][:_FIRST_FUNCTIONS]
-            first = [test for test in tests if function_id(test) in functions]
-            rest = [test for test in tests if function_id(test) not in functions]
-            attempt = self._shortcuts.hunt(worker, site, first, live=False)
-            if attempt.missed and rest:
-                attempt = self._shortcuts.hunt(worker, site, rest, live=False)
-            if attempt.refused:  # the IDs of rows can change with a mutant
-                functions = [*dict.fromkeys(map(function_id, tests))]
-                attempt = self._shortcuts.hunt(worker, site, functions, live=False)
+            # Importers cannot tell two mutants apart that end a module with the same exception.
+            error = self._refused.get(site.mutant.id, "")
+            known = self._broken_imports.get((site.mutant.file, error))
+            attempt = Attempt(known) if known else self._import_and_hunt(worker, site, killers)
+            failure = attempt.failure
+            if error and failure and failure.in_collection and failure.message.startswith(error):
+                self._broken_imports[site.mutant.file, error] = failure
             self._note(site, attempt, killers, live=False)
         self._killers[chunk[0].scope] = killers
+
+    def _import_and_hunt(self, worker: Worker, site: Site, killers: Sequence[str]) -> Attempt:
+        tests = self._order(site, killers)
+        functions = [*dict.fromkeys(map(function_id, tests))]
+        first = [test for test in tests if function_id(test) in functions[:_FIRST_FUNCTIONS]]
+        rest = [test for test in tests if function_id(test) not in functions[:_FIRST_FUNCTIONS]]
+        attempt = self._shortcuts.hunt(worker, site, first, live=False)
+        if attempt.missed and rest:
+            attempt = self._shortcuts.hunt(worker, site, rest, live=False)
+        if attempt.refused:  # the IDs of rows can change with a mutant
+            attempt = self._shortcuts.hunt(worker, site, functions, live=False)
+        return attempt
 
     def _order(self, site: Site, killers: Sequence[str]) -> list[str]:
         """The last killers of its function, its criteria's tests, then the others."""

@@ -139,6 +139,7 @@ class Outcome:
     failures: tuple[Failure, ...] = ()
     ran: int = 0
     refused: bool = False  # a test is unknown here, or the swap would not be faithful
+    import_error: str = ""  # with a refusal: the exception that importing the mutant raises
     pristine: bool = False  # nothing was left behind, so the process can serve again
     controlled: bool = False  # the killer passed its controls
     wavered: bool = False  # it failed one: by chance, or by state that we cannot see

@@ -27,6 +27,7 @@ class Attempt:
     failure: Failure | None = None  # a kill that its control has confirmed
     missed: bool = False  # every test passed
     refused: bool = False
+    import_error: str = ""
     left_state: bool = False
 
 
@@ -47,7 +48,7 @@ class Shortcuts:
             trial = Trial(tuple(left), controls=_FIRST_CONTROLS, scout=live)
             outcome = self.run(worker, site, trial, self._suite.hasty, live=live)
             if outcome.refused:
-                return Attempt(refused=True)
+                return Attempt(refused=True, import_error=outcome.import_error)
             if not outcome.failures:
                 if hangs:
                     break

@@ -4,6 +4,7 @@ import __future__
 
 import re
 import warnings
+from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
 from types import CodeType, FunctionType
@@ -28,9 +29,8 @@ class Rebinder:
             return False
         live = vars(module)
         try:
-            if rebuild.clean not in self._clean:
-                self._clean[rebuild.clean] = _values(rebuild.clean, module.__name__)
-            clean, mutated = self._clean[rebuild.clean], _values(rebuild.mutated, module.__name__)
+            clean = self._clean_values(rebuild, module.__name__)
+            mutated = _values(rebuild.mutated, module.__name__)
             changed = [name for name in clean if not _same(clean[name], mutated.get(name, _ABSENT))]
             faithful = clean.keys() == mutated.keys() and all(
                 name not in rebuild.barred
@@ -44,6 +44,23 @@ class Rebinder:
             self._originals.append((live, name, live[name]))
             live[name] = mutated[name]
         return faithful
+
+    def import_error(self, rebuild: Rebuild) -> str:
+        """The exception that an import of the mutant is sure to raise, if any."""
+        module = self._modules.get(rebuild.file)
+        clean = self._clean.get(rebuild.clean)
+        if module is None or clean is None:
+            return ""
+        # Other code that changes these values at import could keep the error from happening.
+        with suppress(Exception):
+            if all(_same(value, vars(module).get(name, _ABSENT)) for name, value in clean.items()):
+                return _error_of(rebuild.mutated, module.__name__)
+        return ""
+
+    def _clean_values(self, rebuild: Rebuild, module: str) -> dict[str, Any]:
+        if rebuild.clean not in self._clean:
+            self._clean[rebuild.clean] = _values(rebuild.clean, module)
+        return self._clean[rebuild.clean]
 
     def undo(self) -> None:
         while self._originals:
@@ -64,6 +81,16 @@ def _values(statements: tuple[str, ...], module: str) -> dict[str, Any]:
         if name not in ("__builtins__", "__doc__", "__annotations__")
         and not (type(value) is FunctionType and value.__name__ == name)
     }
+
+
+def _error_of(statements: tuple[str, ...], module: str) -> str:
+    try:
+        _values(statements, module)
+    except (Warning, SystemExit):
+        return ""
+    except Exception as error:
+        return type(error).__name__
+    return ""
 
 
 @lru_cache(maxsize=1024)

@@ -33,6 +33,9 @@ class _Live:
     def apply(self, swap: Swap | Rebuild) -> bool:
         return self._swapper.apply(swap) if isinstance(swap, Swap) else self._rebinder.apply(swap)
 
+    def import_error(self, swap: Swap | Rebuild) -> str:
+        return self._rebinder.import_error(swap) if isinstance(swap, Rebuild) else ""
+
     def undo(self) -> None:
         self._swapper.undo()
         self._rebinder.undo()
@@ -73,7 +76,8 @@ class Runner:
         if trial.measure:
             return self._measure(items)
         if trial.swap and not (self._live and self._live.apply(trial.swap)):
-            return Outcome(refused=True, pristine=self._is_pristine())
+            error = self._live.import_error(trial.swap) if self._live else ""
+            return Outcome(refused=True, import_error=error, pristine=self._is_pristine())
         failures, ran, last_seconds = self._run_until(trial, items)
         if self._live:
             self._live.undo()
