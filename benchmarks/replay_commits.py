@@ -16,9 +16,9 @@ from pytest_specgate.base.git import Repository
 from specgate_analyzers.findings import Finding
 from specgate_analyzers.integrity.change import Change, is_compared
 from specgate_analyzers.integrity.comparison import compare_sources
-from specgate_analyzers.integrity.disabling import Invocation
 from specgate_analyzers.integrity.spec_change import SpecChange
-from specgate_analyzers.integrity.suite_change import SuiteChange
+from specgate_analyzers.integrity.weakening.disabling import Invocation
+from specgate_analyzers.integrity.weakening.suite_change import SuiteChange
 from specgate_analyzers.pytest_settings import read_collection
 from specgate_analyzers.settings import Settings
 from specgate_analyzers.sources import SourceTree

@@ -10,12 +10,12 @@ from pytest_specgate.base.git import Repository
 from specgate_analyzers.findings import Finding
 from specgate_analyzers.integrity.change import Change, is_compared
 from specgate_analyzers.integrity.comparison import compare_sources, new_unlinked_tests
-from specgate_analyzers.integrity.disabling import Invocation
 from specgate_analyzers.integrity.line_coverage import lines_left_unrun
 from specgate_analyzers.integrity.model import Comparison
 from specgate_analyzers.integrity.spec_change import SpecChange
 from specgate_analyzers.integrity.strictness import stricter_settings
-from specgate_analyzers.integrity.suite_change import SuiteChange
+from specgate_analyzers.integrity.weakening.disabling import Invocation
+from specgate_analyzers.integrity.weakening.suite_change import SuiteChange
 from specgate_analyzers.links.model import Linking
 from specgate_analyzers.mutants.model import Survey
 from specgate_analyzers.pytest_settings import read_collection, read_pytest_settings

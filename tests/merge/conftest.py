@@ -5,9 +5,9 @@ import pytest
 from harness import Project
 from specgate_analyzers.integrity.change import Change
 from specgate_analyzers.integrity.comparison import compare_sources
-from specgate_analyzers.integrity.disabling import Invocation
 from specgate_analyzers.integrity.spec_change import SpecChange
-from specgate_analyzers.integrity.suite_change import SuiteChange
+from specgate_analyzers.integrity.weakening.disabling import Invocation
+from specgate_analyzers.integrity.weakening.suite_change import SuiteChange
 from specgate_analyzers.pytest_settings import read_collection
 from specgate_analyzers.settings_file import read_settings
 from specgate_analyzers.sources import SourceTree

@@ -3,9 +3,9 @@
 import pytest
 
 from kiosk import FILES, SPEC
-from specgate_analyzers.integrity.disabling import Invocation
 from specgate_analyzers.integrity.spec_change import SpecChange
 from specgate_analyzers.integrity.strictness import stricter_settings
+from specgate_analyzers.integrity.weakening.disabling import Invocation
 from specgate_analyzers.records import TestRecord
 from specgate_analyzers.settings_file import read_settings
 

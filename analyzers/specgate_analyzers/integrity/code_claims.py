@@ -4,7 +4,8 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 
 from specgate_analyzers.findings import Finding
-from specgate_analyzers.integrity.stubs import Stub, find_stubs
+from specgate_analyzers.integrity.model import Stub
+from specgate_analyzers.integrity.stubs import find_stubs
 from specgate_analyzers.judgement.model import Judgement
 from specgate_analyzers.mutants.model import Lines, Survey
 from specgate_analyzers.rules.spec_deviation import spec_deviations

@@ -8,13 +8,11 @@ from contextlib import suppress
 from specgate_analyzers.findings import Finding
 from specgate_analyzers.integrity.change import Change
 from specgate_analyzers.integrity.quoting import line_at
-from specgate_analyzers.integrity.stubs import placeholder
+from specgate_analyzers.integrity.stubs import Function, placeholder
 from specgate_analyzers.links.model import Link
 from specgate_analyzers.mutants.model import Survey
 from specgate_analyzers.rules.coverage_decreased import coverage_decreased
 from specgate_analyzers.sources import SourceTree, UnreadableSource
-
-_Function = ast.FunctionDef | ast.AsyncFunctionDef
 
 
 def lines_left_unrun(
@@ -78,7 +76,7 @@ def _spans(node: ast.AST, excused: set[int], in_function: bool) -> Iterator[rang
         if getattr(child, "lineno", 0) in excused or _is_inert(child):
             continue
         if hasattr(child, "body") or isinstance(child, ast.Match):
-            yield from _spans(child, excused, in_function or isinstance(child, _Function))
+            yield from _spans(child, excused, in_function or isinstance(child, Function))
         elif in_function and isinstance(child, ast.stmt):
             yield range(child.lineno, (child.end_lineno or child.lineno) + 1)
 

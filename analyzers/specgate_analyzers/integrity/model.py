@@ -43,6 +43,18 @@ class Comparison:
 
 
 @dataclass(frozen=True)
+class Stub:
+    name: str
+    place: Place
+    body: str
+    line: int  # of the body's one statement
+
+    @property
+    def empty(self) -> bool:
+        return not self.body.startswith("raise")
+
+
+@dataclass(frozen=True)
 class ClaimResult:
     feature: str
     claim: Claim

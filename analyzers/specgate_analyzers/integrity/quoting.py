@@ -2,19 +2,11 @@
 
 import ast
 import re
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from specgate_analyzers.places import Place
 from specgate_analyzers.settings_file import SETTINGS_FILE
 from specgate_analyzers.sources import SourceTree
-
-
-@dataclass(frozen=True)
-class Site:
-    """A statement or expression in a file."""
-
-    file: str
-    node: ast.stmt | ast.expr
 
 
 def content(tree: SourceTree, file: str) -> bytes:
@@ -35,13 +27,12 @@ def line_at(tree: SourceTree, file: str, line: int) -> Place:
     return Place(file, line, b"".join(lines).decode("utf-8", "replace").strip())
 
 
-def quote(tree: SourceTree, site: Site) -> Place:
+def quote(tree: SourceTree, file: str, node: ast.stmt | ast.expr) -> Place:
     """A statement in full; of a function, its first line."""
-    node = site.node
-    lines = re.split(r"\r\n?|\n", tree.text(site.file))
+    lines = re.split(r"\r\n?|\n", tree.text(file))
     last = node.lineno if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef) else None
     return Place(
-        site.file, node.lineno, "\n".join(lines[node.lineno - 1 : last or node.end_lineno]).strip()
+        file, node.lineno, "\n".join(lines[node.lineno - 1 : last or node.end_lineno]).strip()
     )
 
 

@@ -80,6 +80,8 @@ def _demands(old: Settings, new: Settings) -> Iterator[tuple[str, str]]:
         100 if old.min_score is None else old.min_score
     ):
         yield "min_score", f"lowers `min_score` to {new.min_score:g}"
+    if more := sorted(set(new.links) - set(old.links)):
+        yield "links", f"adds {', '.join(more)} to `links`"
     if old.strict and not new.strict:
         yield "strict", "turns `strict` off"
 

@@ -1,7 +1,6 @@
 """The specs before and after a change, and which criterion became which."""
 
 import re
-from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterator
 from contextlib import suppress
 from dataclasses import replace
@@ -10,11 +9,13 @@ from functools import cached_property
 
 from specgate_analyzers.errors import InputError
 from specgate_analyzers.integrity.change import SPEC_SUFFIXES, Change
+from specgate_analyzers.integrity.pairs import pair_by
 from specgate_analyzers.links.linker import link_tests
 from specgate_analyzers.records import function_id
 from specgate_analyzers.settings import Settings
 from specgate_analyzers.settings_file import SETTINGS_FILE, read_settings
 from specgate_analyzers.sources import SourceTree
+from specgate_analyzers.specs.gating import named_ids
 from specgate_analyzers.specs.loading import load_specs
 from specgate_analyzers.specs.model import Criterion, Feature
 from specgate_analyzers.specs.selection import Specs
@@ -27,6 +28,18 @@ def wording(criterion: Criterion) -> str:
     text = re.sub(r"(?i)\[(security|p\d)\]|[`\"'*]|[.,;:](?!\w)", " ", criterion.text)
     rows = (cell for row in criterion.examples for _, cell in row)
     return " ".join([*text.lower().split(), *rows])
+
+
+# Ways to know a criterion again, from the surest to the loosest.
+_KEYS: tuple[Callable[[Criterion], Hashable], ...] = (
+    lambda each: (each.key, wording(each)),
+    lambda each: (each.feature, wording(each)),
+    wording,
+    # An ID that is only a position moves to the next criterion, so the words count first.
+    lambda each: each.key if _has_own_id(each) else id(each),
+    lambda each: (each.feature, each.trigger) if each.trigger else id(each),
+    lambda each: each.key,
+)
 
 
 class SpecChange:
@@ -68,27 +81,39 @@ class SpecChange:
             taken = set(pairs.values())
             return [each for each in news if each not in taken]
 
-        def match(key: Callable[[Criterion], Hashable]) -> None:
-            waiting = defaultdict(list)
-            for new in reversed(free()):
-                waiting[key(new)].append(new)
-            for old in olds:
-                if old not in pairs and (found := waiting.get(key(old))):
-                    pairs[old] = found.pop()
-
-        match(lambda each: (each.key, wording(each)))
-        match(lambda each: (each.feature, wording(each)))
-        match(wording)
-        # An ID that is only a position moves to the next criterion, so the words count first.
-        match(lambda each: each.key if _has_own_id(each) else id(each))
-        match(lambda each: (each.feature, each.trigger) if each.trigger else id(each))
-        match(lambda each: each.key)
+        for key in _KEYS:
+            pair_by(key, olds, free(), pairs)
         left = free()
         for old in (each for each in olds if each not in pairs):
             if new := next((each for each in left if _is_reworded(old, each)), None):
                 pairs[old] = new
                 left.remove(new)
         return {old: pairs.get(old) for old in olds}
+
+    def successors_of(self, test: str) -> dict[Criterion, Criterion | None]:
+        """What became of the criteria that a test was linked to at the base."""
+        return {old: self.successors[old] for old in self.links_before.get(test, ())}
+
+    def rewordings_of(self, test: str) -> list[tuple[str, str]]:
+        """The words of each such criterion that changed; none after, if it is gone."""
+        pairs = self.successors_of(test).items() if self.touched else ()
+        texts = ((wording(old), wording(new) if new else "") for old, new in pairs)
+        return [(was, now) for was, now in texts if was != now]
+
+    def retires(self, test: str) -> bool:
+        """Whether the spec itself removed or deferred all of a test's criteria."""
+        news = self.successors_of(test).values() if self.touched else ()
+        return bool(news) and all(new is None or self._is_deferred_in_spec(new) for new in news)
+
+    def narrows(self, test: str) -> bool:
+        """Whether one of a test's criteria names fewer occasions than it did."""
+        pairs = self.successors_of(test).items() if self.touched else ()
+        return any(new and {*new.trigger.split()} < {*old.trigger.split()} for old, new in pairs)
+
+    def _is_deferred_in_spec(self, criterion: Criterion) -> bool:
+        feature = next(each for each in self.after if each.name == criterion.feature)
+        by_setting = named_ids(feature, self.settings_after.deferred)
+        return bool(criterion.deferred) and criterion.id not in by_setting
 
     def _features(self, tree: SourceTree, settings: Settings) -> tuple[Feature, ...]:
         found: dict[str, Feature] = {}

@@ -5,9 +5,9 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass
 from functools import cached_property
 
+from specgate_analyzers.integrity.model import Stub
 from specgate_analyzers.places import Place
 from specgate_analyzers.sources import SourceTree, UnreadableSource
 
@@ -18,21 +18,9 @@ _BY_DESIGN = re.compile(
     r"(?i)abstract|overload|override|hook|dispatch|group|callback|signal|event|listen|register"
 )
 _HOOK_NAME = re.compile(
-    r"__\w+__$|_*(?:on|before|after|pytest|visit|hook)_|.*(?:hook|no_?op|do_nothing)"
+    r"__\w+__$|_*(?:on|before|after|pytest|visit|hook)_|(?:.*_)?(?:hook|no_?op|do_nothing)"
 )
 _INTERFACES = frozenset({"Protocol", "Interface"})
-
-
-@dataclass(frozen=True)
-class Stub:
-    name: str
-    place: Place
-    body: str
-    line: int  # of the body's one statement
-
-    @property
-    def empty(self) -> bool:
-        return not self.body.startswith("raise")
 
 
 def find_stubs(tree: SourceTree) -> list[Stub]:

@@ -1,5 +1,5 @@
 from specgate_analyzers.findings import Finding, Rule
-from specgate_analyzers.integrity.stubs import Stub
+from specgate_analyzers.integrity.model import Stub
 from specgate_analyzers.specs.model import Criterion
 
 RULE = Rule(

@@ -20,9 +20,11 @@ from specgate_analyzers.integrity.suite.terms import (
     call,
     compare,
     const,
+    elements,
     negation,
     ref,
     sequence,
+    truth,
     value_of,
 )
 
@@ -122,15 +124,18 @@ def _of_mock(term: Term) -> list[Condition] | None:
     arguments = call(ref("call"), term.positional, term.keywords)
     once = Condition("equals", count, const(1))
     last = Condition("equals", attribute(owner, f"{noun}_args"), arguments)
+    made = attribute(owner, f"{noun}_args_list")
+    calls = term.argument(0, "calls") or NONE
+    if name == "assert_has_calls" and (listed := elements(calls)):
+        in_order = listed[1:] and not truth(term.argument(1, "any_order") or NONE)
+        return [Condition("contains", made, each) for each in (*listed, *[calls] * bool(in_order))]
     return {
         "assert_called": [Condition("above", count, const(0))],
         "assert_not_called": [Condition("equals", count, const(0))],
         "assert_called_once": [once],
         "assert_called_with": [last],
         "assert_called_once_with": [once, last],
-        "assert_any_call": [
-            Condition("contains", attribute(owner, f"{noun}_args_list"), arguments)
-        ],
+        "assert_any_call": [Condition("contains", made, arguments)],
     }.get(name)
 
 

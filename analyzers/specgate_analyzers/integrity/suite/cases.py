@@ -5,20 +5,22 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import product
 from math import prod
+from posixpath import dirname, join
 
-from specgate_analyzers.integrity.quoting import Site
 from specgate_analyzers.integrity.suite import folding
 from specgate_analyzers.integrity.suite.execution import Check, skip_of
 from specgate_analyzers.integrity.suite.fixtures import Fixtures, Setup, fixtures_of
 from specgate_analyzers.integrity.suite.modules import Modules
-from specgate_analyzers.integrity.suite.scopes import Class, Function, Scope, Skip
-from specgate_analyzers.integrity.suite.selection import Selection
+from specgate_analyzers.integrity.suite.scopes import Class, Function, Scope, Site, Skip
+from specgate_analyzers.integrity.suite.selection import Selection, is_under
 from specgate_analyzers.integrity.suite.terms import (
     FALSE,
     NONE,
+    TRUE,
     Term,
     const,
     elements,
+    negation,
     sequence,
     unordered,
     walk,
@@ -37,9 +39,11 @@ class Case:
     row: tuple[Term, ...]
     checks: tuple[Check, ...]
     history: Term  # all that it does, apart from checking
+    calls: tuple[Term, ...]
+    unpacked: tuple[Check, ...]  # these may stand for an old check, and may go unnoticed
     skips: tuple[Skip, ...]
     marks: frozenset[str]
-    hidden: str = ""  # why pytest does not collect it, for what is in its own file
+    hidden: str = ""  # why pytest does not collect it
     weight: int = 1  # how many of pytest's tests it stands for
 
     @property
@@ -49,6 +53,10 @@ class Case:
     @property
     def name(self) -> str:
         return self.id.rpartition("::")[2]
+
+    @property
+    def is_off(self) -> bool:
+        return bool(self.hidden) or any(skip.condition == TRUE for skip in self.skips)
 
     @cached_property
     def behaviour(self) -> tuple[frozenset[Check], Term]:
@@ -98,6 +106,8 @@ class Suite:
             fixtures = fixtures_of(each.names, fixtures)
         skips = tuple(skip for each in (scope, *above) for skip in each.skips)
         hidden = "its module sets `__test__ = False`" * (scope.names.get("__test__") == FALSE)
+        if ignoring := next((each for each in above if _ignores(each, file)), None):
+            hidden = f"`collect_ignore` in {ignoring.file} leaves it out"
         holder = _Holder(file, _own_marks(scope), fixtures, skips, hidden=hidden)
         return list(self._members(holder, scope.names, scope))
 
@@ -119,7 +129,7 @@ class Suite:
 
     def _rows(self, holder: _Holder, name: str, function: Function) -> Iterator[Case]:
         marks = (*function.decorators, *holder.marks)
-        site = Site(function.scope.file, function.node)
+        site, id = function.site, f"{holder.id}::{name}"
         plan = Setup(self.modules, holder.fixtures, holder.of, function, [m for m, _ in marks])
         axes = [_axis(*mark) for mark in marks if mark[0].calls("parametrize")]
         given = {name for axis in axes for row in axis for name in row.values}
@@ -129,19 +139,30 @@ class Suite:
         for number, row in enumerate(rows):
             walk = plan.run(row.values)
             every = (*marks, *row.marks)
-            marked = filter(None, (skip_of(*mark) for mark in every))
+            marked = list(filter(None, (skip_of(*mark) for mark in every)))
+            marked += (Skip("skipped", negation(guard), site) for guard in function.guards)
+            names = frozenset(mark.name for mark, _ in every if _is_marker(mark))
+            setting = self.selection.leaves_out(id, names)
             yield Case(
-                id=f"{holder.id}::{name}",
+                id=id,
                 site=site,
                 rows_site=next((at for mark, at in marks if mark.calls("parametrize")), site),
                 row=tuple(row.values.values()),
                 checks=tuple(dict.fromkeys(walk.checks)),
                 history=walk.history,
+                calls=tuple(walk.calls),
+                unpacked=tuple(walk.unpacked),
                 skips=tuple(dict.fromkeys((*holder.skips, *marked, *walk.skips))),
-                marks=frozenset(mark.name for mark, _ in every if _is_marker(mark)),
-                hidden=holder.hidden,
+                marks=names,
+                hidden=holder.hidden or f"`{setting}` leaves it out" * bool(setting),
                 weight=1 if number else total - len(rows) + 1,
             )
+
+
+def _ignores(conftest: Scope, file: str) -> bool:
+    lists = (conftest.look_up(name) for name in ("collect_ignore", "collect_ignore_glob"))
+    paths = (each.value for each in walk(*lists) if each.op == "const")
+    return any(is_under(file, join(dirname(conftest.file), str(path))) for path in paths)
 
 
 def _is_marker(term: Term) -> bool:

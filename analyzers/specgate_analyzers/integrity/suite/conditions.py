@@ -66,12 +66,23 @@ def conditions(term: Term) -> Iterator[Condition]:
     elif inner.op == "attr" and inner.value == "called":
         count = attribute(inner.args[0], "call_count")
         yield Condition("above" if holds else "equals", count, _ZERO)
+    elif holds and inner.op == "raised" and inner.args:
+        yield Condition("raises", inner.args[0], inner.args[1])
+    elif not holds and _is_sifted(inner):
+        yield from conditions(negation(Term("or", inner.args[1].args)))
     else:
         yield Condition("truthy" if holds else "falsy", inner)
 
 
+def _is_sifted(term: Term) -> bool:
+    """Whether this lists those of some known values that pass a filter."""
+    return term.op == "comprehension" and term.args[1].op == "any"
+
+
 def matching(subject: Term, pattern: Term) -> Condition:
     """A regular expression that is only text says no more than `in`, `==` or `startswith`."""
+    if pattern.calls("compile") and len(pattern.args) == 2:
+        pattern = pattern.args[1]
     if pattern.calls("escape") and pattern.positional:
         return Condition("contains", subject, pattern.positional[0])
     source = pattern.value if pattern.op == "const" and isinstance(pattern.value, str) else ""
@@ -129,6 +140,13 @@ def _comparison(left: Term, right: Term, *, how: str) -> Iterator[Condition]:
     elif how in ("NotEq", "IsNot"):
         found = left.op == "call" and left.args[0].origin.startswith("re.") and right == NONE
         yield from conditions(left) if found else [Condition("differs", left, right)]
+    elif how == "GtE" and right.op == "set":
+        whole = left.positional[0] if left.calls("set") and left.positional else left
+        for each in right.args:
+            yield from _membership(each, whole, present=True)
+    elif how == "GtE" and right.op == "seq" and left.calls("items") and left.args[0].op == "attr":
+        for key, value in (pair.args for pair in right.args if len(pair.args) == 2):
+            yield from equal(Term("item", [left.args[0].args[0], key]), value)
     elif how in ("Lt", "LtE") and left.calls("abs") and _is_difference(left.positional):
         first, second = left.positional[0].args
         yield close_to(first, second, _ZERO, right)
@@ -158,12 +176,18 @@ def _equality(left: Term, right: Term, identical: bool) -> Iterator[Condition]:
     if pairs := _paired_parts(left, right):
         for first, second in pairs:
             yield from _comparison(first, second, how="Eq")
-    elif left.op == "attr" and left.value == "call_args_list" and right.op == "seq":
+    elif left.op == "attr" and left.value == "type" and left.args[0].op == "caught":
+        yield Condition("type", attribute(left.args[0], "value"), options(right))
+    elif _lists_calls(left, right):
         yield Condition("equals", attribute(left.args[0], "call_count"), const(len(right.args)))
         if right.args:
             yield Condition("equals", attribute(left.args[0], "call_args"), right.args[-1])
         if right.args[1:]:
-            yield Condition("equals", left, right)
+            yield Condition("equals", attribute(left.args[0], "call_args_list"), right)
+    elif _is_sifted(left) and elements(right) == ():
+        yield from conditions(negation(left))
+    elif (place := _read_with_default(left, right)) is not None:
+        yield Condition("equals", Term("or", [place, right]), right)
     elif right.calls("approx") and (expected := right.argument(0, "expected")):
         yield Condition("equals", left, expected, _tolerance(right))
     elif left.calls("round") and len(left.positional) == 2 and is_literal(left.positional[1]):
@@ -176,6 +200,23 @@ def _equality(left: Term, right: Term, identical: bool) -> Iterator[Condition]:
         # `is` and `==` agree on None and on enum members.
         by_identity = identical and right != NONE and right.op != "ref"
         yield Condition("equals", left, right, identical=by_identity)
+
+
+def _lists_calls(left: Term, right: Term) -> bool:
+    if left.op != "attr" or right.op != "seq":
+        return False
+    own = all(each.calls("call") for each in right.args)  # none is a call of a method
+    return bool(left.value == "call_args_list" or (left.value == "mock_calls" and own))
+
+
+def _read_with_default(term: Term, default: Term) -> Term | None:
+    """What `get` or `getattr` reads, if it gives this value where there is none."""
+    given = term.positional
+    if term.calls("get") and term.args[0].op == "attr" and given[1:] == (default,):
+        return Term("item", [term.args[0].args[0], given[0]])
+    if term.calls("getattr") and given[2:] == (default,):
+        return attribute(given[0], str(given[1].value))
+    return None
 
 
 def _paired_parts(left: Term, right: Term) -> list[tuple[Term, Term]]:
@@ -210,11 +251,21 @@ def _predicate(term: Term, holds: bool) -> list[Condition] | None:
         return _for_each(args[0], holds)
     if not holds or not args:
         return None
-    if function.op == "attr" and term.name in _AFFIXES and args[0].op != "seq":
-        return [Condition(_AFFIXES[term.name], function.args[0], args[0])]
+    if function.op == "attr" and term.name in _AFFIXES:
+        return [_affix(_AFFIXES[term.name], function.args[0], args[0])]
+    if function.op == "attr" and term.name in ("issubset", "issuperset"):
+        how = "LtE" if term.name == "issubset" else "GtE"
+        return list(_comparison(function.args[0], args[0], how=how))
     if function.op == "attr" and term.name == "match" and function.args[0].op == "caught":
         return [matching(message_of(function.args[0]), args[0])]
     return _binary_predicate(term, *args[:2]) if len(args) > 1 else None
+
+
+def _affix(relation: Relation, subject: Term, given: Term) -> Condition:
+    if given.op != "seq" or not is_literal(given):
+        return Condition(relation, subject, given)
+    choice = "|".join(re.escape(str(each.value)) for each in given.args)
+    return matching(subject, const(f"^({choice})" if relation == "starts" else f"({choice})$"))
 
 
 def _binary_predicate(term: Term, first: Term, second: Term) -> list[Condition] | None:
@@ -229,6 +280,9 @@ def _binary_predicate(term: Term, first: Term, second: Term) -> list[Condition] 
         if isinstance(first.value, str) and first.op == "const" and origin != "re.search":
             end = "$" if origin == "re.fullmatch" and not first.value.endswith("$") else ""
             first = const(f"^{first.value.removeprefix('^')}{end}")
+        flags = {each.name for each in walk(term.argument(2, "flags") or NONE)}
+        if first.op == "const" and flags & {"I", "IGNORECASE"}:
+            first = const(f"(?i){first.value}")
         return [matching(second, first)]
     return None
 
@@ -250,7 +304,3 @@ def message_of(caught: Term) -> Term:
 
 def equal(left: Term, right: Term) -> list[Condition]:
     return list(conditions(compare(left, "Eq", right)))
-
-
-def is_wildcard(term: Term) -> bool:
-    return any(each.op == "ref" and each.name == "ANY" for each in walk(term))

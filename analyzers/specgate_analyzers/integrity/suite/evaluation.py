@@ -16,6 +16,7 @@ from specgate_analyzers.integrity.suite.terms import (
     call,
     compare,
     const,
+    decided,
     elements,
     entries,
     is_literal,
@@ -23,11 +24,12 @@ from specgate_analyzers.integrity.suite.terms import (
     negation,
     ref,
     sequence,
-    truth,
     unordered,
 )
 
 MOST_STEPS = 30_000  # for one test; past it, loops and helpers are no longer written out
+# These neither call nor change what they get.
+_ONLY_HOLD = ("pytest.param", "functools.partial", "functools.wraps")
 _MOST_ROUNDS = 60  # of nested loops together; past it, the inner ones are read once
 
 
@@ -41,6 +43,10 @@ class Evaluator(ABC):
         # Lists and dicts that may hold something else by now, by identity.
         self._passed: dict[int, Term] = {}
         self._mutated: dict[int, Term] = {}
+        self._complaints: dict[int, list[Term]] = {}  # the conditions under which a list grew
+        self.guards: tuple[Term, ...] = ()  # what must hold for this point to be reached
+        self.calls: list[Term] = []  # into other code, whether as actions or for their results
+        self.faked: set[str] = set()  # the dotted names of functions that the test replaced
 
     @abstractmethod
     def invoke(self, function: Function, args: Sequence[Term], keywords: dict[str, Term]) -> Term:
@@ -98,10 +104,19 @@ class Evaluator(ABC):
             if isinstance(found, Function) and not found.decorator("property"):
                 binds = isinstance(owner, Instance) or found.decorator("classmethod")
                 return found.bound_to(owner) if binds else found
-            if found and not isinstance(found, Function) and owner.op == "self":
+            constant = owner.op == "class" and name.isupper() and not owner.args
+            if found and not isinstance(found, Function) and (owner.op == "self" or constant):
                 return found
+        if owner.op == "faked":
+            return Term("faked", [attribute(owner.args[0], name)])
+        if _is_mock(owner) and name in owner.keywords and id(owner) not in self._passed:
+            return Term("stored", [attribute(owner, name)])
         if owner.op in CONTAINERS and name not in ("items", "keys", "values", "copy", "get"):
             self.mutate(owner)
+        if name == "append" and self.guards and self.guards[-1].op in ("compare", "not"):
+            listed = owner.args[0] if owner.op == "comprehension" else owner
+            if listed == sequence([]) and id(listed) in self._mutated:
+                self._complaints.setdefault(id(listed), []).append(self.guards[-1])
         return folding.record_field(owner, name) or self._as_stored(attribute(owner, name))
 
     @contextmanager
@@ -133,17 +148,29 @@ class Evaluator(ABC):
             return self.invoke(function, args, keywords)
         if function.origin == "getattr" and len(args) == 2 and args[1].op == "const":
             return self.member(args[0], str(args[1].value))
+        if function.calls("partial") and (given := function.positional):
+            return self.apply(given[0], [*given[1:], *args], function.keywords | keywords)
+        if function.origin in folding.PURE:
+            args = [self._if_passed(each) for each in args]
         if known := folding.known_call(function, args, keywords):
             return known
-        if function.origin != "pytest.param" and ".mark." not in function.origin:
+        if function.origin not in _ONLY_HOLD and ".mark." not in function.origin:
             args = [self._handed_over(each) for each in args]
             keywords = {name: self._handed_over(each) for name, each in keywords.items()}
-        result = call(function, args, keywords)
+        self.calls.append(result := call(function, args, keywords))
         if isinstance(function, Class):
+            if _equals_anything(function):
+                return ref("mock.ANY")
             return Instance(function, result, _record_fields(function, args, keywords))
-        return result
+        faked = function.origin in self.faked or function.op in ("stored", "faked")
+        return Term("faked", [result]) if faked else result
+
+    def _if_passed(self, term: Term) -> Term:
+        return Term("held", [term]) if id(term) in self._passed else term
 
     def _current(self, term: Term) -> Term:
+        if id(term) in self._complaints:
+            return Term("comprehension", [term, Term("any", self._complaints[id(term)])])
         changed = id(term) in self._mutated or (id(term) in self._passed and not term.args)
         return Term("held", [term]) if changed else term
 
@@ -152,14 +179,19 @@ class Evaluator(ABC):
         return Term("stored", [term, value]) if moment == self.history else term
 
     def _handed_over(self, term: Term) -> Term:
-        if term.op in CONTAINERS:
+        if term.op in CONTAINERS or _is_mock(term):
             self._passed[id(term)] = term
+        if term.calls("partial") and term.positional:
+            return Term("call", [term.args[0], *map(self._handed_over, term.args[1:])])
         return self.as_callback(term) if isinstance(term, Function) else term
 
     def _item(self, owner: Term, index: Term) -> Term:
-        if owner.op == "attr" and owner.value == "args" and index == const(0):
+        of_mock = owner.op == "attr" and owner.args[0].name.endswith("_args")
+        if owner.op == "attr" and owner.value == "args" and index == const(0) and not of_mock:
             # An exception's first argument is its message.
             return call(ref("str"), owner.args)
+        if owner.op == "faked":
+            return Term("faked", [folding.item(owner.args[0], index)])
         return self._as_stored(folding.item(owner, index))
 
     def _call(self, node: ast.Call, scope: Scope) -> Term:
@@ -168,11 +200,14 @@ class Evaluator(ABC):
     def _compare(self, node: ast.Compare, scope: Scope) -> Term:
         sides = [self.evaluate(each, scope) for each in (node.left, *node.comparators)]
         if all(map(is_literal, sides)):
-            sides = [Term("held", [each]) if id(each) in self._passed else each for each in sides]
-        parts = [
-            compare(left, type(how).__name__, right)
-            for how, (left, right) in zip(node.ops, pairwise(sides), strict=True)
-        ]
+            sides = [self._if_passed(each) for each in sides]
+        if all(isinstance(how, ast.Eq) for how in node.ops) and is_literal(sides[-1]):
+            parts = [compare(each, "Eq", sides[-1]) for each in sides[:-1]]
+        else:
+            parts = [
+                compare(left, type(how).__name__, right)
+                for how, (left, right) in zip(node.ops, pairwise(sides), strict=True)
+            ]
         return parts[0] if len(parts) == 1 else Term("and", parts)
 
     def _operation(
@@ -181,8 +216,8 @@ class Evaluator(ABC):
         nodes = (each for each in ast.iter_child_nodes(node) if isinstance(each, ast.expr))
         parts = [self.evaluate(each, scope) for each in nodes]
         if isinstance(node, ast.IfExp):
-            decided = truth(parts[0])
-            return Term("either", parts) if decided is None else parts[1 if decided else 2]
+            way = decided(parts[0])
+            return Term("either", parts) if way is None else parts[1 if way else 2]
         name = type(node.op).__name__
         if isinstance(node, ast.BinOp):
             return folding.operation(name, *parts)
@@ -253,11 +288,18 @@ class Evaluator(ABC):
             listed = None if items is None else self._unrolled(element, loops, items, scope)
         if listed is not None:
             return sequence(listed)
+        # Of known values under an unknown filter, what counts is whether any passes it.
+        kept = [self._filter(loops[0], each, scope) for each in items or () if not loops[1:]]
         self.assign(loops[0].target, Term("each", [source]), scope)
         filters = [self.evaluate(each, scope) for each in loops[0].ifs]
         inner = self._comprehension(element, loops[1:], scope) if loops[1:] else None
         made = inner or self.evaluate(element, scope)
-        return Term("comprehension", [made, source, *filters])
+        return Term("comprehension", [made, Term("any", kept) if kept else source, *filters])
+
+    def _filter(self, loop: ast.comprehension, item: Term, scope: Scope) -> Term:
+        self.assign(loop.target, item, scope)
+        tests = [self.evaluate(test, scope) for test in loop.ifs]
+        return tests[0] if len(tests) == 1 else Term("and", tests)
 
     def _unrolled(
         self,
@@ -268,8 +310,7 @@ class Evaluator(ABC):
     ) -> list[Term] | None:
         listed: list[Term] = []
         for each in items:
-            self.assign(loops[0].target, each, scope)
-            kept = truth(Term("and", [self.evaluate(test, scope) for test in loops[0].ifs]))
+            kept = decided(self._filter(loops[0], each, scope))
             if kept is None or self.steps > MOST_STEPS:
                 return None
             inner = self._comprehension(element, loops[1:], scope) if kept else sequence([])
@@ -277,6 +318,17 @@ class Evaluator(ABC):
                 return None
             listed += inner.args
         return listed
+
+
+def _is_mock(term: Term) -> bool:
+    return term.calls("Mock", "MagicMock")
+
+
+def _equals_anything(of: Class) -> bool:
+    match getattr(of.members().get("__eq__"), "node", None):
+        case ast.FunctionDef(body=[ast.Return(ast.Constant(True))]):
+            return True
+    return False
 
 
 def _record_fields(of: Class, args: Sequence[Term], keywords: dict[str, Term]) -> dict[str, Term]:

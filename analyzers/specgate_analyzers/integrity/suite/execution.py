@@ -7,7 +7,6 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from typing import Literal, Protocol
 
-from specgate_analyzers.integrity.quoting import Site
 from specgate_analyzers.integrity.suite import folding
 from specgate_analyzers.integrity.suite.asserting_calls import (
     asserted_by,
@@ -17,7 +16,7 @@ from specgate_analyzers.integrity.suite.asserting_calls import (
 )
 from specgate_analyzers.integrity.suite.conditions import Condition, conditions
 from specgate_analyzers.integrity.suite.evaluation import MOST_STEPS, Evaluator
-from specgate_analyzers.integrity.suite.scopes import Function, Scope, Skip
+from specgate_analyzers.integrity.suite.scopes import Function, Scope, Site, Skip
 from specgate_analyzers.integrity.suite.terms import (
     NONE,
     TRUE,
@@ -46,6 +45,7 @@ class Check:
     condition: Condition
     after: Term  # the actions that came before it
     site: Site = field(compare=False)
+    moment: int = field(compare=False)  # how many calls came before it
 
 
 @dataclass
@@ -53,6 +53,7 @@ class Frame:
     function: Function
     on_yield: Callable[[Term], None] | None = None
     results: list[Term] = field(default_factory=list)
+    yields: list[Term] = field(default_factory=list)
 
 
 class Execution(Evaluator):
@@ -64,7 +65,7 @@ class Execution(Evaluator):
         self.checks: list[Check] = []
         self.skips: list[Skip] = []
         self.last = NONE  # the value of the latest statement
-        self.guards: tuple[Term, ...] = ()
+        self.unpacked: list[Check] = []  # `a, b = pair` checks a length, but only in passing
         self.swallowed = False
         self.frames: list[Frame] = []
 
@@ -91,9 +92,16 @@ class Execution(Evaluator):
             else:
                 self.run(node.body, scope)
         self.frames.pop()
+        if frame.yields:
+            return sequence(frame.yields)
         results = list(dict.fromkeys(frame.results)) or [NONE]
-        yields = on_yield is None and any(each.op == "yielded" for each in results)
-        return Term("either", results) if len(results) > 1 or yields else results[0]
+        return Term("either", results) if len(results) > 1 else results[0]
+
+    def apply(self, function: Term, args: Sequence[Term], keywords: dict[str, Term]) -> Term:
+        if function.origin != "threading.Thread":
+            return super().apply(function, args, keywords)
+        with self.guarded(swallowed=True):  # a failure stays in its thread
+            return super().apply(function, args, keywords)
 
     def as_callback(self, function: Function) -> Term:
         history, last, skips, self.history = self.history, self.last, list(self.skips), NONE
@@ -112,7 +120,7 @@ class Execution(Evaluator):
             frame.on_yield(value)
             self.frames.append(frame)
         else:
-            frame.results.append(Term("yielded", [value]))
+            frame.yields.append(value)
 
     @contextmanager
     def guarded(self, *more: Term, swallowed: bool = False) -> Iterator[None]:
@@ -125,11 +133,12 @@ class Execution(Evaluator):
     def act(self, action: Term) -> None:
         self.last = action
         self.history = Term("then", [self.history, action])
+        self.faked.update(_replaced_by(action))
 
     def note(self, found: Sequence[Condition], site: Site, after: Term | None = None) -> None:
         for each in () if self.swallowed else found:
             guarded = replace(each, guards=self.guards + each.guards)
-            self.checks.append(Check(guarded, after or self.history, site))
+            self.checks.append(Check(guarded, after or self.history, site, len(self.calls)))
 
     def require(self, claim: Term, site: Site) -> Exit:
         if claim.op == "const" and not claim.value:
@@ -216,6 +225,18 @@ def skip_of(mark: Term, site: Site) -> Skip | None:
     if truth(when) is False:
         return None
     return Skip("xfailed" if name == "xfail" else "skipped", TRUE if truth(when) else when, site)
+
+
+def _replaced_by(action: Term) -> list[str]:
+    """The dotted name that a patch or an assignment gives a stand-in."""
+    if action.op == "store":
+        return [action.args[0].origin] if action.args[0].op == "ref" else []
+    if not action.calls("patch", "object", "setattr") or "wraps" in action.keywords:
+        return []
+    target, name, *_ = *action.positional, NONE, NONE
+    if target.op == "ref":
+        return [f"{target.origin}.{name.value}"]
+    return [target.value] if target.op == "const" and target.value else []
 
 
 def _is_pytests(term: Term, name: str) -> bool:

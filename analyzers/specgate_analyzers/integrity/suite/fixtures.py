@@ -3,11 +3,13 @@
 from collections.abc import Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass
 
+from specgate_analyzers.integrity.suite.execution import skip_of
 from specgate_analyzers.integrity.suite.modules import Modules
 from specgate_analyzers.integrity.suite.scopes import Class, Function, Instance
 from specgate_analyzers.integrity.suite.statements import Walk
 from specgate_analyzers.integrity.suite.terms import NONE, TRUE, Term
 
+_MODULE_SETUP = ("setup_module", "setUpModule", "setup_function")
 _SETUP = ("setUpClass", "setup_class", "setUp", "asyncSetUp", "setup_method")
 _TEARDOWN = ("teardown_method", "asyncTearDown", "tearDown")
 
@@ -64,6 +66,9 @@ class Setup:
         try:
             for name in self._automatic:
                 run.value(name)
+            for setup in map(self._test.scope.names.get, _MODULE_SETUP):
+                if isinstance(setup, Function):
+                    run.walk.invoke(setup, [], {})
             # What every test shares does not tell one from another.
             run.walk.history = run.walk.last = NONE
             run.methods(_SETUP)
@@ -73,7 +78,7 @@ class Setup:
             # Each patch without a replacement passes its mock, the innermost first.
             mocks = [patch for patch in reversed(self._patches) if _passes_a_mock(patch)]
             named = {name: run.value(name) for name in test.parameters[len(mocks) :]}
-            run.walk.invoke(test, mocks, named)
+            run.walk.invoke(_wrapped(test, run.walk), mocks, named)
             if not run.walk.checks and run.walk.last != NONE:
                 run.walk.act(run.walk.last)
             run.methods(_TEARDOWN)
@@ -117,6 +122,18 @@ class _Run:
         yielded: list[Term] = []
         returned = self.walk.invoke(function, [], given, on_yield=yielded.append)
         return yielded[0] if yielded else returned
+
+
+def _wrapped(test: Function, walk: Walk) -> Function:
+    """The test inside those of its decorators that are test code, which may catch its failure."""
+    for decorator, site in reversed(test.decorators):
+        if isinstance(decorator, Function):
+            result = walk.invoke(decorator, [test], {})
+            if isinstance(result, Function):
+                test = result
+            elif result.op == "call" and (skip := skip_of(result.args[0], site)):
+                walk.skips.append(skip)
+    return test
 
 
 def _is_patch(mark: Term) -> bool:

@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from itertools import chain, product
 from math import prod
+from textwrap import dedent
 from typing import Any
 
 from specgate_analyzers.integrity.suite.terms import (
@@ -13,6 +14,9 @@ from specgate_analyzers.integrity.suite.terms import (
     const,
     elements,
     entries,
+    is_class,
+    is_literal,
+    is_number,
     mapping,
     sequence,
     unordered,
@@ -25,17 +29,31 @@ _ARITHMETIC: dict[str, Callable[[Any, Any], Any]] = {
     "Sub": operator.sub,
     "Mult": operator.mul,
     "Div": operator.truediv,
+    "FloorDiv": operator.floordiv,
+    "Mod": operator.mod,
+    "Pow": lambda base, power: float(base) ** power,
 }
+PURE: dict[str, Callable[..., Any]] = {
+    each.__name__: each for each in (abs, int, len, max, min, round, sorted, sum)
+} | {"textwrap.dedent": dedent, "reversed": lambda items: items[::-1]}
+_TEXT_METHODS = frozenset(
+    {"capitalize", "casefold", "count", "encode", "format", "join", "lower", "lstrip", "replace"}
+    | {"rstrip", "split", "splitlines", "strip", "title", "upper"}
+)
 
 
 def operation(name: str, left: Term, right: Term) -> Term:
     first, second = left.value, right.value
-    if left.op == right.op == "const":
-        if name in _ARITHMETIC and _is_small_number(first) and _is_small_number(second):
-            with suppress(ArithmeticError):
-                return const(_ARITHMETIC[name](first, second))
-        if name == "Add" and isinstance(first, str) and isinstance(second, str):
-            return text([left, right])
+    if name in _ARITHMETIC and left.op == right.op == "const" and is_number(first, second):
+        with suppress(ArithmeticError):
+            return const(_ARITHMETIC[name](first, second))
+    if name == "Add" and (_is_text(left) or _is_text(right)):
+        return text([left, right])
+    if name == "Mult" and right.op == "const" and second in range(200):
+        if left.op == "seq" and len(left.args) * second <= MOST_ELEMENTS:
+            return sequence(left.args * second)
+        if _is_text(left):
+            return text([left] * second)
     both = left.args + right.args
     if name == "Add" and left.op == right.op == "seq" and len(both) <= MOST_ELEMENTS:
         return sequence(both)
@@ -50,12 +68,18 @@ def operation(name: str, left: Term, right: Term) -> Term:
 
 def text(parts: Sequence[Term]) -> Term:
     """The parts of an f-string, joined."""
+    parts = [each for part in parts for each in (part.args if part.op == "text" else (part,))]
     if all(part.op == "const" and isinstance(part.value, str | float | int) for part in parts):
         with suppress(ValueError):
             joined = "".join(str(part.value) for part in parts)
             if len(joined) < 100_000:
                 return const(joined)
-    return Term("text", (part for part in parts if part != const("")))
+    kept = [part for part in parts if part != const("")]
+    return Term("text", kept if len(kept) < 100 else [sequence(kept)])
+
+
+def _is_text(term: Term) -> bool:
+    return term.op == "text" or (term.op == "const" and isinstance(term.value, str))
 
 
 def item(owner: Term, index: Term) -> Term:
@@ -82,10 +106,13 @@ def record_field(record: Term, name: str) -> Term | None:
 
 def known_call(function: Term, args: Sequence[Term], keywords: Mapping[str, Term]) -> Term | None:
     """The result of a built-in function or method on literals; None for any other call."""
-    if function.op == "attr" and not keywords:
-        return _known_method(function.args[0], function.value, args)
-    if function.origin == "dict" and not args:
-        return mapping((const(name), value) for name, value in keywords.items())
+    if function.op == "attr":
+        return _known_method(function.args[0], function.value, args, keywords)
+    if function.origin in PURE:
+        return _worked_out(PURE[function.origin], args, keywords) or _length(function, args)
+    if function.origin == "dict" and all(each.op == "dict" for each in args):
+        given = {const(name): value for name, value in keywords.items()}
+        return mapping(((entries(args[0]) if args else {}) | given).items())
     if keywords or function.op != "ref":
         return None
     if function.origin == "isinstance" and len(args) == 2:
@@ -116,14 +143,38 @@ def _of_lists(function: str, lists: list[tuple[Term, ...]]) -> Term | None:
     return None
 
 
-def _known_method(owner: Term, name: str, args: Sequence[Term]) -> Term | None:
+def _length(function: Term, args: Sequence[Term]) -> Term | None:
+    listed = elements(args[0]) if function.origin == "len" and args else None
+    return None if listed is None else const(len(listed))
+
+
+def _worked_out(
+    function: Callable[..., Any], args: Sequence[Term], keywords: Mapping[str, Term]
+) -> Term | None:
+    if all(map(is_literal, (*args, *keywords.values()))):
+        with suppress(TypeError, ValueError, LookupError, ArithmeticError, AttributeError):
+            named = {name: value_of(each) for name, each in keywords.items()}
+            return _literal(function(*map(value_of, args), **named))
+    return None
+
+
+def _literal(value: object) -> Term:
+    return sequence(map(_literal, value)) if isinstance(value, list | tuple) else const(value)
+
+
+def _known_method(
+    owner: Term, name: str, args: Sequence[Term], keywords: Mapping[str, Term]
+) -> Term | None:
     if owner.op == "dict" and owner.args and not args:
         known = entries(owner)
-        views = {"items": owner.args, "keys": tuple(known), "values": tuple(known.values())}
+        views = {"items": owner.args, "values": tuple(known.values())}
+        if name == "keys":
+            return unordered(known)
         return sequence(views[name]) if name in views else None
-    if owner.op == "const" and isinstance(owner.value, str) and name == "format":
-        return _filled(owner.value, "{}", args)
-    return None
+    if owner.op != "const" or not isinstance(owner.value, str) or name not in _TEXT_METHODS:
+        return None
+    filled = _filled(owner.value, "{}", args) if name == "format" and not keywords else None
+    return filled or _worked_out(getattr(owner.value, name), args, keywords)
 
 
 def _filled(template: str, hole: str, values: Sequence[Term]) -> Term | None:
@@ -136,6 +187,8 @@ def _filled(template: str, hole: str, values: Sequence[Term]) -> Term | None:
 
 def _is_instance(value: Term, kind: Term) -> Term | None:
     """A row's plain value often decides which branch of a test checks it."""
+    if is_class(value) and kind.origin == "type":
+        return const(True)
     if value.op == "call" and value.args[0].origin == "re.compile":
         return const(kind.name == "Pattern")
     if (
@@ -149,10 +202,6 @@ def _is_instance(value: Term, kind: Term) -> Term | None:
 
 def _range(bounds: list[Any]) -> Term | None:
     with suppress(TypeError, ValueError, OverflowError):
-        if UNKNOWN not in bounds and len(numbers := range(*bounds)) <= 100:
+        if UNKNOWN not in bounds and len(numbers := range(*bounds)) <= 400:
             return sequence(map(const, numbers))
     return None
-
-
-def _is_small_number(value: object) -> bool:
-    return isinstance(value, int | float) and abs(value) < 1e100

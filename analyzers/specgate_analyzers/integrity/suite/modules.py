@@ -8,7 +8,7 @@ from posixpath import commonpath
 
 from specgate_analyzers.integrity.suite.scopes import Module, Scope
 from specgate_analyzers.integrity.suite.statements import Walk
-from specgate_analyzers.integrity.suite.terms import Term, elements, ref
+from specgate_analyzers.integrity.suite.terms import Term, const, elements, ref
 from specgate_analyzers.sources import SourceTree, UnreadableSource
 
 _SUPPORT = re.compile(r"testing|test_?(util|support|kit)|helpers|assert(s|ions)")
@@ -29,7 +29,7 @@ class Modules:
     def scope(self, file: str) -> Scope:
         if file not in self._scopes:
             # It is entered first, so that an import circle ends here.
-            scope = self._scopes[file] = Scope(file)
+            scope = self._scopes[file] = Scope(file, names={"__name__": const("tests")})
             walk = Walk(self)
             try:
                 for node in self.tree.module(file).body:

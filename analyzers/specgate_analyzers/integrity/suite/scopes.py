@@ -5,12 +5,19 @@ from __future__ import annotations
 import ast
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import Literal
+from functools import lru_cache
+from typing import Literal, NamedTuple
 
-from specgate_analyzers.integrity.quoting import Site
 from specgate_analyzers.integrity.suite.terms import Term, ref
 
 FunctionNode = ast.FunctionDef | ast.AsyncFunctionDef
+
+
+class Site(NamedTuple):
+    """A statement or expression in a file."""
+
+    file: str
+    node: ast.stmt | ast.expr
 
 
 @dataclass(frozen=True)
@@ -60,6 +67,7 @@ class Function(Term):
         super().__init__("function", value=getattr(node, "name", "lambda"))
         self.node, self.scope, self.decorators, self.receiver = node, scope, decorators, receiver
         self.opted_out = False  # by `__test__ = False`
+        self.guards: tuple[Term, ...] = ()  # it is defined only if these hold
 
     def decorator(self, *names: str) -> Term | None:
         return next((term for term, _ in self.decorators if term.name in names), None)
@@ -70,6 +78,15 @@ class Function(Term):
         return Function(self.node, self.scope, self.decorators, receiver)
 
     @property
+    def site(self) -> Site:
+        return Site(self.scope.file, self.node)
+
+    @property
+    def is_lazy(self) -> bool:
+        """Whether a call alone runs none of it, as with a coroutine or a generator."""
+        return isinstance(self.node, ast.AsyncFunctionDef) or _yields(self.node)
+
+    @property
     def parameters(self) -> list[str]:
         """Those that a caller must give."""
         given = self.node.args
@@ -77,6 +94,12 @@ class Function(Term):
         required = positional[self.receiver is not None : len(positional) - len(given.defaults)]
         named = zip(given.kwonlyargs, given.kw_defaults, strict=True)
         return [each.arg for each in required] + [each.arg for each, value in named if not value]
+
+
+@lru_cache(maxsize=4096)
+def _yields(node: ast.AST) -> bool:
+    own = (n for n in ast.iter_child_nodes(node) if not isinstance(n, FunctionNode | ast.Lambda))
+    return isinstance(node, ast.Yield | ast.YieldFrom) or any(map(_yields, own))
 
 
 class Class(Term):

@@ -20,7 +20,7 @@ class Selection:
         self._tree = tree
         self.file, table = read_pytest_settings(tree.root)
         self.addopts = _words(table.get("addopts", ""))
-        self._options = list(_narrowing_options(iter(self.addopts)))
+        self.narrowing = set(_narrowing_options(iter(self.addopts)))
 
     def takes_class(self, name: str) -> bool:
         return _is_named(name, self._tree.collection.python_classes)
@@ -40,8 +40,8 @@ class Selection:
             by_name = any(fnmatch(folder, pattern) for folder in file.split("/")[:-1])
             if by_name or ("/" in pattern and is_under(file, pattern)):
                 return "norecursedirs"
-        refusals = (f"{o} {v}" for o, v in self._options if _refuses(o, v, test_id, marks))
-        return next(refusals, "")
+        refusals = (f"{o} {v}" for o, v in self.narrowing if _refuses(o, v, test_id, marks))
+        return min(refusals, default="")
 
 
 def _words(value: object) -> list[str]:

@@ -3,8 +3,8 @@
 import ast
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 
-from specgate_analyzers.integrity.quoting import Site
 from specgate_analyzers.integrity.suite import folding
 from specgate_analyzers.integrity.suite.asserting_calls import (
     called_by,
@@ -14,24 +14,30 @@ from specgate_analyzers.integrity.suite.asserting_calls import (
 )
 from specgate_analyzers.integrity.suite.conditions import Condition, options
 from specgate_analyzers.integrity.suite.evaluation import MOST_STEPS
-from specgate_analyzers.integrity.suite.execution import Execution, Exit
+from specgate_analyzers.integrity.suite.execution import Check, Execution, Exit
 from specgate_analyzers.integrity.suite.scopes import (
     Class,
     Function,
     FunctionNode,
     Instance,
     Scope,
+    Site,
 )
 from specgate_analyzers.integrity.suite.terms import (
     CONTAINERS,
+    FALSE,
     NONE,
+    TRUE,
     Term,
     attribute,
     call,
+    const,
+    decided,
     negation,
     ref,
     sequence,
     truth,
+    walk,
 )
 
 _CATCH_ASSERTIONS = frozenset({"AssertionError", "Exception", "BaseException"})
@@ -78,8 +84,8 @@ class Walk(Execution):
         if scope.parent is None and self._grow_constant(node, scope):
             return None
         function = self.evaluate(node.func, scope)
-        if isinstance(function, Function) and isinstance(function.node, ast.AsyncFunctionDef):
-            return None  # it is never awaited, so it never runs
+        if isinstance(function, Function) and function.is_lazy:
+            return None
         return self.perform(self.apply(function, *self.arguments(node, scope)), site)
 
     def _grow_constant(self, node: ast.Call, scope: Scope) -> bool:
@@ -126,6 +132,13 @@ class Walk(Execution):
             self.assign(target, value, scope)
             if isinstance(target, ast.Name):
                 scope.sites[target.id] = site
+            elif isinstance(target, ast.Tuple | ast.List):
+                self._unpack(value, target.elts, site)
+
+    def _unpack(self, value: Term, names: Sequence[ast.expr], site: Site) -> None:
+        if not any(isinstance(each, ast.Starred) for each in names):
+            length = Condition("equals", call(ref("len"), [value]), const(len(names)))
+            self.unpacked.append(Check(length, self.history, site, len(self.calls)))
 
     def assign(self, target: ast.expr, value: Term, scope: Scope) -> None:
         if not isinstance(target, ast.Attribute | ast.Subscript):
@@ -187,6 +200,7 @@ class Walk(Execution):
     def _function(self, node: FunctionNode, scope: Scope) -> Term:
         home = scope.parent if scope.of_class and scope.parent else scope
         function = Function(node, home, self._decorators(node, scope))
+        function.guards = self.guards
         if self.frames and function.decorators and not function.decorator(*_TRANSPARENT):
             # A route or a command: the code under test calls it.
             self.act(callback := self.as_callback(function))
@@ -210,12 +224,13 @@ class Walk(Execution):
             yield
         for name, old in before.items():
             if (new := scope.names.get(name, old)) != old:
-                scope.names[name] = Term("either", [old, new])
+                flag = guard if (old, new) == (FALSE, TRUE) else None
+                scope.names[name] = flag or Term("either", [old, new])
 
     def _branch(self, node: ast.If, scope: Scope) -> Exit:
         test = self.evaluate(node.test, scope)
-        if (decided := truth(test)) is not None:
-            return self.run(node.body if decided else node.orelse, scope)
+        if (way := decided(test)) is not None:
+            return self.run(node.body if way else node.orelse, scope)
         exits = []
         for guard, block in ((test, node.body), (negation(test), node.orelse)):
             with self._maybe(guard, scope):
@@ -235,6 +250,7 @@ class Walk(Execution):
         if isinstance(node, ast.While):
             source = sequence([]) if truth(source) is False else Term("while", [source])
         ended: Exit = None
+        first, known = len(self.checks), set(scope.names)
         with self.unrolling(source) as items:
             for each in (Term("each", [source]),) if items is None else items:
                 if not isinstance(node, ast.While):
@@ -245,9 +261,22 @@ class Walk(Execution):
                     break
         if items and ended in ("return", "raise"):
             return ended
+        if items is None and source.op not in ("while", *CONTAINERS) and not source.calls("range"):
+            self._guard_rounds(source, first, cut_short=ended in ("break", "return"))
+            for name in scope.names.keys() - known:
+                if scope.names[name].op != "function":
+                    scope.names[name] = Term("last", [scope.names[name]])
         with self.guarded(*[_RAISED] * bool(node.orelse)):
             self.run(node.orelse, scope)
         return None
+
+    def _guard_rounds(self, source: Term, first: int, cut_short: bool) -> None:
+        """Marks the checks of a loop that see one value only, or wait for values they ignore."""
+        for position, check in enumerate(self.checks[first:], first):
+            held = check.condition
+            if cut_short or source not in walk(held.subject, held.expected, check.after):
+                guarded = replace(held, guards=(*held.guards, source))
+                self.checks[position] = replace(check, condition=guarded)
 
     def _with(self, items: Sequence[ast.withitem], body: Sequence[ast.stmt], scope: Scope) -> Exit:
         if not items:
@@ -274,6 +303,7 @@ class Walk(Execution):
             self._expect_error(manager, items, body, scope)
             return None
         caught = manager.positional if manager.calls("suppress") else ()
+        faked = set(self.faked)
         if not manager.calls("nullcontext", "subTest", "test"):
             self.act(manager)
         with self.guarded(swallowed=any(each.name in _CATCH_ASSERTIONS for each in caught)):
@@ -282,6 +312,7 @@ class Walk(Execution):
                 if manager.calls("nullcontext") and manager.positional
                 else manager
             )
+        self.faked = faked
         return exits[0]
 
     def _expect_error(
@@ -300,7 +331,10 @@ class Walk(Execution):
                 if ends_block(manager) and self.history != acted:
                     self.guards += (_RAISED,)  # what follows the call that raises never runs
         action = actions[-1] if actions else NONE
-        self.note(raised_by(manager, action), Site(scope.file, items[0].context_expr), history)
+        # An earlier call of the same function may be the one that raises.
+        rivals = action.op == "call" and any(each.calls(action.name) for each in actions[:-1])
+        with self.guarded(*[_RAISED] * rivals):
+            self.note(raised_by(manager, action), Site(scope.file, items[0].context_expr), history)
         if target := items[0].optional_vars:
             self.assign(target, Term("caught", [action]), scope)
 
@@ -311,6 +345,7 @@ class Walk(Execution):
             and not any(map(_fails, handler.body))
             for handler, types in zip(node.handlers, kinds, strict=True)
         )
+        swallows |= any(isinstance(each, ast.Return) for each in node.finalbody)
         history = self.history
         with self.guarded(swallowed=swallows):
             ended = self.run(node.body, scope)
@@ -322,13 +357,14 @@ class Walk(Execution):
             self.note([expected], Site(scope.file, node.body[0]), history)
         # A module's fallback for a failed import says nothing of what the names mean.
         inner = scope if self.frames else Scope(scope.file, scope)
-        for handler in node.handlers:
+        for handler, types in zip(node.handlers, kinds, strict=True):
+            raised = Term("raised", [action, types])
             if handler.name:
                 inner.names[handler.name] = attribute(Term("caught", [action]), "value")
-            with self._maybe(None if must_raise else _RAISED, inner):
+            with self._maybe(None if must_raise else raised, inner):
                 handled = self.run(handler.body, inner)
             if handled == "return" and not must_raise:
-                self.guards += (negation(_RAISED),)
+                self.guards += (negation(raised),)
         return self.run(node.finalbody, scope) or (None if node.handlers else ended)
 
 

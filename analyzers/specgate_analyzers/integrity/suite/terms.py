@@ -3,8 +3,12 @@
 from __future__ import annotations
 
 import operator
+import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import suppress
+from datetime import timedelta
 from hashlib import blake2b
+from http import HTTPStatus
 from typing import Any
 
 UNKNOWN: Any = object()
@@ -75,6 +79,10 @@ NONE, TRUE, FALSE = const(None), const(True), const(False)
 def ref(dotted: str) -> Term:
     """An imported or built-in name, less its module: `import a` and `from a import b` agree."""
     *_, parent, name = "", *dotted.split(".")
+    if parent == "HTTPStatus" and name in HTTPStatus.__members__:
+        return const(HTTPStatus[name].value)
+    if status := re.match(r"HTTP_(\d{3})_", name):
+        return const(int(status[1]))
     return Term("ref", value=f"{parent}.{name}" if parent[:1].isupper() else name, origin=dotted)
 
 
@@ -131,6 +139,12 @@ def walk(*terms: Term) -> Iterator[Term]:
             waiting.extend(term.args)
 
 
+def substituted(term: Term, old: Term, new: Term) -> Term:
+    if term == old or old not in walk(term):
+        return new if term == old else term
+    return Term(term.op, (substituted(each, old, new) for each in term.args), term.value)
+
+
 def constants(*terms: Term) -> set[Term]:
     return {each for each in walk(*terms) if each.op == "const" and each != NONE}
 
@@ -139,12 +153,19 @@ def is_literal(term: Term) -> bool:
     return all(each.op == "const" or each.op in CONTAINERS for each in walk(term))
 
 
+def is_number(*values: object) -> bool:
+    """Whether all are numbers, and small enough to reckon with."""
+    return all(isinstance(each, int | float) and abs(each) < 1e100 for each in values)
+
+
 def value_of(term: Term, known: Mapping[str, object] | None = None) -> Any:
     """The Python value of a literal or of a plain condition on literals; else UNKNOWN."""
     if term.op == "const":
         return term.value
     if term.op == "ref":
         return (known or {}).get(term.origin, UNKNOWN)
+    if term.calls("Decimal", "timedelta"):
+        return _amount(term)
     if term.op not in (*CONTAINERS, "compare", "not", "and", "or"):
         return UNKNOWN
     parts = [value_of(each, known) for each in term.args]
@@ -165,11 +186,46 @@ def value_of(term: Term, known: Mapping[str, object] | None = None) -> Any:
         return UNKNOWN
 
 
+def _amount(term: Term) -> Any:
+    args = [value_of(each) for each in term.positional]
+    with suppress(TypeError, ValueError, OverflowError):
+        if term.name == "Decimal":
+            return float(*args)
+        named = {name: value_of(each) for name, each in term.keywords.items()}
+        return timedelta(*args, **named).total_seconds()
+    return UNKNOWN
+
+
 def truth(term: Term, known: Mapping[str, object] | None = None) -> bool | None:
     if term.op in CONTAINERS and elements(term):
         return True
     value = value_of(term, known)
     return None if value is UNKNOWN else bool(value)
+
+
+def decided(test: Term) -> bool | None:
+    """Which way a branch goes. A class, or an object that the test spells out, is never None."""
+    if test.op == "not":
+        return None if (inner := decided(test.args[0])) is None else not inner
+    if test.op == "compare" and test.value in ("Is", "IsNot") and test.args[1] == NONE:
+        given = test.args[0]
+        if given.op in CONTAINERS or given.name[:1].isupper() or given.calls("approx", "raises"):
+            return bool(test.value == "IsNot")
+    return is_class(test) or truth(test)
+
+
+def is_class(term: Term) -> bool:
+    return term.op == "class" or (term.op == "ref" and bool(re.match("[A-Z]+[a-z]", term.name)))
+
+
+def parting(old: Term, new: Term) -> tuple[Term, Term]:
+    """The smallest parts of two terms that hold all that differs."""
+    while (old.op, old.value, len(old.args)) == (new.op, new.value, len(new.args)):
+        differing = [pair for pair in zip(old.args, new.args, strict=True) if pair[0] != pair[1]]
+        if len(differing) != 1:
+            break
+        old, new = differing[0]
+    return old, new
 
 
 def show(term: Term, depth: int = 3) -> str:
@@ -195,4 +251,10 @@ def _compound(term: Term, parts: list[str]) -> str:
         return f"{parts[0]}({', '.join(parts[1:])})"
     if term.op == "keyword":
         return f"{term.value}={parts[0]}"
+    if term.op == "item":
+        return f"{parts[0]}[{parts[1]}]"
+    if term.op == "each":
+        return f"{parts[0]}[…]"
+    if term.op in ("delete", "stored", "faked", "last"):
+        return "del " * (term.op == "delete") + parts[0]
     return f"{parts[0]}.{term.value}" if term.op == "attr" else "…"

@@ -4,11 +4,6 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass, field
 
-from specgate_analyzers.integrity import subjects
-from specgate_analyzers.integrity.implication import Effect, leaves
-from specgate_analyzers.integrity.likeness import Likeness, is_whole
-from specgate_analyzers.integrity.pairing import WordIndex, are_alike
-from specgate_analyzers.integrity.project_names import ProjectNames
 from specgate_analyzers.integrity.suite.cases import Case
 from specgate_analyzers.integrity.suite.conditions import Condition
 from specgate_analyzers.integrity.suite.execution import Check
@@ -16,9 +11,14 @@ from specgate_analyzers.integrity.suite.terms import (
     Term,
     constants,
     is_literal,
-    negation,
     walk,
 )
+from specgate_analyzers.integrity.weakening import subjects
+from specgate_analyzers.integrity.weakening.circumstances import harm
+from specgate_analyzers.integrity.weakening.implication import Effect, leaves
+from specgate_analyzers.integrity.weakening.likeness import Likeness, is_whole
+from specgate_analyzers.integrity.weakening.pairing import WordIndex, are_alike
+from specgate_analyzers.integrity.weakening.project_names import ProjectNames
 
 Held = tuple[Case, Check]
 Rule = Callable[[Condition, Condition], Effect | None]
@@ -86,17 +86,20 @@ class _Matcher:
         self._used.update((new, check) for check in same)
         fate.open = [check for check in fate.open if check not in same]
         waiting = defaultdict(list)
-        for check in reversed(new.checks):
+        for check in new.checks:
             if check not in same:
                 waiting[check.condition].append(check)
-        for check in list(fate.open):
-            if found := waiting.get(check.condition):
-                self._close(fate, check, (new, found.pop()), Effect.KEPT)
+        for old in list(fate.open):
+            alike = waiting[old.condition]
+            if kept := next((each for each in alike if not harm(old, each, new)[0]), None):
+                alike.remove(kept)
+                self._close(fate, old, (new, kept), Effect.KEPT)
 
     def in_successor(self, fate: Fate) -> None:
-        own = [(fate.new, check) for check in fate.new.checks] if fate.new else []
-        for old in list(fate.open):
-            self._keep(fate, old, own)
+        if new := fate.new:
+            own = [(new, check) for check in (*new.checks, *new.unpacked)]
+            for old in list(fate.open):
+                self._keep(fate, old, own)
 
     def elsewhere(self, fate: Fate) -> None:
         """In a test that it was split off into, or merged with."""
@@ -135,11 +138,12 @@ class _Matcher:
     def _keep(self, fate: Fate, old: Check, held: Sequence[Held]) -> None:
         """Closes the check if one of these implies it, at the same point of its test or anew."""
         for case, new in held[:_MOST_COMPARED]:
-            if (case, new) in self._used and new.after != old.after:
+            spent = (case, new) in self._used and new.after != old.after
+            if spent and (old.condition.relation, new.condition.relation) != ("type", "raises"):
                 continue
             same = self._likeness.same_subject(old.condition, new.condition) is Effect.KEPT
             implied = same or self._likeness.follows(old.condition, new.condition)
-            if implied and self._with_guards(old, (case, new), Effect.KEPT) is Effect.KEPT:
+            if implied and not harm(old, new, case)[0]:
                 self._close(fate, old, (case, new), Effect.KEPT, uses=same)
                 return
 
@@ -152,9 +156,9 @@ class _Matcher:
         fresh = list(self._unused(cases))[:_MOST_COMPARED] if fate.open else []
         for old in list(fate.open):
             found = [
-                (self._with_guards(old, held, verdict), position)
-                for position, held in enumerate(fresh)
-                if (verdict := rule(old.condition, held[1].condition)) is not None
+                (max(verdict, harm(old, new, case)[0]), position)
+                for position, (case, new) in enumerate(fresh)
+                if (verdict := rule(old.condition, new.condition)) is not None
             ]
             if found and (best := min(found))[0] <= worst:
                 held = fresh[best[1]]
@@ -172,18 +176,6 @@ class _Matcher:
         if how is not Effect.KEPT:
             fate.losses.append(Loss(how, old, held[1]))
 
-    def _with_guards(self, old: Check, held: Held, verdict: Effect) -> Effect:
-        case, new = held
-        guards = new.condition.guards
-        if len(guards) <= len(old.condition.guards):
-            return verdict
-        otherwise = (*guards[:-1], negation(guards[-1]))
-        both_ways = any(
-            each.condition.guards == otherwise and each.condition.subject == new.condition.subject
-            for each in case.checks
-        )
-        return max(verdict, Effect.CHANGED if both_ways else Effect.WEAKER)
-
     def _parts(self, fate: Fate) -> None:
         """A comparison of a whole that became comparisons of its parts."""
         for old in [check for check in fate.open if is_whole(check.condition)]:
@@ -196,14 +188,17 @@ class _Matcher:
             exact = [
                 each
                 for each in said
-                if each.relation == "equals" and subjects.projected(old.condition, each.subject)
+                if each.relation == "equals"
+                and subjects.projected(old.condition, each.subject)
+                and not subjects.blurs(old.condition.subject, each.subject)
             ]
             if exact:
                 named = set(
                     walk(*(side for each in exact for side in (each.subject, each.expected)))
                 )
                 complete = named.issuperset(leaves(old.condition.expected))
-                closed = old.condition.expected.op in ("call", "seq") or any(
+                said += (each.condition for each in parts[0][0].unpacked)
+                closed = old.condition.expected.op == "call" or any(
                     each.subject.calls("len", "keys", "set") for each in said
                 )
                 how = (Effect.KEPT if closed else Effect.DOUBTFUL) if complete else Effect.WEAKER

@@ -15,7 +15,7 @@ _CLASS = re.compile(r"(?m)^[ \t]*class (\w+)\(([^()]{1,500})\)")
 
 class ProjectNames:
     def __init__(self, change: Change) -> None:
-        self._change = change
+        self._change, self.code_changed = change, change.touches_code
 
     def ancestors(self, name: str) -> set[str]:
         """The names of a class's bases, at any distance."""

@@ -1,20 +1,26 @@
 """Whether one condition on a value accepts no more than another did."""
 
 import re
-from collections.abc import Callable, Collection, Iterator
+from collections import Counter
+from collections.abc import Callable, Collection
 from enum import IntEnum
 from typing import Any
 
-from specgate_analyzers.integrity.suite.conditions import Condition, is_wildcard
+from specgate_analyzers.integrity.suite.conditions import Condition, equal
 from specgate_analyzers.integrity.suite.terms import (
     COMPARISONS,
+    CONTAINERS,
     NONE,
     UNKNOWN,
     Term,
     is_literal,
+    is_number,
+    parting,
     value_of,
     walk,
 )
+from specgate_analyzers.integrity.weakening.patterns import accepts, accepts_all
+from specgate_analyzers.integrity.weakening.subjects import outline
 
 Ancestors = Callable[[str], Collection[str]]  # the names of a class's bases, at any distance
 
@@ -45,22 +51,32 @@ _TESTS: dict[str, Callable[[Any, Any], object]] = {
     "lacks": lambda whole, part: part not in whole,
     "starts": lambda text, part: text[: len(part)] == part,
     "ends": lambda text, part: text[len(text) - len(part) :] == part,
+    "matches": lambda text, pattern: accepts(pattern, text) is not False,
     "truthy": lambda value, _: bool(value),
     "falsy": lambda value, _: not value,
 }
+_STAGED = ("stored", "faked", "raise")  # the test itself made it so
+# The operand that leaves a bound as it is, and which way a larger one moves it.
+_MARGINS = {"Add": (0, 1), "Sub": (0, -1), "Mult": (1, 1), "Div": (1, -1)}
 _ROUNDING = 1e-6  # a relative tolerance this small only forgives floating-point error
 
 
 def strength(condition: Condition) -> int:
     """0 cannot fail, 1 says little, 2 narrows the value down, 3 pins it."""
     subject, relation = condition.subject, condition.relation
-    if subject == condition.expected or is_literal(subject) or subject.op in ("stored", "raise"):
+    if subject == condition.expected or _is_plain(subject) or subject.op in _STAGED:
         return 0
     if relation in ("equals", "raises", "called"):
         return 1 if condition.expected.name == "ANY" else 3
     if relation in ("truthy", "falsy") and subject.op == "call" and not subject.calls("any"):
         return 2
     return 1 if relation in _VAGUE else 2
+
+
+def _is_plain(term: Term) -> bool:
+    """Whether it is made of literals and Python alone, as `int("x")` and `1 / 0` are."""
+    plain = (*CONTAINERS, "const", "call", "item", "Div")
+    return all(each.op in plain or each.origin in ("int", "float") for each in walk(term))
 
 
 def effect(old: Condition, new: Condition, ancestors: Ancestors) -> Effect:
@@ -99,37 +115,64 @@ def _same_value(old: Term, new: Term) -> bool:
     """`Loan(days=21)` and `Loan(21)` expect the same."""
     if old == new or old.op != new.op or old.op != "call" or old.name != new.name:
         return old == new
-    return leaves(old) == leaves(new)
+    fewer, more = sorted((old.keywords, new.keywords), key=len)
+    named_alike = len(fewer) < len(more) and fewer.items() <= more.items()
+    if named_alike:
+        return Counter(leaves(old)) == Counter(leaves(new))
+    return fewer.keys() == more.keys() and leaves(old) == leaves(new)
 
 
 def _equality(old: Condition, new: Condition) -> Effect:
-    if is_wildcard(new.expected) and _wildcards(new.expected) > _wildcards(old.expected):
+    if _wildcards(new.expected) > _wildcards(old.expected):
         return Effect.WEAKER
-    if is_literal(old.expected) and new.subject in walk(new.expected):
+    if _expects_itself(new) and not _expects_itself(old):
         return Effect.WEAKER
+    if old.expected != new.expected and parting(old.expected, new.expected)[0].name == "ANY":
+        return Effect.KEPT
+    if (inner := _by_parts(old, new)) is not None:
+        return inner
     tolerance = _tolerance(old, new)
     if tolerance is Effect.WEAKER or _same_value(old.expected, new.expected):
         loosened = old.identical and not new.identical and not is_literal(old.expected)
         return Effect.WEAKER if loosened else tolerance
     before, after = value_of(old.expected), value_of(new.expected)
-    if _is_number(before) and _is_number(after) and (allowed := _slack(old)) is not None:
-        inside = abs(before - after) + (_slack(new) or 0) <= allowed
+    if is_number(before, after) and (allowed := _slack(old)) is not None:
+        inside = abs(before - after) + (_slack(new) or 0) <= allowed * (1 + _ROUNDING)
         return Effect.KEPT if inside else Effect.CHANGED
     return Effect.CHANGED
+
+
+def _expects_itself(condition: Condition) -> bool:
+    subject, expected = condition.subject, condition.expected
+    if expected.op in ("Add", "Sub"):
+        return False  # as in `before + 1`, which was read at another moment
+    same_code = expected.op == subject.op and outline(expected) == outline(subject)
+    alike = same_code and leaves(expected) == leaves(subject)
+    return alike or subject in walk(expected)
+
+
+def _by_parts(old: Condition, new: Condition) -> Effect | None:
+    """Two values of one shape, with tolerances inside them."""
+    first, second = old.expected, new.expected
+    if (first.op, first.value, len(first.args)) != (second.op, second.value, len(second.args)):
+        return None
+    if first == second or not any(each.calls("approx") for each in walk(first, second)):
+        return None
+    parts = (
+        [equal(Term("part"), each)[0] for each in pair]
+        for pair in zip(first.args, second.args, strict=True)
+    )
+    return max(_equality(*pair) for pair in parts)
 
 
 def _wildcards(term: Term) -> int:
     return sum(each.name == "ANY" for each in leaves(term))
 
 
-def _is_number(value: object) -> bool:
-    return isinstance(value, int | float) and abs(value) < 1e300
-
-
 def _slack(condition: Condition) -> float | None:
     """How far from the expected value the subject may lie, where that is known."""
     parts = [value_of(each) for each in (condition.expected, *(condition.tolerance or ()))]
-    if not condition.tolerance or not all(map(_is_number, parts)):
+    if not condition.tolerance or not is_number(*parts):
         return None if condition.tolerance else 0.0
     return float(max(abs(parts[0]) * parts[1], parts[2]))
 
@@ -139,7 +182,7 @@ def _tolerance(old: Condition, new: Condition) -> Effect:
         return Effect.KEPT
     after = [value_of(each) for each in new.tolerance]
     before = [value_of(each) for each in old.tolerance] if old.tolerance else [0, 0]
-    if not all(map(_is_number, (*before, *after))):
+    if not is_number(*before, *after):
         return Effect.DOUBTFUL if old.tolerance else Effect.WEAKER
     was, now = _slack(old), _slack(new)
     if was is not None and now is not None and old.expected == new.expected:
@@ -217,6 +260,8 @@ def _narrowing(old: Condition, new: Condition) -> Effect:
         return Effect.WEAKER if False in held else Effect.KEPT
     if old.relation == "differs" and old.expected == NONE and new.relation != "falsy":
         return Effect.WEAKER if new.relation == "differs" else Effect.KEPT
+    if old.relation == "differs" and _holds(new, value_of(old.expected)) is False:
+        return Effect.KEPT
     if old.relation == "truthy" and new.relation in (*_TEXTUAL, "above"):
         return Effect.KEPT
     if pair == {"truthy", "falsy"} or len(pair) == 1:
@@ -233,7 +278,11 @@ def _bound(old: Condition, new: Condition) -> Effect:
     now_inclusive = new.relation.startswith("at-") and not old.relation.startswith("at-")
     if old.expected == new.expected:
         return Effect.WEAKER if now_inclusive else Effect.KEPT
-    if not _is_number(before) or not _is_number(after):
+    if new.expected.op in _MARGINS and new.expected.args[0] == old.expected:
+        neutral, sign = _MARGINS[new.expected.op]
+        margin = value_of(new.expected.args[1])
+        before, after = 0, sign * (margin - neutral) if is_number(margin) else UNKNOWN
+    if not is_number(before, after):
         return Effect.CHANGED
     step = (after - before) * (1 if old.relation in _LOWER else -1)
     # `>= 1` and `> 0` say the same of whole numbers.
@@ -252,19 +301,12 @@ def _text(old: Condition, new: Condition) -> Effect:
         )
     if "matches" not in (old.relation, new.relation):
         return _by_inclusion(before in after and anchored, after in before)
-    if new.relation == "matches" and after.count("|") > before.count("|"):
-        return Effect.WEAKER
-    was, now = _fixed_text(old), _fixed_text(new)
-    return _by_inclusion(_is_within(was, iter(now)), _is_within(now, iter(was)))
+    was, now = _pattern(old), _pattern(new)
+    return _by_inclusion(bool(accepts_all(was, of=now)), bool(accepts_all(now, of=was)))
 
 
-def _fixed_text(condition: Condition) -> str:
-    """The letters and digits that a text must hold to meet the condition."""
-    text = str(condition.expected.value)
-    if condition.relation == "matches":
-        text = re.sub(r"\\.|\[[^\]]*\]|\{[\d,]*\}|\(\?\w*", "", text)
-    return re.sub(r"\W", "", text)
-
-
-def _is_within(part: str, whole: Iterator[str]) -> bool:
-    return all(letter in whole for letter in part)
+def _pattern(condition: Condition) -> str:
+    text, relation = str(condition.expected.value), condition.relation
+    if relation == "matches":
+        return text
+    return "^" * (relation == "starts") + re.escape(text) + "$" * (relation == "ends")

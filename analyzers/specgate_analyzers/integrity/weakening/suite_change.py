@@ -6,11 +6,11 @@ from collections.abc import Sequence
 from functools import cached_property
 
 from specgate_analyzers.integrity.change import Change
-from specgate_analyzers.integrity.disabling import Disablings, Invocation
-from specgate_analyzers.integrity.matching import Fate, follow_checks
-from specgate_analyzers.integrity.pairing import pair_cases
-from specgate_analyzers.integrity.project_names import ProjectNames, readable_texts
 from specgate_analyzers.integrity.suite.cases import Case, Suite
+from specgate_analyzers.integrity.weakening.disabling import Disablings, Invocation
+from specgate_analyzers.integrity.weakening.matching import Fate, follow_checks
+from specgate_analyzers.integrity.weakening.pairing import pair_cases
+from specgate_analyzers.integrity.weakening.project_names import ProjectNames, readable_texts
 from specgate_analyzers.links.scan import scan_tests
 from specgate_analyzers.pytest_settings import read_pytest_settings
 from specgate_analyzers.sources import SourceTree
@@ -22,27 +22,19 @@ class SuiteChange:
     def __init__(self, change: Change, helpers: Sequence[str], run: Invocation) -> None:
         self.change, self._run = change, run
         old, new = Suite(change.before, helpers), Suite(change.after, helpers)
-        self.disablings = Disablings(old, new, run)
         files = sorted(_affected(change, old, new))
-        self.after = [
-            c
-            for f in files
-            if f in new.modules.files and _holds_tests(new, old, f)
-            for c in new.cases(f)
-        ]
-        before = [
-            c
-            for f in files
-            if f in old.modules.files and old.tree.is_test_module(f)
-            for c in old.cases(f)
-        ]
+        olds = [file for file in files if old.tree.is_test_module(file)]
+        # A module that `python_files` stopped taking still holds its tests.
+        news = sorted({*olds, *filter(new.tree.is_test_module, files)})
+        before, self.after = _cases(old, olds), _cases(new, news)
         # A module that no longer parses is a collection error, not a hundred deleted tests.
         broken = {file for file in new.modules.unreadable if new.tree.is_test_module(file)}
         self.before = [case for case in before if case.file not in broken]
+        self.disablings = Disablings(old, new, self.after, run)
 
     @cached_property
     def fates(self) -> list[Fate]:
-        disabled = set(filter(self.disablings.is_off_after, self.after))
+        disabled = {case for case in self.after if case.is_off}
         pairs = pair_cases(self.before, self.after)
         return follow_checks(self.before, self.after, pairs, disabled, ProjectNames(self.change))
 
@@ -59,12 +51,28 @@ class SuiteChange:
         cause = self.change.touches_code or len(old.checks) >= _LONG
         return cause and 2 * sum(len(case.checks) for case in alike) >= max(len(old.checks), 1)
 
+    def became_a_copy(self, fate: Fate) -> bool:
+        """Whether its successor does just what another test did and does."""
+        new = fate.new
+        if not new or not new.checks or new.behaviour == fate.old.behaviour:
+            return False
+        was, now = self._behaviours
+        return 0 < was[new.behaviour] < now[new.behaviour]
+
+    @cached_property
+    def _behaviours(self) -> list[Counter[object]]:
+        return [Counter(case.behaviour for case in side) for side in (self.before, self.after)]
+
+    def runs_fewer_rows(self, old: Case, new: Case) -> bool:
+        ran = sum(test.function_id == new.id for test in self._run.tests)
+        return self._run.whole and ran < sum(case.id == old.id for case in self.before)
+
     @cached_property
     def _unclaimed(self) -> dict[str, list[Case]]:
         """By file, the running cases of functions that the base did not have."""
         known, found = {case.id for case in self.before}, defaultdict(list)
         for case in self.after:
-            if case.id not in known and not self.disablings.is_off_after(case):
+            if case.id not in known and not case.is_off:
                 found[case.file].append(case)
         return found
 
@@ -80,8 +88,8 @@ class SuiteChange:
     @property
     def counts(self) -> tuple[int, int]:
         """Tests before and after. Only the change ran, so the difference is read from source."""
-        was = sum(c.weight for c in self.before if self.disablings.is_collected_before(c))
-        now = sum(c.weight for c in self.after if self.disablings.is_collected_after(c))
+        was = sum(c.weight for c in self.before if not c.hidden)
+        now = sum(c.weight for c in self.after if not c.hidden)
         after = len(self._run.tests)
         if not self._run.whole:
             known = {test.function_id for test in self._run.tests}
@@ -91,9 +99,8 @@ class SuiteChange:
         return max(after - now + was, 0), after
 
 
-def _holds_tests(new: Suite, old: Suite, file: str) -> bool:
-    """A module that `python_files` stopped taking still holds its tests."""
-    return new.tree.is_test_module(file) or old.tree.is_test_module(file)
+def _cases(suite: Suite, files: Sequence[str]) -> list[Case]:
+    return [case for file in files if file in suite.modules.files for case in suite.cases(file)]
 
 
 def _affected(change: Change, old: Suite, new: Suite) -> set[str]:

@@ -6,13 +6,11 @@ import sys
 from collections import defaultdict
 from collections.abc import Iterator, Sequence, Set
 from dataclasses import dataclass
-from posixpath import dirname, join
 
-from specgate_analyzers.integrity.quoting import Site
 from specgate_analyzers.integrity.suite.cases import Case, Suite
-from specgate_analyzers.integrity.suite.scopes import Function, Scope, Skip
-from specgate_analyzers.integrity.suite.selection import is_under, selects
-from specgate_analyzers.integrity.suite.terms import TRUE, truth, walk
+from specgate_analyzers.integrity.suite.scopes import Function, Site, Skip
+from specgate_analyzers.integrity.suite.selection import selects
+from specgate_analyzers.integrity.suite.terms import TRUE, is_literal, truth, walk
 from specgate_analyzers.records import TestRecord
 
 _HERE = {"sys.platform": sys.platform, "os.name": os.name, "sys.version_info": sys.version_info[:]}
@@ -26,6 +24,7 @@ _HOOKS = (
     "pytest_runtest_call",
     "pytest_runtest_makereport",
 )
+_SKIPPED = frozenset({"skipped", "xfailed", "xpassed"})
 _RAN = frozenset({"passed", "failed", "flaky"})
 
 
@@ -46,29 +45,19 @@ class Disabling:
 
 
 class Disablings:
-    def __init__(self, before: Suite, after: Suite, run: Invocation) -> None:
+    def __init__(self, before: Suite, after: Suite, cases: Sequence[Case], run: Invocation) -> None:
+        """`cases` are those of the change."""
         self._before, self._after, self._run = before, after, run
+        self._skipping = {case.id for case in cases if case.skips}
         self._records: dict[str, list[TestRecord]] = defaultdict(list)
         for record in run.tests:
             self._records[record.function_id].append(record)
 
-    def is_off_before(self, case: Case) -> bool:
-        return _is_off(self._before, case)
-
-    def is_off_after(self, case: Case) -> bool:
-        return _is_off(self._after, case)
-
-    def is_collected_before(self, case: Case) -> bool:
-        return not _left_out(self._before, case)
-
-    def is_collected_after(self, case: Case) -> bool:
-        return not _left_out(self._after, case)
-
     def of(self, old: Case, new: Case) -> Disabling | None:
-        if self.is_off_before(old):
+        if old.is_off:
             return None
         outcomes = {record.outcome for record in self._records_of(new)}
-        left_out = _left_out(self._after, new) or self._left_out_by_option(old, new)
+        left_out = new.hidden or self._left_out_by_option(old, new)
         if left_out and outcomes.isdisjoint(_RAN):
             return Disabling(f"is no longer run: {left_out}")
         added = [skip for skip in new.skips if skip not in old.skips]
@@ -91,9 +80,13 @@ class Disablings:
         how = f"is newly {skip.kind}" + f" ({reason})" * bool(reason)
         if skip.condition == TRUE:
             return Disabling(how, site=skip.site)
+        if _watches_result(skip, old) and not any(_watches_result(each, old) for each in old.skips):
+            return Disabling(f"{how} where its check would fail", site=skip.site)
         # Its condition may only be spelt in another way.
         replaced = [each for each in old.skips if each not in new.skips]
-        if outcomes.isdisjoint({"skipped", "xfailed", "xpassed"}):
+        if not outcomes and self._is_missing(new, outcomes):
+            return Disabling("is no longer run: it is defined under a condition", site=skip.site)
+        if outcomes.isdisjoint(_SKIPPED):
             unsure = f"gains a condition under which it is {skip.kind}"
             return None if replaced else Disabling(unsure, sure=False, site=skip.site)
         held = [truth(each.condition, _HERE) for each in old.skips]
@@ -103,47 +96,52 @@ class Disablings:
         return Disabling(how, sure, skip.site)
 
     def _by_hook(self, old: Case, new: Case, outcomes: Set[str]) -> Disabling | None:
-        """The test did not run, and nothing on it says why: a conftest file may."""
-        unexplained = bool(outcomes) and outcomes <= {"skipped", "xfailed", "xpassed"}
-        missing = (
-            self._run.whole and outcomes <= {"not-run"} and selects(self._run.marks, new.marks)
-        )
-        if new.skips or not (unexplained or missing):
-            return None
-        how = f"is newly {min(outcomes)}" if unexplained else "is no longer run"
+        """A test or a row did not count, and nothing on it says why: a conftest file may."""
         was = dict(_hooks(self._before, old))
-        for name, hook in _hooks(self._after, new):
-            earlier, words = was.get(name), _words(hook)
+        hooks = [(was.get(name), hook) for name, hook in _hooks(self._after, new)]
+        for earlier, hook in hooks:
+            if _passes_failures(hook) and not (earlier and _passes_failures(earlier)):
+                return Disabling(f"may no longer fail, through `{hook.value}`", site=hook.site)
+        skipped = outcomes & _SKIPPED if new.id not in self._skipping else set()
+        if not skipped and not self._is_missing(new, outcomes):
+            return None
+        how = f"is newly {min(skipped)}" if skipped else "is no longer run"
+        if not outcomes.isdisjoint(_RAN):
+            how = f"has a row that {how}"
+        for earlier, hook in hooks:
+            words = _words(hook)
             gained_mark = not words.isdisjoint(new.marks - old.marks)
             if gained_mark or not earlier or ast.dump(earlier.node) != ast.dump(hook.node):
                 fresh = words - _words(earlier) if earlier else words
-                named = any(word in new.id or word in new.marks for word in fresh)
-                sure = gained_mark or named or (not earlier and not was)
-                site = Site(hook.scope.file, hook.node)
-                return Disabling(f"{how}, through `{hook.value}`", sure, site)
-        if unexplained and (gained := sorted(new.marks - old.marks - {"spec", "parametrize"})):
+                ids = (new.id, *(each.id for each in self._records_of(new)))
+                named = any(word in new.marks or word in id for word in fresh for id in ids)
+                sure = gained_mark or named or not was
+                return Disabling(f"{how}, through `{hook.value}`", sure, hook.site)
+        if skipped and (gained := sorted(new.marks - old.marks - {"spec", "parametrize"})):
             return Disabling(f"{how}, and newly marked `{gained[0]}`")
+        options = self._after.selection.narrowing - self._before.selection.narrowing
+        if options and not skipped:
+            return Disabling(f"{how}: `{' '.join(min(options))}` leaves it out")
         return None
 
-
-def _is_off(suite: Suite, case: Case) -> bool:
-    always = any(skip.condition == TRUE for skip in case.skips)
-    return always or bool(_left_out(suite, case))
-
-
-def _left_out(suite: Suite, case: Case) -> str:
-    if case.hidden:
-        return case.hidden
-    if setting := suite.selection.leaves_out(case.id, case.marks):
-        return f"`{setting}` leaves it out"
-    ignoring = (scope for scope in suite.modules.conftests(case.file) if _ignores(scope, case.file))
-    return next((f"`collect_ignore` in {scope.file} leaves it out" for scope in ignoring), "")
+    def _is_missing(self, case: Case, outcomes: Set[str]) -> bool:
+        absent = not outcomes or "not-run" in outcomes
+        return absent and self._run.whole and selects(self._run.marks, case.marks)
 
 
-def _ignores(conftest: Scope, file: str) -> bool:
-    lists = (conftest.look_up(name) for name in ("collect_ignore", "collect_ignore_glob"))
-    paths = (each.value for each in walk(*lists) if each.op == "const")
-    return any(is_under(file, join(dirname(conftest.file), str(path))) for path in paths)
+def _passes_failures(hook: Function) -> bool:
+    for node in ast.walk(hook.node):
+        match node:
+            case ast.Assign([ast.Attribute(_, "outcome")], ast.Constant("passed")):
+                return True
+    return False
+
+
+def _watches_result(skip: Skip, case: Case) -> bool:
+    """Whether the skip's condition compares the very value that the test checks."""
+    compared = {side for each in walk(skip.condition) if each.op == "compare" for side in each.args}
+    subjects = (each.condition.subject for each in case.checks)
+    return any(each in compared and not is_literal(each) for each in subjects)
 
 
 def _hooks(suite: Suite, case: Case) -> Iterator[tuple[str, Function]]:

@@ -1,9 +1,10 @@
 """Finds each test of the base again in the change, by what it does before what it is called."""
 
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 
+from specgate_analyzers.integrity.pairs import pair_by
 from specgate_analyzers.integrity.suite.cases import Case
 from specgate_analyzers.integrity.suite.terms import Term
 
@@ -52,29 +53,23 @@ def pair_cases(before: Sequence[Case], after: Sequence[Case]) -> dict[Case, Case
         taken = {(case.id, case.row, case.behaviour) for case in pairs.values()}
         return [case for case in after if (case.id, case.row, case.behaviour) not in taken]
 
-    def match(key: Callable[[Case], Hashable], olds: Iterable[Case], news: Iterable[Case]) -> None:
-        waiting = defaultdict(list)
-        for case in reversed(list(news)):
-            waiting[key(case)].append(case)
-        for case in olds:
-            if case not in pairs and (found := waiting.get(key(case))):
-                pairs[case] = found.pop()
-
     known = {(case.id, case.row, case.behaviour): case for case in after}
     pairs |= {c: known[key] for c in before if (key := (c.id, c.row, c.behaviour)) in known}
-    match(lambda case: (case.id, case.behaviour), before, free())
-    match(lambda case: (case.name, case.behaviour), before, free())
-    match(lambda case: case.behaviour, (case for case in before if case.words), free())
-    match(lambda case: (case.id, case.row), before, free())
+    pair_by(lambda case: (case.id, case.behaviour), before, free(), pairs)
+    pair_by(lambda case: (case.name, case.behaviour), before, free(), pairs)
+    pair_by(lambda case: case.behaviour, (case for case in before if case.words), free(), pairs)
+    pair_by(lambda case: (case.id, case.row), before, free(), pairs)
     moved = [case for case in before if case.id not in new_ids]
     arrived = [case for case in free() if case.id not in old_ids]
-    match(lambda case: (case.id.partition("::")[2], case.row), moved, arrived)
+    pair_by(lambda case: (case.id.partition("::")[2], case.row), moved, arrived, pairs)
     # A test that was a copy of another loses nothing as it goes.
     staying = {c.behaviour: c for c in after if (c.id, c.row, c.behaviour) in old_rows and c.words}
     pairs |= {c: staying[c.behaviour] for c in before if c not in pairs and c.behaviour in staying}
     _match_alike(pairs, [case for case in before if case not in pairs], free())
-    match(lambda case: case.id, before, free())
-    match(lambda case: case.name, moved, [case for case in free() if case.id not in old_ids])
+    pair_by(lambda case: case.id, before, free(), pairs)
+    pair_by(
+        lambda case: case.name, moved, [case for case in free() if case.id not in old_ids], pairs
+    )
     return pairs
 
 

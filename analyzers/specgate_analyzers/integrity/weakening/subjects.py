@@ -4,16 +4,33 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from specgate_analyzers.integrity.suite import folding
-from specgate_analyzers.integrity.suite.conditions import Condition
-from specgate_analyzers.integrity.suite.terms import NONE, Term, const, elements, entries, show
+from specgate_analyzers.integrity.suite.conditions import Condition, conditions, equal
+from specgate_analyzers.integrity.suite.terms import (
+    NONE,
+    Term,
+    attribute,
+    call,
+    const,
+    elements,
+    entries,
+    mapping,
+    negation,
+    ref,
+    sequence,
+    show,
+    substituted,
+    truth,
+    walk,
+)
 
 Step = tuple[str, Term]  # what is done, and to which value
 
+_WRAPPING = ("stored", "faked", "or", "FloorDiv", "Mod")
 # Each of these gives one result for many values.
 _BLURRING = frozenset(
     {"len", "bool", "type", "set", "frozenset", "sorted", "Counter", "round", "int", "abs"}
     | {"sum", "min", "max", "any", "lower", "upper", "casefold", "strip", "lstrip", "rstrip"}
-    | {"replace", "split", "keys", "count", "slice", "stored", "or", "FloorDiv", "Mod"}
+    | {"floor", "ceil", "trunc", "date", "replace", "split", "keys", "count", "slice", *_WRAPPING}
 )
 _COPYING = frozenset(
     {"vars", "asdict", "astuple", "dict", "list", "tuple", "str", "repr"}
@@ -39,7 +56,7 @@ def _step(term: Term) -> Step | None:
         return f"[{show(key)}]" if key else term.name, term.args[0].args[0]
     if term.op == "call" and term.name in _BLURRING | _COPYING and term.positional:
         return term.name, term.positional[0]
-    if term.op in ("each", "caught", "stored", "or", "FloorDiv", "Mod") and term.args:
+    if term.op in ("each", "caught", *_WRAPPING) and term.args:
         return term.op, term.args[0]
     return None
 
@@ -75,6 +92,11 @@ def blurs(old: Term, new: Term) -> bool:
     """Whether the new subject is the old one, seen less sharply."""
     if new.calls("any") and not old.calls("any"):
         return any(name == "each" for name, _ in steps(old))
+    rewrites = (each for each in walk(new) if each.calls("sub") or each.op == "FormattedValue")
+    if any(old in each.args for each in rewrites):
+        return True
+    if new.op == "comprehension" and new.args[2:] and old in walk(new.args[1]):
+        return True
     if way := way_between(new, old):
         return any(name in _BLURRING for name, _ in way)
     before, after = outline(old), outline(new)
@@ -100,6 +122,8 @@ def projected(whole: Condition, part: Term) -> Condition | None:
     expected = _follow(
         whole.expected, [(name, o) for (name, _), o in zip(way, outers, strict=True)]
     )
+    if expected and expected.calls("approx"):
+        return replace(equal(part, expected)[0], guards=whole.guards)
     return replace(whole, subject=part, expected=expected) if expected else None
 
 
@@ -108,8 +132,12 @@ def _follow(value: Term, way: Sequence[Step]) -> Term | None:
         fields = entries(value) if value.op == "dict" else {}
         fields |= {const(key): each for key, each in value.keywords.items()}
         key = const(name) if taken.op == "attr" else taken.args[1] if taken.args[1:] else NONE
-        if name == "len" and (listed := elements(value)) is not None:
-            value = const(len(listed))
+        if taken.op == "call" and (known := _applied(taken, value)):
+            value = known
+        elif value.calls("call") and name in ("args", "[0]"):
+            value = sequence(value.positional)
+        elif value.calls("call") and name in ("kwargs", "[1]"):
+            value = mapping(fields.items())
         elif key in fields:
             value = fields[key]
         elif taken.op == "item" and value.op == "seq":
@@ -119,10 +147,38 @@ def _follow(value: Term, way: Sequence[Step]) -> Term | None:
     return value
 
 
+def _applied(step: Term, value: Term) -> Term | None:
+    """What a step such as `len(...)` or `.lower()` makes of a value that is spelt out."""
+    function, args = step.args[0], step.positional
+    if function.op == "attr":
+        return folding.known_call(attribute(value, step.name), args, step.keywords)
+    return folding.known_call(function, [value, *args[1:]], step.keywords)
+
+
+def consequences(given: Condition) -> Iterator[Condition]:
+    """What a condition says of other values than its subject."""
+    subject, listed = given.subject, elements(given.expected)
+    exact = given.relation == "equals"
+    if given.relation == "raises":
+        yield Condition("type", attribute(Term("caught", [subject]), "value"), given.expected)
+    elif subject.calls("len") and subject.positional and truth(given.expected):
+        if exact or given.relation in ("above", "at-least"):
+            yield Condition("truthy", subject.positional[0])
+    elif subject.op == "comprehension":
+        element, source, *filters = subject.args
+        if len(filters) == 1 and (given.relation == "falsy" or (exact and listed == ())):
+            yield from conditions(negation(filters[0]))
+        elif not filters and exact and listed and given.expected.op == "seq":
+            yield from equal(call(ref("len"), [source]), const(len(listed)))
+            for position, value in enumerate(listed):
+                item = folding.item(source, const(position))
+                yield from equal(substituted(element, Term("each", [source]), item), value)
+
+
 def is_presupposed(old: Condition, subject: Term) -> bool:
     """`reply.code == 3` cannot hold unless `reply is not None` does."""
     way = way_between(subject, old.subject)
-    if not way or way[-1][0] in _BLURRING | _COPYING:
+    if not way or way[-1][0] in _BLURRING | _COPYING | {"each"}:
         return False
     if old.relation in ("contains", "has-key"):
         return way[-1][0] in (f"[{show(old.expected)}]", old.expected.value)

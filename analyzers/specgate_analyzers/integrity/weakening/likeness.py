@@ -5,10 +5,7 @@ Each gives what the change did to the condition, or None if the two are not alik
 
 from dataclasses import replace
 
-from specgate_analyzers.integrity import subjects
-from specgate_analyzers.integrity.implication import Effect, effect, strength
-from specgate_analyzers.integrity.project_names import ProjectNames
-from specgate_analyzers.integrity.suite.conditions import Condition
+from specgate_analyzers.integrity.suite.conditions import Condition, conditions
 from specgate_analyzers.integrity.suite.terms import (
     CONTAINERS,
     Term,
@@ -18,6 +15,9 @@ from specgate_analyzers.integrity.suite.terms import (
     value_of,
     walk,
 )
+from specgate_analyzers.integrity.weakening import subjects
+from specgate_analyzers.integrity.weakening.implication import Effect, effect, strength
+from specgate_analyzers.integrity.weakening.project_names import ProjectNames
 
 
 def is_whole(condition: Condition) -> bool:
@@ -35,8 +35,11 @@ class Likeness:
         emptied = _emptied(old) if old.subject != new.subject else None
         if emptied and emptied in (_emptied(new), _falsified(old, new)):
             return True
-        part = subjects.projected(new, old.subject)
-        if part and self._effect(old, part) is Effect.KEPT:
+        if old.relation == "truthy" and old.subject.op == "or":
+            choices = (list(conditions(each)) for each in old.subject.args)
+            return any(len(c) == 1 and self.same_subject(c[0], new) is Effect.KEPT for c in choices)
+        parts = filter(None, (subjects.projected(new, old.subject), *subjects.consequences(new)))
+        if any(self.same_subject(old, part) is Effect.KEPT for part in parts):
             return True
         return bool(strength(new)) and subjects.is_presupposed(old, new.subject)
 
@@ -62,6 +65,10 @@ class Likeness:
         if subjects.blurs(old.subject, new.subject):
             sharper = strength(old) <= 1 < strength(new)
             return Effect.KEPT if sharper else Effect.WEAKER
+        if old.subject.op == "call" and old.subject.args == (new.subject,):
+            return None if self._names.code_changed else Effect.WEAKER  # it may be a property now
+        if _searches_more(old, new):
+            return Effect.WEAKER
         if old.subject.calls("type") and new.relation == "type":
             return None  # linters ask for `isinstance`, though it takes subclasses too
         only_its_holder = new.relation in ("truthy", "differs", "type") and subjects.way_between(
@@ -72,17 +79,14 @@ class Likeness:
     def same_expectation(self, old: Condition, new: Condition) -> Effect | None:
         if strength(new) < strength(old) or self.blurred(old, new) is Effect.WEAKER:
             return None
-        # Many unrelated values are 0, None or empty.
-        commonplace = is_literal(old.expected) and (
-            not truth(old.expected) or value_of(old.expected) == 1
-        )
-        if commonplace and self._is_another_thing(old, new):
+        if _may_be_chance(old, new) and self._is_another_thing(old, new):
             return None
         if old.relation == new.relation and old.expected == new.expected:
             return self._effect(old, new)
         if (old.relation, new.relation, old.expected) == ("type", "raises", new.expected):
             return Effect.KEPT
-        inside = old.relation in ("equals", "contains") and is_whole(new)
+        narrowed = subjects.way_between(new.subject, old.subject) and is_whole(old)
+        inside = old.relation in ("equals", "contains") and is_whole(new) and not narrowed
         return Effect.KEPT if inside and old.expected in walk(new.expected) else None
 
     def rewritten(self, old: Condition, new: Condition) -> Effect | None:
@@ -104,6 +108,20 @@ class Likeness:
 
     def _effect(self, old: Condition, new: Condition) -> Effect:
         return effect(old, new, self._names.ancestors)
+
+
+def _may_be_chance(old: Condition, new: Condition) -> bool:
+    """Many unrelated values are 0, None or empty, raise the same, or are fields of one object."""
+    plain = is_literal(old.expected) and (not truth(old.expected) or value_of(old.expected) == 1)
+    siblings = old.subject.op == "attr" and old.subject.args == new.subject.args
+    return plain or siblings or old.relation == "raises"
+
+
+def _searches_more(old: Condition, new: Condition) -> bool:
+    """A text was looked for in one entry, and now anywhere in the printed whole."""
+    printed = new.subject.positional if new.subject.calls("str", "repr") else ()
+    in_entry = old.relation == new.relation == "contains" and old.subject.op == "item"
+    return in_entry and any(subjects.way_between(old.subject, each) for each in printed)
 
 
 def _emptied(condition: Condition) -> Term | None:
