@@ -51,6 +51,29 @@ def test_spawning_gives_the_fates_that_forking_does(project, hazard):
     assert statuses(project.gate(*FULL)) == statuses(forked)
 
 
+def test_an_import_error_kills_only_where_the_importer_lets_it_through(project):
+    project.write(
+        {
+            "tides.py": """
+                _HOURS = [6, 12]
+                _GAP = 12 // (3 - 2) + 12 // (5 - 4)
+                _LAST = _HOURS[1]
+                _FIRST = _HOURS[0 + 1]
+            """,
+            "test_tides.py": """
+                from contextlib import suppress
+
+                with suppress(IndexError):
+                    import tides
+
+                def test_nothing(): ...
+            """,
+        }
+    )
+    mutants = project.gate(*FULL, "--spec-workers=1").report["mutants"]
+    assert [mutant["line"] for mutant in mutants if mutant["status"] == "killed"] == [2, 2]
+
+
 def test_a_memory_bomb_is_stopped_by_its_size(project):
     run = project.copy_fixture("memory-bomb").gate(*FULL, "--spec-workers=1")
     assert "it ran past its memory limit" in {m["reason"] for m in run.report["mutants"]}
