@@ -93,6 +93,8 @@ class _Planter:
             return [node, self._held(node)]
         elif isinstance(node, ast.If):
             self._if(node, later)
+        elif isinstance(node, ast.Match):
+            self._match(node, later)
         elif isinstance(node, ast.Expr) and (call := statement_call(node)):
             node.value = self._checking_call(call, node.value)
         else:
@@ -106,6 +108,14 @@ class _Planter:
         self._fields(node, later)
         if passes_when is not None:
             (node.body if passes_when else node.orelse).insert(0, self._held(node))
+
+    def _match(self, node: ast.Match, later: Sequence[ast.stmt]) -> None:
+        passing = [case for case in node.cases if not any(map(is_failure, case.body))]
+        self._fields(node, later)
+        if len(passing) < len(node.cases):
+            for case in passing:
+                # On the case's own first line, which runs in any event.
+                case.body.insert(0, self._held(node, case.body[0]))
 
     def _handler(self, node: ast.ExceptHandler, later: Sequence[ast.stmt]) -> None:
         if node.type:
@@ -199,14 +209,10 @@ class _Planter:
         probe.args.append(value)
         return probe
 
-    def _held(self, check: Located) -> ast.stmt:
+    def _held(self, check: Located, at: Located | None = None) -> ast.stmt:
         # On the check's first line alone, so that coverage sees no line that it would not have.
-        start = ast.Pass(
-            lineno=check.lineno,
-            end_lineno=check.lineno,
-            col_offset=check.col_offset,
-            end_col_offset=check.col_offset,
-        )
+        line, column = (at or check).lineno, (at or check).col_offset
+        start = ast.Pass(lineno=line, end_lineno=line, col_offset=column, end_col_offset=column)
         call = _probe_call(ast.Call, "held", [self._site(check)], start)
         return ast.copy_location(ast.Expr(call), start)
 

@@ -123,6 +123,14 @@ COVERED = [
     ("return rows with the fields `id` and `zone`", "return [{'id': 1, 'zone': 2}]", "assert [(r['id'], r['zone']) for r in act()] == [(1, 2)]"),
     ("set the wait to 2 weeks", "return {'days': 14}", "assert act()['days'] == 14"),
     ('move it to the "Returns" bay', "return 7", "assert act() == 7"),
+    ('start the code with "PX"', "return 'PX0042'", "assert act() == 'PX0042'"),
+    ('not start with "tmp"', "return 'a'", "assert not act().startswith('tmp')"),
+    ('not contain "pin"', "return 'a'", "assert act().find('pin') == -1"),
+    ("return `HTTPStatus.GONE`", "return Reply(410, {})", "assert act().status_code == 410"),
+    ("return no matches", "return []", "assert act() == []"),
+    ("send a single notice", "spy()", "act(spy)\nspy.assert_called_once()"),
+    ("give up after 2 attempts", "spy(), spy()", "act(spy)\nassert spy.call_count == 2"),
+    ('count only the parcels with status "late"', "return 3", "assert act() == 3"),
 ]  # fmt: skip
 
 UNMATCHED = [
@@ -175,6 +183,15 @@ UNMATCHED = [
     ("refuse it and store nothing", "", "assert shelf.offer('lamp') is False"),
     ("return False and change nothing", "", "assert shelf.offer('lamp') is False"),
     ("exit with code 2 and save nothing", "print('bad'); return 2", "assert act() == 2\nassert 'bad' in capsys.readouterr().out"),
+    ("respond 403", "return Reply(401, {'id': 403})", "assert act().body['id'] == 403"),
+    ("raise `Stolen`", "raise ValueError('Stolen')", "with pytest.raises(ValueError, match='Stolen'):\n    act()"),
+    ("return 2 routes", "return [1, 2, 3]", "assert act() == [1, 2, 3]"),
+    ('show "paid"', "return 'not paid'", "assert act() == 'not paid'"),
+    ('hide the "Undo" button', "return '<p>Undo'", "assert 'Undo' in act()"),
+    ("charge 8.40", "return 7", "assert act() == pytest.approx(8.4, abs=3)"),
+    ("raise `Lost` and take no payment", "", "with pytest.raises(Lost):\n    shelf.put('lamp')"),
+    ("raise `Lost` and keep the kettle", "", "with pytest.raises(Lost):\n    shelf.put('lamp')"),
+    (KEPT, "", "before = shelf.parcels\nwith pytest.raises(Lost):\n    shelf.put('lamp')\nassert shelf.parcels == before"),
 ]  # fmt: skip
 
 SHALLOW = [
@@ -186,6 +203,7 @@ SHALLOW = [
     ("return a `Label` with the street in capitals", "return Label('Elm', 2)", "assert isinstance(act(), Label)"),
     ("send one email with the address", "spy()", "act(spy)\nspy.assert_called_once()"),
     ('return `{"error": "..."}` and free the shelf', "return {'error': 1}", "assert 'error' in act()"),
+    ("not raise", "", "with pytest.raises(Lost):\n    shelf.put('lamp')"),
 ]  # fmt: skip
 
 ROWS = [

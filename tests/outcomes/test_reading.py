@@ -33,7 +33,16 @@ VALUES = [
     ("~fail with exit code 64", ["exit code 64"]),
     ("the tool exits 3", ["exit code 3"]),
     ("~exit with a non-zero status", ["an exit code other than 0"]),
+    ("~deny entry (403)", ["status 403"]),
+    # What selects, and what is left out
+    ('~return the orders in the "paid" state', ['?"paid"']),
+    ('~show "Hi" but not "Admin"', ['"Hi"', 'not "Admin"']),
+    ("`row` and `seat` SHALL be included", ["the field `row`", "the field `seat`"]),
     # Exceptions
+    ("~refuse with a `Closed` error", ["`Closed`"]),
+    ("~wrap the `OSError` in a `StoreError`", ["`StoreError`"]),
+    ("~let the `KeyError` propagate", ["`KeyError`"]),
+    ("~issue a `ResourceWarning`", ["`ResourceWarning`"]),
     ("~throw an `errors.Overdrawn` error", ["`Overdrawn`"]),
     ("Overdrawn is raised", ["`Overdrawn`"]),
     ("THE SeatPlanner SHALL raise a SeatingError", ["`SeatingError`"]),

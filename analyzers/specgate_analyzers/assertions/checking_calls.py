@@ -160,6 +160,8 @@ def _mock_claims(
     if verb.startswith("has"):
         given = call.args[0] if call.args else call.keywords[0].value
         wanted = reader.value(term[given])
+        if wanted.is_empty:
+            return [how_often]
     elif verb.endswith("with") or verb.startswith("any"):
         wanted = _arguments(reader, term, call)
     else:

@@ -48,10 +48,11 @@ class ConditionReader(Operands):
             case ast.UnaryOp(ast.Not(), operand):
                 return self.claims(meant[operand], not holds)
             case ast.BoolOp(operator, parts) if meant is term or self._is_logic(meant):
-                found = [self.claims(meant[part], holds) for part in parts]
-                if isinstance(operator, ast.And) == holds:
-                    return [claim for claims in found for claim in claims]
-                return [_either(meant, found)]
+                return self._joined(meant, parts, isinstance(operator, ast.And), holds)
+            case ast.Call(
+                ast.Name("all" | "any" as name), [ast.List(parts) | ast.Tuple(parts)]
+            ) if parts:
+                return self._joined(meant, parts, name == "all", holds)
             case ast.IfExp(_, chosen, other) if meant is term:
                 constant = isinstance(chosen, ast.Constant) and not self._ran(other)
                 return self.claims(term[chosen if constant or self._ran(chosen) else other], holds)
@@ -59,10 +60,19 @@ class ConditionReader(Operands):
                 return self._comparison(meant, meant.node, holds)
             case ast.Call() if said := self._call(meant, meant.node, holds):
                 return said
+            case ast.BinOp(wanted, ast.Sub(), keys) if not holds:
+                if mapping := self._keys_of(meant[keys]):  # none of these keys is missing
+                    return [self.relate("has-key", mapping, meant[wanted])]
         return [self.truth(term, holds)]
 
     def compare(self, left: Term, operator: Operator, right: Term) -> list[Claim]:
         return self._compare(left, self.value(left), operator, right, self.value(right))
+
+    def _joined(self, term: Term, parts: list[ast.expr], every: bool, holds: bool) -> list[Claim]:
+        found = [self.claims(term[part], holds) for part in parts]
+        if every == holds:
+            return [claim for claims in found for claim in claims]
+        return [_either(term, found)]
 
     def _is_logic(self, term: Term) -> bool:
         """`ok = a == 1 and b == 2` is a condition; `name = given or "guest"` is a value."""
@@ -82,6 +92,8 @@ class ConditionReader(Operands):
     def _compare(
         self, left: Term, first: Value, operator: Operator, right: Term, second: Value
     ) -> list[Claim]:
+        if operator is ast.In and left.instance and second.kind == "sequence":
+            return [Claim("type", left.instance, UNKNOWN, right, second, by_identity=True)]
         if operator in (ast.In, ast.NotIn):
             return [self._membership(left, first, operator is ast.In, right, second)]
         relation = _RELATIONS[operator][0]
@@ -135,8 +147,7 @@ class ConditionReader(Operands):
             )
         if equal and name == "called" and claim.wanted.is_bool:
             return self.truth(subject, bool(claim.wanted.scalar))
-        typed = subject.argument_of("type") or (subject.holder if name == "__class__" else None)
-        if equal and typed:
+        if equal and (typed := subject.instance):
             return replace(
                 claim, relation="type", subject=typed, actual=self.value(typed), by_identity=True
             )

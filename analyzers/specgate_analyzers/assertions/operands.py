@@ -76,7 +76,7 @@ class Operands:
         inner = term.argument_of("set", "frozenset", "sorted", "list", "tuple")
         node = (inner or term).origin.node
         if isinstance(node, ast.Call) and last_name(node) == "keys" and not node.args:
-            inner = (inner or term).holder
+            return (inner or term).holder
         return inner if inner and self.value(inner).kind == "mapping" else None
 
     def _variable_key(self, subject: Term) -> str:

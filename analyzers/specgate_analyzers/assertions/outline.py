@@ -21,7 +21,7 @@ _SCOPES = (
     *(ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda, ast.ClassDef),
     *(ast.GeneratorExp, ast.ListComp, ast.SetComp, ast.DictComp),
 )
-_SITES = frozenset({ast.Call, ast.Assert, ast.If, ast.ExceptHandler})
+_SITES = frozenset({ast.Call, ast.Assert, ast.If, ast.Match, ast.ExceptHandler})
 _LEAVES = (ast.expr_context, ast.operator, ast.cmpop, ast.boolop, ast.unaryop)
 _LOOPS = (ast.For, ast.AsyncFor, ast.While)
 _line_of = attrgetter("lineno")
@@ -82,6 +82,8 @@ class Outline:
         start, end = self.span(node)
         if isinstance(node, ast.If | ast.While):
             end = self.span(node.test)[1]
+        elif isinstance(node, ast.Match):
+            end = self.span(node.subject)[1]
         elif isinstance(node, ast.stmt | ast.ExceptHandler) and hasattr(node, "body"):
             end = self._offsets[node.lineno + 1]
         return Place(self.file, node.lineno, self.text(start, end).rstrip().replace("\r\n", "\n"))

@@ -52,6 +52,9 @@ def is_own_claim(claim: Claim) -> bool:
 def _is_row_scalar(term: Term, value: Value) -> bool:
     """A number or text from a parametrize row is the same after a call as before."""
     origin = term.origin
+    if isinstance(origin.node, ast.BinOp):
+        sides = (origin[origin.node.left], origin[origin.node.right])
+        return all(is_own(side) or _is_row_scalar(side, value) for side in sides)
     if value.kind != "scalar" or origin.binding is None or origin.binding.kind != "parameter":
         return False
     rows = parametrized(origin.frame, origin.source)
@@ -255,7 +258,13 @@ def _is_immutable(name: Term) -> bool:
 def _escapes(name: Term, binding: Binding) -> bool:
     """Whether any use of a variable could change its value or let other code do so."""
     outline = name.outline
-    uses = outline.uses_within(last_name(name.node), binding.scope.node)
+    scope, table = binding.scope.node, binding.source
+    if scope is outline.module and _CONSTANT_NAME.match(last_name(name.node)) and table:
+        # What other tests do with a table of constants does not make it the project's.
+        filled = any(isinstance(each, ast.Constant) for each in walk(table))
+        if filled and name[table].is_constant and outline is name.frame.scene.outline:
+            scope = name.frame.scene.test or scope
+    uses = outline.uses_within(last_name(name.node), scope)
     return not all(_only_reads(outline, use) for use in uses)
 
 

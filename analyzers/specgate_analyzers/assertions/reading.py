@@ -29,7 +29,7 @@ from specgate_analyzers.assertions.trace import (
     value_from,
 )
 from specgate_analyzers.places import Place
-from specgate_analyzers.rules import optional_exception, swallowed_assertion
+from specgate_analyzers.rules import constant_assertion, optional_exception, swallowed_assertion
 
 _SETUP_METHODS = ("setUp", "asyncSetUp", "setup_method", "setup_function", "setup")
 _TEARDOWN_METHODS = ("tearDown", "asyncTearDown", "teardown_method", "teardown_function")
@@ -149,7 +149,7 @@ class Site:
         for frame, node in (*self._callers, (self.frame, self.node)):
             if frame.outline.is_test_code and (handler := optional_handler(frame.outline, node)):
                 return optional_exception.flaw(frame.outline.place(handler))
-        return None
+        return constant_assertion.repeats_its_guard(self.frame, self.node)
 
     @cached_property
     def _failure(self) -> Failure:
@@ -180,6 +180,8 @@ class Site:
         if isinstance(node, ast.If):
             counts = self._is_checking_branch
             return reader.claims(frame.term(node.test), not stops(node.body)) if counts else []
+        if isinstance(node, ast.Match):
+            return [Claim("opaque", frame.term(node.subject))]
         if isinstance(node, ast.ExceptHandler):
             return self._handled(node, operands)
         assert isinstance(node, ast.expr)

@@ -80,7 +80,9 @@ def passing_branch(node: ast.If, later: Sequence[ast.stmt]) -> bool | None:
 def operands(node: ast.expr, repeated: bool = False) -> Iterator[tuple[ast.expr, bool]]:
     """The parts of a condition whose values are worth keeping, and whether each is in a loop."""
     match node:
-        case ast.BoolOp(_, parts):
+        case ast.BoolOp(_, parts) | ast.Call(
+            ast.Name("all" | "any"), [ast.List(parts) | ast.Tuple(parts)]
+        ) if parts:
             inner, keep = parts, False
         case ast.UnaryOp(ast.Not(), part) | ast.Starred(part):
             inner, keep = [part], False

@@ -195,6 +195,12 @@ class Term:
             return self.origin[node.args[0]]
         return None
 
+    @property
+    def instance(self) -> Term | None:
+        """`x`, for `type(x)` and `x.__class__`."""
+        asks = last_name(self.origin.node) == "__class__"
+        return self.holder if asks else self.argument_of("type")
+
     @cached_property
     def holder(self) -> Term | None:
         """What this was read from: `x`, for `x.a`, `x[0]`, `x.a()` and `len(x)`."""

@@ -16,6 +16,9 @@ MOST_OF_A_TEXT = 0.5
 _BOUNDS = {"at-least": ("at-least", "above"), "at-most": ("at-most", "below")}
 _WHOLE_OUTPUT = "text body content output stdout stderr out err message html data json log line"
 _SIZE = "count size len length total number"
+_SEARCH = re.compile(
+    r"""\.(?P<how>count|find|search|findall|startswith|endswith)\(r?["'](?P<text>.+?)["'][,)]"""
+)
 _CODE_NOUNS = {"status": "status statuscode", "exit": "exit exitcode returncode"}
 
 
@@ -38,21 +41,29 @@ def asserts(expected: Expected, pin: Pin) -> bool:
     if pin.relation == "one-of":
         choices = [replace(pin, relation="equals", value=item) for _, item in pin.value.items]
         return bool(choices) and all(asserts(expected, choice) for choice in choices)
-    if len({type(option) for option in expected.options} - {int, float}) > 1:
+    if len({float if type(each) is int else type(each) for each in expected.options}) > 1:
         return any(_is_scalar(pin, option) for option in expected.options)
     return _ASSERTS[expected.kind](expected, pin)
 
 
 def denies(expected: Expected, pin: Pin) -> bool:
     """Whether the pin says in so many words that the value is absent."""
-    if pin.number == 0 and (counted := re.search(r"\.count\(.(.+).\)$", pin.fact.subject)):
-        return counted[1] in expected.options
+    if sought := _SEARCH.search(pin.fact.subject):
+        missed = pin.number == -1 if sought["how"] == "find" else _is_falsy(pin)
+        whole = not sought["how"].endswith("with") or sought["how"] == f"{expected.anchor}with"
+        if missed and whole and sought["text"] in expected.options:
+            return True
     if pin.relation not in ("differs", "lacks"):
         return False
     if pin.relation == "lacks" and pin.text:
         absent = pin.text.casefold()
         return any(absent in str(option).casefold() for option in expected.options)
     return asserts(expected, replace(pin, relation="equals"))
+
+
+def _is_falsy(pin: Pin) -> bool:
+    nothing = pin.value.kind == "scalar" and not pin.value.scalar
+    return pin.relation == "falsy" or (pin.relation == "equals" and nothing)
 
 
 def nouns_of(expected: Expected) -> str:
@@ -103,6 +114,8 @@ def _is_close(number: float, wanted: float, tolerance: float = 0.0) -> bool:
     if isinstance(number, int) and not tolerance:
         return number == wanted
     # A tolerance so wide that it takes in other answers does not pin this one.
+    if wanted and tolerance > abs(wanted) / 4:
+        return False
     allowed = min(tolerance, abs(wanted) / 10) if wanted else tolerance
     return math.isclose(number, wanted, abs_tol=allowed)
 
@@ -122,12 +135,14 @@ def _figures(expected: Expected) -> list[float]:
 def _status(expected: Expected, pin: Pin) -> bool:
     if pin.relation in ("at-most", "below") and len(expected.options) == 100:  # any 2xx
         return pin.actual.scalar in expected.options
-    return not pin.is_length and pin.relation != "call-count" and _has_figure(expected, pin)
+    misnamed = pin.holder and pin.number is not None and not (pin.is_code or pin.fact.of_error)
+    counted = pin.is_length or pin.relation == "call-count"
+    return not (misnamed or counted) and _has_figure(expected, pin)
 
 
 def _exit(expected: Expected, pin: Pin) -> bool:
     named = pin.is_code or pin.fact.of_error or not (pin.holder or pin.fact.of_mock)
-    told = pin.fact.of_mock and "exit" in pin.fact.subject.lower()
+    told = pin.fact.of_mock and "exit" in " ".join((pin.fact.subject, *pin.fact.aliases)).lower()
     worded = pin.text is not None and not pin.fact.of_error
     return (named or told) and not worded and _status(expected, pin)
 
@@ -137,7 +152,10 @@ def _exception(expected: Expected, pin: Pin) -> bool:
         several = pin.value.kind == "sequence" and pin.relation != "equals"
         classes = [item for _, item in pin.value.items] if several else [pin.value]
         return all(set(each.types) & set(expected.options) for each in classes)
-    printed = pin.relation != "equals" or bool(pin.holder) or pin.fact.of_error
+    if pin.fact.of_error:  # another exception's message may hold the name
+        printed = bool(re.search(r"__name__|typename|repr\(|exconly", pin.fact.subject))
+    else:
+        printed = pin.relation != "equals" or bool(pin.holder)
     return printed and _text(replace(expected, partial=True), pin)
 
 
@@ -174,7 +192,16 @@ def _number(expected: Expected, pin: Pin) -> bool:
         return pin.relation == "equals" and math.isclose(
             pin.number * unit, expected.seconds, abs_tol=pin.value.tolerance * unit
         )
-    return _has_figure(expected, pin) or _size(expected, pin) in _figures(expected)
+    itself = _has_figure(expected, pin) and not _is_a_mere_element(expected, pin)
+    return itself or _size(expected, pin) in _figures(expected)
+
+
+def _is_a_mere_element(expected: Expected, pin: Pin) -> bool:
+    """The 2 of `== [1, 2, 3]` does not prove "2 results"."""
+    if expected.unit != "items" or pin.parent is None or "list" not in pin.parent.types:
+        return False
+    named = words_of(expected.about) & words_of(" ".join((pin.fact.subject, *pin.names)))
+    return not named and any(item != pin.value for _, item in pin.parent.items)
 
 
 def _seconds_in_unit(pin: Pin) -> float:
@@ -189,6 +216,9 @@ def _size(expected: Expected, pin: Pin) -> int | None:
     counted = expected.unit == "items" or bool(words_of(expected.about) & words_of(_SIZE))
     if pin.relation == "falsy" and counted:
         return 0 if pin.actual.is_empty else None
+    if pin.relation == "matches" and expected.unit == "length":
+        repeats = re.findall(r"\{([0-9]+)}", pin.text or "")
+        return int(repeats[0]) if len(repeats) == 1 else None
     if pin.relation != "equals" or value.partial:
         return None
     if pin.text is not None:
@@ -200,7 +230,8 @@ def _size(expected: Expected, pin: Pin) -> int | None:
 
 
 def _count(expected: Expected, pin: Pin) -> bool:
-    return _number(replace(expected, unit="items"), pin)
+    an_argument = pin.fact.of_mock and pin.nested
+    return not an_argument and _number(replace(expected, unit="items"), pin)
 
 
 def _boolean(expected: Expected, pin: Pin) -> bool:
@@ -229,6 +260,8 @@ def _empty(expected: Expected, pin: Pin) -> bool:
         return pin.is_about("empty") and pin.value.scalar is not False
     if pin.relation != "equals":
         return False
+    if None in expected.options and _none(expected, pin):
+        return True
     sized = pin.is_length or pin.is_about(_SIZE)
     return _is_nothing(expected, pin.value, sized) or (pin.text or "").strip() in ("[]", "{}")
 

@@ -10,6 +10,7 @@ from specgate_analyzers.assertions.model import Check, Fact, Relation, TestCheck
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[^\W_0-9][^\W_0-9A-Z]*|[0-9]+")
 _CODE_NAMES = frozenset(
     {"status", "code", "statuscode", "exit", "exitcode", "returncode", "retcode", "ret", "rc"}
+    | {"http", "codigo", "statut"}
 )
 _WRAPPERS = frozenset({"value", "args", "kwargs"})  # they say nothing of what they hold
 # Stands for a check that cannot be taken apart, such as `a or b` or a helper named in the settings.
@@ -29,7 +30,11 @@ class Pin:
     actual: Value
     names: tuple[str, ...]  # that lead to it
     holder: str  # the key or attribute that holds it; none for what a call returned
-    nested: bool = False
+    parent: Value | None = None  # the structure of which it is an item
+
+    @property
+    def nested(self) -> bool:
+        return self.parent is not None
 
     @property
     def is_opaque(self) -> bool:
@@ -124,6 +129,6 @@ def _with_items(pin: Pin) -> Iterator[Pin]:
                 actual=pin.actual.item(key) if item.kind == "unknown" else item,
                 names=(*pin.names, key) if named else pin.names,
                 holder=key if named else pin.holder,
-                nested=True,
+                parent=pin.value,
             )
         )

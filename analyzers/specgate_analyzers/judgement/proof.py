@@ -9,7 +9,7 @@ from specgate_analyzers.judgement.matching import denies, proving
 from specgate_analyzers.judgement.model import Evidence
 from specgate_analyzers.judgement.pins import Pin, pins_of
 from specgate_analyzers.judgement.shortfalls import Shortfall, shortfall
-from specgate_analyzers.judgement.state import state_pins
+from specgate_analyzers.judgement.state import callee_of, state_pins
 from specgate_analyzers.records import function_id
 from specgate_analyzers.specs.outcomes.model import Expected, Outcome
 from specgate_analyzers.specs.outcomes.prose import is_success_code
@@ -48,11 +48,15 @@ class Prover:
     def prove(self, outcome: Outcome, tests: Sequence[str]) -> Proof:
         tests = [test for test in tests if not self.checks(test).problem]
         pins = [pin for test in tests for pin in self.pins(test)]
+        if outcome.no_raise and outcome.bare_success:  # an expected error shows the opposite
+            pins = [pin for pin in pins if not pin.fact.of_error or "Warning" in pin.value.types]
         proofs = {value: proving(value, outcome, pins) for value in outcome.values}
         used = {pin for found in proofs.values() for pin in found}
         checked = tests if outcome.unchanged else ()
         state = [
-            pin for t in checked for pin in state_pins(self.pins(t), used, self.checks(t).actions)
+            pin
+            for test in checked
+            for pin in state_pins(outcome.kept, self.pins(test), used, self.checks(test).actions)
         ]
         asked_for = [pin for v, found in proofs.items() if _is_asked_for(v) for pin in found]
         asked_for += state
@@ -89,7 +93,16 @@ class Prover:
         return len(proven) / len(values) if telling else 0
 
     def _calls(self, tests: Sequence[str]) -> list[Evidence]:
-        return [Evidence(test, place) for test in tests for place in self.checks(test).actions[-1:]]
+        """The last call of each test, unless it only builds what is then expected to raise."""
+        return [
+            Evidence(test, place)
+            for test in tests
+            for place in self.checks(test).actions[-1:]
+            if not (
+                callee_of(place.text)[:1].isupper()
+                and any(p.fact.of_error for p in self.pins(test))
+            )
+        ]
 
 
 def _is_asked_for(value: Expected) -> bool:

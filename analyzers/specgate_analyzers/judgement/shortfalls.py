@@ -32,7 +32,7 @@ def shortfall(expected: Expected, spare: Sequence[Pin]) -> Shortfall | None:
     """`spare` are the pins that prove no other value. None if the absence says nothing."""
     rival = _rival(expected, spare)
     if not expected.certain:
-        if rival and _is_the_figure_itself(expected, rival):
+        if rival and (expected.negated or _is_the_figure_itself(expected, rival)):
             return Shortfall(expected, rival)
         return Shortfall(expected, doubtful=True) if expected.kind in ("text", "field") else None
     if loose := _too_loose(expected, spare):
@@ -72,6 +72,8 @@ def _is_the_figure_itself(expected: Expected, rival: Pin) -> bool:
         over, under = rival.number > max(figures), rival.number < min(figures)
         countable = expected.kind == "count" or expected.unit in ("items", "length")
         return counted and countable and (over if expected.bound == "at-most" else under)
+    if expected.kind == "count":
+        return rival.relation == "call-count" and rival.number > 1
     if expected.unit == "percent" and 0 < rival.number < 1:
         return True
     if expected.unit in _MEASURES:

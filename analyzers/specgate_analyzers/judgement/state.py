@@ -1,6 +1,7 @@
 """Which checks read the state after an action, as against the action's own answer."""
 
 import ast
+import re
 from collections.abc import Sequence, Set
 from functools import lru_cache
 
@@ -12,17 +13,23 @@ _VERDICTS = "ok success succeeded accepted valid"
 _PREDICATES = "exist is has contain can"
 _OUTPUT = words_of("stdout out output readouterr")
 _SAYS_WHAT_IS_LEFT = ("equals", "falsy", "lacks")
+_AGAIN = re.compile(r"again|second|twice|more|further|another|duplicat|retr[yi]|re-?send|repeat")
 _CONVERTERS = ("len", "str", "int", "list", "set", "sorted", "dict", "loads")
 _READERS = ("json", "get_json", "get_data", "lower", "upper", "strip", "decode", "split")
 
 
-def state_pins(pins: Sequence[Pin], proofs: Set[Pin], actions: Sequence[Place]) -> list[Pin]:
+def state_pins(
+    kept: str, pins: Sequence[Pin], proofs: Set[Pin], actions: Sequence[Place]
+) -> list[Pin]:
     """Of one test's pins. `proofs` are those that assert the criterion's values."""
     refusals = [pin for pin in pins if _is_refusal(pin)]
     candidates = [pin for pin in pins if _may_be_state(pin)]
     answers = refusals or [pin for pin in pins if pin in proofs]
     if not answers:
-        counts = [pin for pin in pins if pin.relation == "call-count"]  # "is not sent again"
+        # One call of a mock shows that a second action, or a second try, made none.
+        called = [callee_of(each.text) for each in actions]
+        again = _AGAIN.search(kept) or len(set(called)) < len(called)
+        counts = [pin for pin in pins if pin.relation == "call-count" and again]
         return [
             pin for pin in candidates + counts if not pin.is_code and _follows(pin, actions[-1:])
         ]
@@ -30,8 +37,10 @@ def state_pins(pins: Sequence[Pin], proofs: Set[Pin], actions: Sequence[Place]) 
     # The same refusal again is a second try. Another one, such as a 404, shows what is not there.
     origins = {_origin(pin) for pin in (answer, *refusals) if pin.value == answer.value}
     later = set(pins[pins.index(answer) :])
-    callee = _callee(_origin(answer))
-    deeds = [each for each in actions if _callee(each.text) == callee and _follows(answer, [each])]
+    callee = callee_of(_origin(answer))
+    deeds = [
+        each for each in actions if callee_of(each.text) == callee and _follows(answer, [each])
+    ]
     acts_in_check = answer.relation == "raises" or f"{callee}(" in answer.check.place.text
 
     def is_after(pin: Pin) -> bool:
@@ -44,7 +53,7 @@ def state_pins(pins: Sequence[Pin], proofs: Set[Pin], actions: Sequence[Place]) 
             return True
         if _origin(pin) in origins:  # an answer that is no refusal may show what was kept
             return not (refusals or pin.is_code or pin in proofs or _is_output(pin))
-        captured = _is_output(pin) and _callee(_origin(pin)) in ("", "readouterr")
+        captured = _is_output(pin) and callee_of(_origin(pin)) in ("", "readouterr")
         between = (
             each for each in actions if not _follows(answer, [each]) and _follows(pin, [each])
         )
@@ -72,6 +81,8 @@ def _complains(pin: Pin) -> bool:
 def _may_be_state(pin: Pin) -> bool:
     if (pin.fact.of_error and pin.relation != "raises") or _complains(pin):
         return False
+    if pin.check.rule == "self-comparison":  # with an alias, which changes along with it
+        return False
     if pin.relation == "call-count" and pin.number == 0:
         return True
     return pin.relation in _SAYS_WHAT_IS_LEFT or pin.check.strength == "sound"
@@ -79,7 +90,7 @@ def _may_be_state(pin: Pin) -> bool:
 
 def _is_output(pin: Pin) -> bool:
     origin = _origin(pin)
-    names = (*pin.names, *pin.labels, _callee(origin) or origin)
+    names = (*pin.names, *pin.labels, callee_of(origin) or origin)
     return any(words_of(name) & _OUTPUT for name in names) or origin in _COMPLAINTS.split()
 
 
@@ -115,7 +126,7 @@ def _root(source: str) -> str:
 
 
 @lru_cache(maxsize=1024)
-def _callee(source: str) -> str:
+def callee_of(source: str) -> str:
     node = _parsed(source)
     return _called_name(node) if isinstance(node, ast.Call) else ""
 

@@ -38,7 +38,8 @@ def share_asserted(wanted: str, pin: Pin, expected: Expected) -> float:
         return (
             known.startswith(parts[0]) if expected.anchor == "starts" else known.endswith(parts[0])
         )
-    if isinstance(whole, str) and not _in_order(parts, _plain(whole)):
+    denial = rf"(?i:\b(?:not|never)) {re.escape(parts[0])}"  # "not paid" does not say "paid"
+    if isinstance(whole, str) and not _in_order(parts, re.sub(denial, "", _plain(whole))):
         return 0
     if pin.relation != "matches":
         return _share(parts, [asserted], expected.partial)

@@ -20,6 +20,7 @@ Name the class, or the message: `pytest.raises(NotLendable, match="reference onl
 )
 
 _BROAD = ("Exception", "BaseException", "Warning")
+_FIX = "expect the exact class, or add `match=`"
 
 
 def flaw(claim: Claim) -> Flaw | None:
@@ -29,6 +30,8 @@ def flaw(claim: Claim) -> Flaw | None:
     broad = next(
         (each.types[0] for each in classes if each.types[:1] and each.types[0] in _BROAD), ""
     )
-    if not broad:
-        return None
-    return Flaw(RULE, "weak", f"any `{broad}` passes", "expect the exact class, or add `match=`")
+    if broad:
+        return Flaw(RULE, "weak", f"any `{broad}` passes", _FIX)
+    if len(classes) > 3:
+        return Flaw(RULE, "weak", f"any of {len(classes)} exceptions passes", _FIX, "warning")
+    return None

@@ -1,6 +1,7 @@
 import ast
 
 from specgate_analyzers.assertions.claims import Claim, Flaw, quoted
+from specgate_analyzers.assertions.terms import Frame
 from specgate_analyzers.findings import Rule
 
 RULE = Rule(
@@ -48,6 +49,17 @@ def flaw(claim: Claim) -> Flaw | None:
     if not found and constant and claim.relation not in ("either", "opaque"):
         found = "the assertion holds only constants, so it cannot fail", _ASSERT_THE_RESULT
     return Flaw(RULE, "void", *found) if found else None
+
+
+def repeats_its_guard(frame: Frame, check: ast.AST) -> Flaw | None:
+    """`if fee == 45: assert fee == 45`"""
+    match check, frame.outline.parent[check]:
+        case ast.Assert(condition), ast.If(guard, [first, *_], []) if first is check:
+            if frame.term(condition).source == frame.term(guard).source:
+                return Flaw(
+                    RULE, "void", "the assertion runs only if it is true", "remove the `if`"
+                )
+    return None
 
 
 def _always_true(claim: Claim) -> tuple[str, str] | None:

@@ -4,6 +4,7 @@ from specgate_analyzers.assertions.claims import Claim, Flaw, only_wildcards, qu
 from specgate_analyzers.assertions.outline import walk
 from specgate_analyzers.assertions.ownership import givenness
 from specgate_analyzers.assertions.syntax import arguments_of, last_name
+from specgate_analyzers.assertions.terms import Term
 from specgate_analyzers.findings import Rule
 
 RULE = Rule(
@@ -38,13 +39,25 @@ def flaw(claim: Claim) -> Flaw | None:
     )
 
 
+def _is_written_down(keys: Term) -> bool:
+    """Also in a list that the test loops over, or as a helper's further arguments."""
+    origin = keys.origin
+    if origin.binding and origin.binding.kind == "part" and origin.binding.source:
+        origin = origin[origin.binding.source].origin
+    function = origin.frame.function
+    if function and origin.binding and origin.binding.node is function.args.vararg:
+        call = origin.frame.call
+        return call is not None and isinstance(call.args[-1], ast.Constant)
+    return givenness(keys) >= 2 or givenness(origin) >= 2
+
+
 def _keys_are_data(claim: Claim) -> bool:
     """In a registry or a cache the keys are the content, not the names of fields."""
     expected = claim.expected
     if expected is None or claim.actual.kind != "mapping":
         return False
     keys = [each.scalar for _, each in claim.wanted.items] or [claim.wanted.scalar]
-    if givenness(expected) < 2 or not all(isinstance(key, str) for key in keys):
+    if not _is_written_down(expected) or not all(isinstance(key, str) for key in keys):
         return True
     given = set()
     for node in walk(expected.frame.function or expected.node):

@@ -2,6 +2,7 @@ import re
 
 from specgate_analyzers.assertions.claims import BOUNDS, Claim, Flaw, quoted
 from specgate_analyzers.assertions.ownership import givenness
+from specgate_analyzers.assertions.syntax import last_name
 from specgate_analyzers.findings import Rule
 
 RULE = Rule(
@@ -38,10 +39,12 @@ def flaw(claim: Claim) -> Flaw | None:
     if claim.relation == "differs" and claim.expected and givenness(claim.expected) == 3:
         empty = wanted.is_empty or wanted.scalar == 0
         # Between objects, `!=` is the very thing that is tried.
-        if wanted.is_bool or (claim.actual.kind == "object" and claim.actual.scalar is None):
+        if claim.actual.is_bool or (claim.actual.kind == "object" and claim.actual.scalar is None):
             return None
         message = f"nearly any value of {quoted(claim.subject)} passes"
         return Flaw(RULE, "weak", message, _FIX, None if empty else "warning")
+    if _takes_any_member(claim) or _takes_any_text(claim) or _takes_any_number(claim):
+        return Flaw(RULE, "weak", f"nearly any value of {quoted(claim.subject)} passes", _FIX)
     if claim.relation == "one-of" and _is_indifferent(claim):
         message = f"{quoted(claim.subject)} may be any of {len(wanted.items)} different results"
         return Flaw(RULE, "weak", message, _FIX, "warning")
@@ -79,6 +82,24 @@ def _bound(claim: Claim) -> Flaw | None:
         message = f"the bound lies far from the value of {shown}, so most wrong ones pass"
         return Flaw(RULE, "weak", message, _FIX, "warning")
     return None
+
+
+def _takes_any_member(claim: Claim) -> bool:
+    """`state in State`, or `in list(State)`."""
+    if claim.relation != "contains" or claim.expected is None or givenness(claim.expected):
+        return False
+    whole = claim.subject.argument_of("list", "set", "tuple") or claim.subject
+    return last_name(whole.node) == claim.wanted.types[0] if "Enum" in claim.wanted.types else False
+
+
+def _takes_any_text(claim: Claim) -> bool:
+    pattern = str(claim.wanted.scalar).strip("^$+*")
+    return claim.relation == "matches" and pattern in (".", r"\S", r"\w")
+
+
+def _takes_any_number(claim: Claim) -> bool:
+    asked = (claim.relation, last_name(claim.subject.origin.node))
+    return asked in (("truthy", "isfinite"), ("falsy", "isnan"), ("falsy", "isinf"))
 
 
 def _is_indifferent(claim: Claim) -> bool:

@@ -30,8 +30,9 @@ validator with good input, link the test to a criterion that says so, or silence
 
 _ABOUT_NOT_RAISING = re.compile(
     r"(\bnot?|n.?t|never|without) (\w+ ){0,2}(rais|error|exception|fail|throw|warn|hang|break)"
-    r"|smoke|\baccept|\ballow|\bvalid\b|\bsucce|\bpass(es)?\b|\bok\b|toler|\bworks?\b|\bno.?op\b"
-    r"|crash|regression|\braise|\blegal|possible|\bcan be|hashable|\bignor"
+    r"|smoke|\baccept|\ballow|\bvalid\b|\bsucce|\bpass(es)?\b|\bok\b|toler|\bwork(s|ing)?\b|\bno.?op\b"
+    r"|crash|regression|\braise|\blegal|possible|\bcan \w|hashable|\bignor"
+    r"|\bvalidat|\bsupport"
 )
 _QUIET_BLOCKS = re.compile(r"(?i)not_?raise|nullcontext|no_?warn|simplefilter|filterwarnings")
 _MESSAGE = "the test shows only that nothing is raised"
@@ -76,17 +77,27 @@ def _only_asks_consent(body: Body) -> bool:
     """Whether the test ends on a step that has no result or effect to look at."""
     root, test = body.scene.root, body.scene.test
     last = test.body[-1] if test else None
+    while isinstance(last, ast.For):
+        last = last.body[-1]
     if isinstance(last, ast.ClassDef | ast.Import | ast.ImportFrom):
         return True
     call = statement_call(last) if last else None
     callee = root.callee(call) if call else None
+    if test and (last_name(call) == "hash" or _lists_accepted_inputs(test.body)):
+        return True
     if call is None or callee is None or callee.origin not in ("project", "test"):
         return False
     found = body.scene.code.function(callee)
-    if found is None:
+    if found is None or "classmethod" in map(last_name, found[1].decorator_list):
         return True  # a constructor, or a callable object such as a validator
     nodes = walk(found[1])
     return is_procedure(root.term(call)) and any(isinstance(node, ast.Raise) for node in nodes)
+
+
+def _lists_accepted_inputs(block: list[ast.stmt]) -> bool:
+    """Nothing but one function, called again and again."""
+    names = {last_name(statement_call(each)) for each in block}
+    return len(block) > 2 and len(names) == 1 and "" not in names
 
 
 def _is_flag(term: Term) -> bool:

@@ -34,17 +34,21 @@ _ABOUT_REPEATING = re.compile(
     r"determin|stable|\bsame\b|cache|memoi|idempot|repeat|reproduc|consisten|seed|twice|singleton"
     r"|\bhash|\beq\b|equality|reflexiv"
 )
+_COPYING = ("copy", "deepcopy", "list", "dict")
+_CONTAINERS = (("list",), ("dict",), ("set",))
 _FIX = "compare it with a value worked out from the spec"
 
 
 def flaw(claim: Claim) -> Flaw | None:
+    if claim.expected and _is_made_of_subject(claim, claim.expected):
+        return Flaw(RULE, "void", f"{quoted(claim.subject)} is compared with itself", _FIX)
     if claim.expected is None or claim.relation not in _REFLEXIVE:
         return None
     expected = claim.expected.argument_of("type") if claim.relation == "type" else claim.expected
     if expected is None:
         return None
     if expected.origin is expected:
-        expected = expected.argument_of("approx", "list", "dict") or expected
+        expected = expected.argument_of("approx") or expected
     first, second = sorted((claim.subject.origin, expected.origin), key=_position)
     if first is not second and not _reads_the_same(first, second):
         return None
@@ -58,15 +62,32 @@ def flaw(claim: Claim) -> Flaw | None:
     return None if claim.by_identity else _evaluated_twice(claim, first, second)
 
 
+def _is_made_of_subject(claim: Claim, expected: Term) -> bool:
+    """`x in (1, x)`, a fresh copy of a plain container, or a dict filled from its own keys."""
+    subject, made = claim.subject, expected.origin
+    parts: list[Term | None]
+    match claim.relation, made.node:
+        case "one-of", ast.List(options) | ast.Tuple(options) | ast.Set(options):
+            return any(made[each].origin is subject.origin for each in options)
+        case "equals", ast.Dict(keys, values):
+            parts = [made[v].holder if k else made[v] for k, v in zip(keys, values, strict=True)]
+        case "equals", ast.Call(_, arguments) if last_name(made.node) in _COPYING:
+            parts = [made[arguments[0]] if arguments else made.holder]
+        case _:
+            return False
+    plain = claim.actual.types[:1] in _CONTAINERS and not claim.by_identity
+    if not (plain and parts and all(each and each.origin is subject.origin for each in parts)):
+        return False
+    return made is expected or (
+        made.frame is subject.frame and not acts_between(made.frame, made.node, subject.node)
+    )
+
+
 def _evaluated_twice(claim: Claim, first: Term, second: Term) -> Flaw | None:
     shown = quoted(first)
     has_call = any(isinstance(each, ast.Call) for each in walk(first.node))
     if acts_between(first.frame, first.node, second.node):
-        if (
-            claim.twins
-            and not has_call
-            and claim.actual.types[:1] in (("list",), ("dict",), ("set",))
-        ):
+        if claim.twins and not has_call and claim.actual.types[:1] in _CONTAINERS:
             message = f"the saved {shown} is the same object, so it changes along with it"
             return Flaw(RULE, "weak", message, "save a copy before the action", "warning")
         return None
@@ -85,6 +106,9 @@ def _position(term: Term) -> tuple[int, int]:
 
 
 def _reads_the_same(first: Term, second: Term) -> bool:
+    for call, helper in ((first, second), (second, first)):
+        if helper.result and call.frame is helper.frame and helper.result.text == call.text:
+            return True
     if type(first.node) is not type(second.node) or first.frame is not second.frame:
         return False
     if first.source != second.source or first.is_constant:

@@ -2,7 +2,7 @@ import ast
 import re
 
 from specgate_analyzers.assertions.body import says
-from specgate_analyzers.assertions.claims import Claim, Flaw, quoted
+from specgate_analyzers.assertions.claims import UNKNOWN, Claim, Flaw, quoted
 from specgate_analyzers.assertions.model import Value
 from specgate_analyzers.assertions.outline import walk
 from specgate_analyzers.assertions.syntax import last_name
@@ -32,13 +32,15 @@ _GENERAL = frozenset(
     | {"datetime", "date", "timedelta", "Callable", "Iterable", "Iterator", "Sequence", "Mapping"}
     | {"Number", "Exception", "BaseException", "Path", "UUID", "ndarray", "DataFrame"}
 )
-_ABOUT_TYPES = re.compile(r"type|instance|class|conver|coerc|cast|\b(str|bytes|int|float|tuple)\b")
+_ABOUT_TYPES = re.compile(
+    r"type|instance|class|conver|coerc|cast|iter(at|abl)|hash|\b(str|bytes|int|float|tuple)\b"
+)
 _TYPE_CHECKS = ("isinstance", "assertIsInstance", "is_instance")
 
 
 def flaw(claim: Claim) -> Flaw | None:
     if claim.relation != "type":
-        return None
+        return flaw(typed) if (typed := _in_disguise(claim)) else None
     classes = [each for _, each in claim.wanted.items] or [claim.wanted]
     general = any(each.types[:1] and each.types[0] in _GENERAL for each in classes)
     if _tells_classes_apart(claim) or (not general and _is_chosen(claim, classes[0])):
@@ -48,6 +50,22 @@ def flaw(claim: Claim) -> Flaw | None:
     return Flaw(
         RULE, "weak", message, "assert the value, or its fields", None if sure else "warning"
     )
+
+
+def _in_disguise(claim: Claim) -> Claim | None:
+    """`type(x).__name__ == "int"`, `not isinstance(x, str)` and `is_dataclass(x)`."""
+    subject, node = claim.subject, claim.subject.origin.node
+    instance, name = None, ""
+    if claim.relation == "equals" and last_name(node) == "__name__" and subject.holder:
+        instance, name = subject.holder.instance, str(claim.wanted.scalar)
+    elif claim.relation == "truthy":
+        instance, name = subject.argument_of("is_dataclass"), "dataclass"
+    elif claim.relation == "falsy" and isinstance(node, ast.Call) and len(node.args) == 2:
+        name = last_name(node.args[1])
+        instance = subject.argument_of("isinstance") if name in _GENERAL else None
+    if instance is None:
+        return None
+    return Claim("type", instance, UNKNOWN, claim.expected, Value("class", types=(name,)))
 
 
 def _tells_classes_apart(claim: Claim) -> bool:

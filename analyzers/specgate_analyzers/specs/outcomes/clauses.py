@@ -1,5 +1,6 @@
 """A result cut into clauses, less its examples, asides and conditions."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -107,11 +108,15 @@ class Clause:
 
 def split(tokens: Sequence[Token], language: str) -> tuple[list[Clause], list[Token]]:
     """The clauses of a result, and the tokens of the conditions that were cut from them."""
-    clauses, conditions = [], []
+    clauses: list[Clause] = []
+    conditions = []
     for sentence in _sentences(_without_asides(tokens)):
         for part in _parts(sentence, verb_last=language == "de"):
             kept, cut = _without_conditions(part)
             conditions += cut
+            if clauses and len(kept) > 1 and kept[0].has("not") and kept[1].kind == "quote":
+                # 'show "Hi" but not "Admin"' leaves out the verb.
+                kept[1:1] = [each for each in clauses[-1].tokens if each.has("show", "contain")][:1]
             if kept:
                 clauses.append(Clause(tuple(kept), language))
     return clauses, conditions
@@ -132,13 +137,22 @@ def _without_asides(tokens: Sequence[Token]) -> list[Token]:
             if len(kept) - start > 2 and kept[start + 2].key == "," and not inside:
                 inside = kept[start + 1 : start + 2]
             del kept[start:]
-            if _states_value(inside, kept[-1] if kept else NOTHING):
+            if _is_bare_status(inside, kept[-4:]):
+                kept += [Token("word", "status", "status", frozenset({"status"})), *inside]
+            elif _states_value(inside, kept[-1] if kept else NOTHING):
                 kept += inside
             continue
         if token.key == "(":
             opened.append(len(kept))
         kept.append(token)
     return kept
+
+
+def _is_bare_status(inside: Sequence[Token], before: Sequence[Token]) -> bool:
+    """As in "deny access (403)"."""
+    coded = bool(inside) and re.fullmatch(r"[2-5][0-2][0-9]", inside[0].text) is not None
+    answers = any(each.has("fail", "reply") for each in before)
+    return coded and answers and all(each.text.istitle() for each in inside[1:])
 
 
 def _states_value(inside: Sequence[Token], before: Token) -> bool:
@@ -181,7 +195,8 @@ def _parts(sentence: list[Token], verb_last: bool) -> Iterator[list[Token]]:
         joins = token.has("and") or token.key == ","
         closed = verb_last and position > start and sentence[position - 1].has(*VERBS)
         following = sentence[position + 1 : position + 1 + _REACH]
-        if joins and (closed or _opens_clause(token, following)):
+        names = token.text != "AND" and _lists_names(sentence, start, position)
+        if joins and not names and (closed or _opens_clause(token, following)):
             yield sentence[start:position]
             start = position + 1
         elif token.has("without"):
@@ -190,12 +205,22 @@ def _parts(sentence: list[Token], verb_last: bool) -> Iterator[list[Token]]:
     yield sentence[start:]
 
 
+def _lists_names(sentence: Sequence[Token], start: int, joint: int) -> bool:
+    """Whether the joint stands within a subject, as in "`id` and `name` SHALL be shown"."""
+    if not 0 < joint - start <= 2 * _REACH:
+        return False
+    so_far = sentence[start : joint + 2]
+    return all(each.kind == "code" or each.key == "," or each.has("and") for each in so_far)
+
+
 def _opens_clause(joint: Token, following: Sequence[Token]) -> bool:
     if joint.text == "AND" or joint.key == "but":
         return True
     words = list(takewhile(lambda each: not each.has("and", "that") and each.key != ",", following))
     if not words:
         return bool(following) and following[0].has("and") and _opens_clause(joint, following[1:])
+    if any(each.has("no") for each in words[1:2]):
+        return words[0].kind == "word" and not words[0].has("with")
     if words[0].has("not", "no") or (words[0].has(*VERBS) and len(words) > 1):
         return not (words[0].has("state", "message") and words[1].is_literal and joint.key == ",")
     stated = takewhile(lambda each: not each.has("condition", "with"), words)
@@ -238,7 +263,7 @@ def _is_verb_here(kept: Sequence[Token]) -> bool:
 def _opens_condition(
     token: Token, following: Sequence[Token], kept: Sequence[Token], has_value: bool
 ) -> bool:
-    lasting = any(each.has("second", "minute", "hour", "day", "week") for each in following)
+    lasting = any(e.has("second", "minute", "hour", "day", "week", "times") for e in following)
     if token.has("condition", "contrast"):
         return not (token.key == "after" and lasting and not has_value)
     previous, coming = kept[-1] if kept else NOTHING, following[0] if following else NOTHING
@@ -248,6 +273,9 @@ def _opens_condition(
         one = any(each.key in ("a", "an") for each in kept[-3:])
         describes = token.key in ("where", "whose") or coming.has("contain")
         return not (says or (one and describes))
+    if token.has("with") or (token.has("set") and token.key.endswith("ed")):
+        selects = any(each.key == "only" or each.has("omit") for each in kept[-4:])
+        return selects and previous.key.endswith("s") and not previous.has(*VERBS)
     return token.has("for") and has_value and not lasting
 
 

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from specgate_analyzers.specs.outcomes.clauses import Clause
 from specgate_analyzers.specs.outcomes.mentions import Mention
 from specgate_analyzers.specs.outcomes.model import Expected
 from specgate_analyzers.specs.outcomes.shapes import value_of
@@ -10,6 +11,7 @@ from specgate_analyzers.specs.outcomes.spelling import is_plain_noun
 RESULT_VERBS = ("give", "show", "contain", "be", "set", "fail", "omit")
 # By their first four letters, which several languages share.
 _CONTAINERS = {"list": "list", "arra": "list", "dict": "dict", "dici": "dict", "stri": "string"}
+_RESULTS = ("results", "matches", "hits", "items")
 
 
 def read_constant(mention: Mention, index: int) -> list[Expected]:
@@ -19,6 +21,14 @@ def read_constant(mention: Mention, index: int) -> list[Expected]:
     if is_plain_noun(mention.following) or not is_stated(mention):  # "a false alarm"
         return []
     return [value_of(None if token.has("none") else token.has("true"))]
+
+
+def read_no_results(clause: Clause) -> list[Expected]:
+    """As in "return no matches", which None proves too."""
+    verb, no, noun = (clause[len(clause.tokens) - back] for back in (3, 2, 1))
+    if verb.has("give") and no.key == "no" and noun.key in _RESULTS:
+        return [Expected("empty", f"no {noun.text}", (None,))]
+    return []
 
 
 def is_stated(mention: Mention) -> bool:
@@ -47,7 +57,7 @@ def _emptiness(mention: Mention, index: int) -> list[Expected]:
     if not stated or (following.has("message", "error") and not following.has("collection")):
         return []
     about = _CONTAINERS.get(noun.key[:4], "")
-    certain = not is_plain_noun(noun) or lead.has("give")
+    certain = not is_plain_noun(noun) or lead.has("give", "show")
     value = Expected("empty", f"an empty {about or 'value'}", about=about, certain=certain)
     if clause[index].has("nonempty"):
         return [replace(value, negated=True, wording=f"not {value.wording}")]

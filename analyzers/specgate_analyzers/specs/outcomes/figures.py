@@ -25,11 +25,13 @@ _SIZES: dict[str, list[float]] = {
     **{unit: [1000] for unit in ("kg", "km")},
 }
 _SPELLED = {"once": 1, "twice": 2, **{str(number): number for number in range(11)}}
+_SCALES = {"hundred": 100, "thousand": 10**3, "million": 10**6, "billion": 10**9}
 _GROUPED = re.compile(r"-?[1-9][0-9]{0,2}([., \xa0\u202f])[0-9]{3}(?:\1[0-9]{3})*(?:[.,][0-9]+)?")
 _PLAIN = re.compile(r"-?(?:0|[1-9][0-9]*)(?:[.,][0-9]+)?")
 _STATUS_TEXT = re.compile(r"(?:HTTP )?([1-5][0-9][0-9])(?: [A-Z][A-Za-z -]+)?")
 _STATUS_CLASS = re.compile(r"([1-5])xx")
-_STATUS_CHOICE = re.compile(r"[1-5][0-9][0-9](?:/[1-5][0-9][0-9])+")
+_STATUS_NAME = re.compile(r"[\w.]*(?:HTTPStatus\.|HTTP_[0-9]{3}_)([A-Z_]+)")
+_JOINTS = ("and", "or", "with", "to", "for", "place", "as", "of", "by", "be", "modal", "article")
 _ANSWERS = ("redirect", "body", "page")
 _BOUND_IN_CJK = re.compile(
     r"(이상|최소|초과|以上|至少|最少)|이하|이내|최대|미만|以下|以内|最多|最大|不超过"
@@ -59,10 +61,14 @@ def read_figure(clause: Clause, index: int) -> Expected | None:
     numbers = numbers_in(token.text, english=clause.language == "en") if written else tuple(spelled)
     if not numbers or _is_no_result(clause, index):
         return None
+    if scale := _SCALES.get(clause[index + 1].key):
+        return Expected("number", f"{token.text} {clause[index + 1].text}", (numbers[0] * scale,))
     value = _count(clause, index, numbers[0]) or _quantity(clause, index, numbers)
     if spelled and value.kind != "count":
         certain = _is_spelled_result(clause, index)
-        if token.has("1") and not (certain or clause[index - 1].has("exactly")):
+        sent = clause[index - 1].has("call") and len(clause.after(index)) == 1
+        counted = sent or clause[index - 1].has("exactly")
+        if token.has("1") and not (certain or counted):
             return None  # as good as "a"
         value = replace(value, certain=certain)
     if not clause.language:  # a small figure in mid-sentence may be a step or a difference
@@ -80,7 +86,9 @@ def _is_spelled_result(clause: Clause, index: int) -> bool:
     if clause.lead(index).has("give", "be", "to", "of") and not _nouns_after(clause, index):
         return not clause[index + 1].has("of")
     counted = previous.has("give") and not token.has("1")
-    exact = previous.key == "exactly" and clause.verb(index).has("give", "call", "change")
+    exact = previous.key == "exactly" and clause.verb(index).has(
+        "give", "call", "change", "enter", "show"
+    )
     return (exact or token.has("0") or counted) and not clause.is_subject(index)
 
 
@@ -113,6 +121,11 @@ def _status(clause: Clause, index: int) -> Expected | None:
     if family := _STATUS_CLASS.fullmatch(token.text.lower()):
         first = int(family[1]) * 100
         return Expected("status", f"status {family[0]}", tuple(range(first, first + 100)))
+    if (named_code := _STATUS_NAME.fullmatch(token.text)) and named_code[
+        1
+    ] in HTTPStatus.__members__:
+        code = int(HTTPStatus[named_code[1]])
+        return Expected("status", f"status {code}", (code,))
     found = _STATUS_TEXT.fullmatch(token.text)
     if not found or int(found[1]) not in STATUS_CODES:
         return None
@@ -206,24 +219,8 @@ def _quantity(clause: Clause, index: int, numbers: tuple[int | float, ...]) -> E
 
 
 def _nouns_after(clause: Clause, index: int) -> list[str]:
-    grammar = (
-        "and",
-        "or",
-        "with",
-        "to",
-        "for",
-        "place",
-        "as",
-        "of",
-        "by",
-        "be",
-        "modal",
-        "article",
-    )
-    words = takewhile(
-        lambda each: each.kind == "word" and not each.has(*grammar), clause.after(index)
-    )
-    nouns = list(words)
+    onward = clause.after(index)
+    nouns = list(takewhile(lambda each: each.kind == "word" and not each.has(*_JOINTS), onward))
     if clause.verb_last and nouns and nouns[-1].has(*VERBS, "filler"):
         nouns.pop()
     return [each.key for each in nouns]

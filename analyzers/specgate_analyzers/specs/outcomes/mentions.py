@@ -13,6 +13,7 @@ _SPELLED_VALUES = frozenset(
     {"true", "false", "none", "empty", "nonempty", "nonzero", "once", "twice", *map(str, range(11))}
 )
 _LINKS = ("be", "to", "of", "as", "set", "modal", "not", "article", "filler", "exactly", "field")
+_HOLDING = ("starting", "ending", "containing", "having", "matching")
 _WIDEST_GAP = 5
 
 
@@ -67,6 +68,24 @@ class Mention:
         limited = "one" in leading[:4] or (":" in leading[:1] and "only" in leading)
         within = self.clause.tokens[self.first : self.places[-1]]
         return self.is_enumeration and (limited or any(token.has("or") for token in within))
+
+    @property
+    def may_select(self) -> bool:
+        """As in "list the orders in the `paid` state", where a test may compare only IDs."""
+        if not self.verb.has("give", "enter", "consume", "omit", "contain") or self.lead.has("as"):
+            return False
+        clause = self.clause
+        for at in range(max(1, self.first - 5), self.first - 1):
+            noun, opener, link = clause[at], clause[at - 1], clause[at + 1]
+            plural = noun.key.endswith("s") and (
+                opener.key in ("the", "all") or opener.has("consume")
+            )
+            narrows = (
+                link.has("with") or link.key in ("in", "aged") or link.key.startswith(_HOLDING)
+            )
+            if (plural or opener.key in ("every", "each")) and narrows and not noun.has("state"):
+                return not clause[at + 2].has("message") and not clause[at + 3].has("message")
+        return False
 
     @cached_property
     def field_place(self) -> int | None:
@@ -148,7 +167,8 @@ def _field_before(clause: Clause, index: int) -> int | None:
     is_name = is_name or (token.kind == "quote" and any(each.has("field") for each in links))
     if not (is_name and NAME.fullmatch(token.text)) or token.text.endswith(".py"):
         return None
-    if any(each.has("as") for each in links) and not clause.verb(at).has("give", "show"):
+    gives = clause.verb(at).has("give", "show") or clause[index].has("none", "true", "false")
+    if any(each.has("as") for each in links) and not gives:
         return None
     linked = any(each.has("be", "to", "of", "as") or each.key == ":" for each in links)
     is_class = token.text[0].isupper() and not token.text.isupper() and "-" not in token.text

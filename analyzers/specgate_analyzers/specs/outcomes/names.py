@@ -26,23 +26,37 @@ def _is_raised(mention: Mention, name: str, *, quoted: bool) -> bool:
     lead, verb = mention.lead, mention.verb
     if mention.is_subject:
         opening = mention.predicate
-        return len(opening) > 1 and opening[0].has("be") and opening[1].has("raise")
-    if spelling.ERROR_NAME.fullmatch(name) and verb.has("fail", "give"):
+        passive = len(opening) > 1 and opening[0].has("be") and opening[1].has("raise")
+        return passive or any(each.key.startswith(("occur", "propagat")) for each in opening[:1])
+    ends = lead.has("with") and verb.key.startswith("stop")
+    told = lead.key in ("get", "gets", "report", "reports")
+    if spelling.ERROR_NAME.fullmatch(name) and (verb.has("fail", "give") or ends or told):
         return True
     if quoted:
         return False
+    turned = lead.has("place", "to", "as") and any(
+        each.has("wrap") for each in mention.clause.before(mention.first)
+    )
+    if spelling.ERROR_NAME.fullmatch(name) and (turned or mention.following.key == "propagate"):
+        return True
     if verb.has("raise"):
         return lead.has("raise", "error", "of", "state", "former") or mention.clause.verb_last
-    if verb.has("show"):
-        return name.endswith("Warning") and name != "Warning"
-    return verb.has("fail") and lead.has("with") and spelling.may_be_exception(name)
+    if name.endswith("Warning") and name != "Warning":
+        return verb.has("show", "call") or verb.key.startswith("issu")
+    is_error = spelling.may_be_exception(name) or mention.following.has("error")
+    return verb.has("fail") and lead.has("with") and is_error
 
 
 def read_field(mention: Mention, token: Token) -> list[Expected]:
     name = token.text.removesuffix("[]").strip('"')
     is_name = spelling.NAME.fullmatch(name) and not spelling.PATH.fullmatch(name)
-    if not is_name or read_literal(name) or mention.is_subject:
+    if not is_name or read_literal(name):
         return []
+    if mention.is_subject:  # "`id` and `name` are included"
+        held = any(each.has("contain", "give") for each in mention.predicate[1:2])
+        listed = mention.is_enumeration and token.kind == "code" and not mention.offers_choice
+        passive = held and mention.predicate[0].has("be") and name[0].islower()
+        return [named_field(name)] if listed and passive else []
     lead, following = mention.lead, mention.following
     holds = mention.verb.has("contain", "give", "show", "omit", "call", "enter")
     holds = holds or mention.clause.has("with")
@@ -68,7 +82,13 @@ def _is_unannounced_field(mention: Mention, token: Token) -> bool:
     """As in "a card with `holder` and `number`" or "the body includes `id`"."""
     clause, lead, following = mention.clause, mention.lead, mention.following
     several = mention.is_enumeration
-    listed = lead.has("with", "contain", "omit") or (several and lead.has("give", "enter"))
+    if several and lead.key.endswith("'s"):  # "with the guest's `id` and `name`"
+        lead = clause.lead(mention.first - 1)
+    handed = lead.has("give", "enter") or lead.key.startswith(("pass", "provid", "suppl"))
+    handed = handed or (
+        mention.verb.key.startswith(("giv", "send")) and not lead.has("place", "to")
+    )
+    listed = lead.has("with", "contain", "omit") or (several and handed)
     describes = following.has("state", "message") or spelling.is_plain_noun(following)
     if not listed or " with" in lead.key or describes or mention.offers_choice:
         return False

@@ -5,13 +5,17 @@ from collections.abc import Sequence
 
 from specgate_analyzers.specs.outcomes.clauses import VERBS, Clause
 from specgate_analyzers.specs.outcomes.model import Expected
-from specgate_analyzers.specs.outcomes.tokens import Token
+from specgate_analyzers.specs.outcomes.tokens import NOTHING, Token
 
 _GRAMMAR = (
     *("modal", "be", "not", "no", "without", "and", "or", "article", "filler", "every"),
     *("of", "to", "as", "with", "by", "for", "place"),
 )
 _CODE_WORDS = ("status", "code", "response", "exit", "give", "pass")
+_OF_THE_ANSWER = (
+    *("raise", "fail", "error", "exit", "give", "show", "contain", "message", "output"),
+    *("pass", "consume", "admit"),
+)
 # Korean, Chinese and Japanese say "is not saved" and "stays unchanged" in few ways.
 _UNCHANGED_IN_CJK = re.compile(
     r"(?:저장|변경|수정|생성|삭제)[하되]지|변하지|保持不[变變]|不[会會]?被?(?:保存|修改)|(?:保存|変更)(?:し|され)ない"
@@ -35,10 +39,27 @@ def says_unchanged(clause: Clause) -> bool:
     return False
 
 
+def says_spared(clause: Clause) -> bool:
+    """Beside a refusal, whatever is not done, or is kept, is state that must stay as it was."""
+    if clause.has(*_OF_THE_ANSWER):
+        return False
+    if any(each.key.startswith(("still", "remain", "stay")) for each in clause.tokens):
+        return True
+    verbless = clause[0].has("no") and not clause.has("be", "modal")  # "and no stack trace"
+    if verbless or any(each.is_literal for each in clause.tokens):
+        return False
+    return clause.has("keep") or (clause.has("not", "no") and not clause.has("with"))
+
+
 def says_no_raise(clause: Clause) -> bool:
-    return clause.has("silently") or any(
-        token.has("not", "no", "without") and _denies(clause, index, "raise", "error", "fail")
-        for index, token in enumerate(clause.tokens)
+    swallows = any(each.key.startswith(("swallow", "suppress")) for each in clause.tokens)
+    return (
+        (swallows and clause.has("error"))
+        or clause.has("silently")
+        or any(
+            token.has("not", "no", "without") and _denies(clause, index, "raise", "error", "fail")
+            for index, token in enumerate(clause.tokens)
+        )
     )
 
 
@@ -105,8 +126,9 @@ def is_success_code(value: Expected) -> bool:
 
 def is_vague(clause: Clause) -> bool:
     """Whether a clause, less its praise and its empty verbs, says next to nothing."""
-    opening = clause[clause.predicate + clause[clause.predicate].has("modal")]
-    if opening.key.startswith("work") and not clause.after(clause.predicate + 1):
+    onward = (each for each in clause.tokens[clause.predicate :] if not each.has("modal", "filler"))
+    opening = next(onward, NOTHING)
+    if opening.key.startswith("work") and not any(onward):
         return True
     if not clause.has("vague", "handle") or (opening.has("vague") and opening.has("verb")):
         return False  # "clear the cart" is no praise

@@ -31,8 +31,10 @@ def read_text(mention: Mention, text: str) -> list[Expected]:
     whole = lead.has("be", "give", "to", "as", "state", "of") or verb.has("set")
     partial = not whole or lead.has("message") or verb.has("show", "contain") or sentence
     value = replace(value_of(text), certain=_is_the_result(mention, sentence), partial=partial)
-    if lead.has("starts", "ends"):
-        return [replace(value, anchor="starts" if lead.has("starts") else "ends")]
+    # "starts with", or "starts the code with"
+    for cue in mention.clause.before(mention.first, 5) if lead.has("with") else [lead]:
+        if cue.has("starts", "ends") and (cue is not lead or cue.has("contain")):
+            return [replace(value, anchor="starts" if cue.has("starts") else "ends", partial=True)]
     return [value]
 
 
@@ -57,9 +59,12 @@ def _is_the_result(mention: Mention, sentence: bool) -> bool:
         )
         return told and (announced or following.has("modal", "be", "show"))
     if lead.has("place", "by", "for") or lead.key == "same":
-        return lead.key == "under" and mention.ends_clause
+        return following.key in ("state", "status") or (lead.key == "under" and mention.ends_clause)
+    if mention.verb.has("omit") and spelling.is_plain_noun(following) and following.key[-1] == "s":
+        return False  # 'exclude "draft" orders'
     names_a_thing = spelling.is_plain_noun(following) and mention.previous.has("article")
-    return announced or not names_a_thing
+    new = mention.previous.key in ("a", "an") and mention.verb.has("show")  # 'a "New" badge'
+    return announced or new or not names_a_thing
 
 
 def read_code(mention: Mention, code: str) -> list[Expected]:
@@ -67,7 +72,7 @@ def read_code(mention: Mention, code: str) -> list[Expected]:
         if literal.kind == "text":
             return read_text(mention, str(literal.options[0]))
         return [literal] if is_stated(mention) else []
-    if _is_means(mention, code):
+    if _is_means(mention, code) or is_wildcard(code):
         return []
     if (header := _HEADER.fullmatch(code)) and (mention.clause.has("field") or "-" in header[1]):
         return read_shape(code) if " " not in header[2] else [value_of(header[2], header[1])]
@@ -120,7 +125,8 @@ def _read_unquoted(mention: Mention, text: str) -> list[Expected]:
     announced = any(each.has("message", "state", "code") for each in (lead, mention.following))
     if _is_identifier(mention, text, announced):
         return []
-    if lead.has("as") and verb.has("enter") and verb.has("change"):  # stored under that name
+    stored = lead.has("as") and verb.has("enter") and verb.has("change")  # under that name
+    if stored and not mention.clause[mention.first - 2].has("state"):
         return [replace(value_of(text), certain=False, partial=True)]
     cued = (
         announced
@@ -136,7 +142,7 @@ def _read_unquoted(mention: Mention, text: str) -> list[Expected]:
 
 def _is_identifier(mention: Mention, text: str, announced: bool) -> bool:
     """Whether it names a variable, a class or a setting."""
-    if _EXPRESSION.search(text) and " " not in text:
+    if _EXPRESSION.search(text) and " " not in text and mention.following.key != "event":
         return True
     if spelling.may_be_exception(text) and not mention.verb.has("show", "contain"):
         return True

@@ -66,12 +66,16 @@ def _read(result: str, trigger: str, tongue: Language | None) -> Outcome:
     if not (tongue or trigger):  # nothing then tells a figure of the input from one of the result
         values = [replace(v, certain=False) if v.unit == "items" else v for v in values]
     kept = next((clause.text for clause, found in stated if _asks_for_unchanged(clause, found)), "")
+    if not kept and tongue and tongue.code == "en" and any(map(_is_refusal, values)):
+        kept = next((clause.text for clause in clauses if prose.says_spared(clause)), "")
     no_raise = any(map(prose.says_no_raise, clauses))
     return Outcome(
         values=tuple(_without_contrasts(values)),
         kept=kept,
         no_raise=no_raise,
-        vague=bool(tongue and clauses) and not (kept or no_raise) and _all_vague(clauses),
+        vague=bool(tongue and clauses)
+        and not (kept or no_raise)
+        and all(map(prose.is_vague, clauses)),
         bare_success=bool(stated) and all(prose.says_only_success(*each) for each in stated),
         foreign=not tongue,
     )
@@ -108,5 +112,7 @@ def _asks_for_unchanged(clause: Clause, values: Sequence[Expected]) -> bool:
     return prose.says_unchanged(clause) and not (stated and not clause.has("fail", "give", "raise"))
 
 
-def _all_vague(clauses: Sequence[Clause]) -> bool:
-    return all(map(prose.is_vague, clauses))
+def _is_refusal(value: Expected) -> bool:
+    failed = value.kind in ("status", "exit") and not prose.is_success_code(value)
+    declined = value.kind == "boolean" and not (value.options[0] or value.field or value.about)
+    return not value.negated and (failed or declined or value.kind == "exception")

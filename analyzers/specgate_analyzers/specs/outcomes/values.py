@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from specgate_analyzers.specs.outcomes.clauses import Clause
-from specgate_analyzers.specs.outcomes.constants import read_constant
+from specgate_analyzers.specs.outcomes.constants import read_constant, read_no_results
 from specgate_analyzers.specs.outcomes.figures import STATUS_CODES, read_figure
 from specgate_analyzers.specs.outcomes.mentions import Mention, mentions_in
 from specgate_analyzers.specs.outcomes.model import Expected
@@ -14,6 +14,7 @@ from specgate_analyzers.specs.outcomes.shapes import unescape, value_of
 
 
 def read_values(clause: Clause) -> Iterator[Expected]:
+    yield from read_no_results(clause)
     mentions = list(mentions_in(clause))
     fields = {mention.field_place for mention in mentions}
     for mention in mentions:
@@ -24,7 +25,8 @@ def read_values(clause: Clause) -> Iterator[Expected]:
             continue
         for value in _either(found) if found and mention.offers_choice else found:
             placed = _placed(mention, value)
-            yield replace(placed, certain=False) if clause.offers_choice else placed
+            selects = value.kind in ("text", "number") and mention.may_select
+            yield replace(placed, certain=False) if clause.offers_choice or selects else placed
 
 
 def _read(mention: Mention, index: int) -> list[Expected]:

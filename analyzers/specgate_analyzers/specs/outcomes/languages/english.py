@@ -11,7 +11,7 @@ WORDS = {
     "without": "without",
     "and": "and but then plus as_well_as",
     "or": "or nor",
-    "article": "a an the its their his her this these those my our your",
+    "article": "a an a_single the its their his her this these those my our your",
     "filler": """it them i we they you does do also just simply only still now both either again
         always immediately there itself following value values text string word words literal
         exact boolean integer number single system out up""",
@@ -47,12 +47,14 @@ WORDS = {
         inform+ explain+ stating make+_it_clear""",
     "contain": """contain+ include+ mention+ have has having carry+ hold+ start+_with begin+_with
         end+_with prefix+ suffix+ prefixed_with suffixed_with append+ prepend+
-        consist+_of match+""",
-    "starts": "start+_with begin+_with prefix+ prefixed_with",
-    "ends": "end+_with suffix+ suffixed_with",
+        consist+_of match+ populate+ fill+_in""",
+    "starts": "start+ start+_with begin+ begin+_with prefix+ prefixed_with",
+    "ends": "end+ end+_with suffix+ suffixed_with",
     "set": """set+ mark+ label+ title+ name+ change+ default+ update+ move+ flag+ reset+ switch+
-        assign+ classify+ grade+ rate+ tag+ leave+ left fall+_back go+ transition+ group+""",
-    "raise": "raise+ throw+ thrown reraise+ re-raise+ propagate+ signal+",
+        assign+ classify+ grade+ rate+ tag+ leave+ left fall+_back go+ transition+ group+
+        promote+ demote+ upgrade+ downgrade+ escalate+ rename+ turn+""",
+    "raise": "surface+ raise+ throw+ thrown reraise+ re-raise+ propagate+ signal+",
+    "wrap": "wrap+ translate+ convert+ turn+ map+",  # one exception into another
     "fail": "fail+ reject+ refuse+ deny+ crash+ abort+ error+_out blow+_up",
     "exit": "exit+ terminate+ quit+ returncode exitcode exit_code exit_status return_code",
     "call": """call+ invoke+ retry+ try+ attempt+ ring+ poll+ send+ sent notify+ publish+ run+
@@ -65,10 +67,9 @@ WORDS = {
     "keep": "keep+ kept retain+ preserve+ leave+ left maintain+",
     # These put fields into a record.
     "enter": "list+ store+ record+ save+ persist+ log+ report+ show+ expose+ state+",
-    "omit": "omit+ exclude+ leave+_out left_out free_of",
+    "omit": "omit+ exclude+ leave+_out left_out free_of hide+ hidden",
     "absent": "absent missing",
     "consume": """strip+ remove+ replace+ ignore+ skip+ drop+ trim+ split+ catch+ caught parse+
-        hide+
         mask+ redact+ extract+ escape+ treat+ accept+ allow+ permit+ support+
         sort+ filter+ search+ click+ press+
         open+ load+ convert+ map+ recognise+ recognize+ disable+ enable+""",  # takes an input
@@ -78,7 +79,8 @@ WORDS = {
     "pass": """ignore+ continue+ proceed+ complete+ finish+ pass+ succeed+ success successful
         successfully accept+ allow+ tolerate+ silently quietly normally cleanly ok no-op noop
         do_nothing does_nothing carry+_on swallow+ suppress+""",
-    "silently": "silently quietly",
+    "admit": "grant+ let+ admit+ authenticate+ authorise+ authorize+ succeed+",
+    "silently": "silently quietly normally",
     "verb": """make+ use+ list+ put+ stop+ close+ clear+ lock+ block+ redirect+ ask+ offer+ award+
         calculate+ compute+ generate+ count+ cut+ quote+ start+ restore+ refund+ export+
         clean+ tidy+ secure+""",
@@ -90,7 +92,7 @@ WORDS = {
     "message": """message messages text error warning notice notification alert hint detail reason
         banner toast subject line substring phrase prefix suffix saying stating words""",
     "state": """status state code type kind label title name role category level priority result
-        event""",
+        outcome         event""",
     "field": """field fields key keys property properties attribute attributes header headers claim
         claims""",
     "column": "column columns",
@@ -108,16 +110,18 @@ WORDS = {
     "nonempty": "non-empty nonempty",
     "nonzero": "non-zero nonzero",
     "unchanged": """unchanged untouched unmodified unaltered unaffected intact as_it_was as_it_is
-        as_they_were as_they_are roll+_back stay+_the_same remain+_the_same
-        same_as_before stay+_as_before remain+_as_before what_it_was before_anything""",
-    "former": "previous existing original old prior earlier former current alone",
+        as_is as_they_were as_they_are roll+_back stay+_the_same remain+_the_same
+        same_as_before stay+_as_before remain+_as_before what_it_was before_anything
+        before_any undo+ undone""",
+    "former": "same previous existing original old prior earlier former current alone",
     # Figures
     "exactly": "exactly precisely only just single",
     "approximate": "about approximately approx around roughly nearly almost circa some",
     "at-least": """at_least minimum min no_fewer_than no_less_than more_than greater_than above over
-        longer_than or_more exceed+""",
+        longer_than older_than larger_than bigger_than higher_than or_more exceed+""",
     "at-most": """at_most up_to maximum max no_more_than less_than fewer_than below under within
-        shorter_than or_fewer or_less no_longer_than""",
+        shorter_than newer_than younger_than smaller_than lower_than
+        or_fewer or_less no_longer_than""",
     "position": "first last next every per each past latest between from",
     "relative": """more fewer less extra additional off later earlier ago per each apart decimal
         decimals""",
@@ -134,7 +138,7 @@ WORDS = {
     "once": "once",
     "twice": "twice",
     "0": "zero",
-    "1": "one",
+    "1": "one a_single",
     "2": "two",
     "3": "three",
     "4": "four",
@@ -155,12 +159,12 @@ WORDS = {
         as_expected as_intended as_needed as_appropriate as_necessary best_practices right_thing
         best great high-quality professional polished convenient understandable clear clearly clean
         concise fancy beautiful neat neatly tidy sane fine satisfactory delightful resilient
-        intelligently smart carefully with_care slow sluggish confusing informative""",
+        fairly intelligently smart carefully with_care slow sluggish confusing informative""",
     "handle": "handle+ deal+_with cope+ cope+_with manage+ behave+ react+ take+_care_of scale+",
     "generic": """work+ perform+ feel+ look+ present+ process+ provide+ ensure+ support+ act+ treat+
         format+ load+ run+ operate+ function+ offer+ keep+ make+ made respond+ give+ show+ shown
         display+ deliver+ follow+ use+ recover+ degrade+ maintain+ continue+ take+ way manner
         fashion experience performance user users case cases situation input things thing enough
         very highly sufficiently as_possible time amount behaviour behavior action level quality
-        understand navigate interface design feedback inform+ fail+""",
+        understand navigate interface design feedback inform+ fail+ have has""",
 }
