@@ -121,7 +121,7 @@ STORY = """
 
 @pytest.fixture(scope="module")
 def checks(tmp_path_factory):
-    tests = (f"def test_{n}():\n{indent(code, '    ')}\n" for n, code in enumerate(FACTS))
+    tests = (f"def test_{n}():\n{indent(code, '    ')}\n" for n, code in list(enumerate(FACTS)))
     project = Project(tmp_path_factory.mktemp("facts") / "project").copy_fixture("shallow")
     project.write(
         {
@@ -147,7 +147,7 @@ def plain(value):
     return {key: plain(part) for key, part in value.items} or value.kind
 
 
-@pytest.mark.parametrize(("number", "code"), enumerate(FACTS))
+@pytest.mark.parametrize(("number", "code"), list(enumerate(FACTS)))
 def test_facts(checks, number, code):
     (check,) = checks[str(number)].checks
     assert [(f.relation, ".".join(f.path), plain(f.expected)) for f in check.facts] == FACTS[code]

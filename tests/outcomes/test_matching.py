@@ -69,9 +69,12 @@ from depot import TOO_HEAVY, Label, Lost, ParcelError, Phase, Shelf, Stolen
 """
 REFUSED = "with pytest.raises(Lost):\n    shelf.put('lamp')\n"
 KEPT = "raise `Lost` and leave the shelf unchanged"
+SPARED = "leave the original list unchanged"
 FULL = "respond 409 and store nothing"
 
 COVERED = [
+    (SPARED, "return sorted(spy)", "stops = [3, 1]\nact(stops)\nassert stops == [3, 1]"),
+    (SPARED, "return spy.count()", "act(shelf)\nassert shelf.count() == 1"),
     ("respond 410", "return Reply(410, {})", "assert act().status_code == HTTPStatus.GONE"),
     ("respond 400 or 422", "return Reply(400, {})", "assert act().status_code in (400, 422)"),
     ("respond with status 204", "return Reply(204, {})", "assert act().status_code == 204"),
@@ -134,6 +137,8 @@ COVERED = [
 ]  # fmt: skip
 
 UNMATCHED = [
+    (SPARED, "return sorted(spy)", "assert act([3, 1]) == [1, 3]"),
+    (SPARED, "return sorted(spy)", "stops = [3, 1]\nroute = act(stops)\nassert route == [1, 3]"),
     ("respond 410", "return Reply(410, {})", "assert act().status_code in (404, 410)"),
     ("respond 502", "return Reply(500, {'upstream': 502})", "r = act()\nassert r.status_code == 500\nassert r.body == {'upstream': 502}"),
     ("respond 201", "return Reply(200, {})", "assert act().status_code == 200"),

@@ -14,6 +14,7 @@ _PREDICATES = "exist is has contain can"
 _OUTPUT = words_of("stdout out output readouterr")
 _SAYS_WHAT_IS_LEFT = ("equals", "falsy", "lacks")
 _AGAIN = re.compile(r"again|second|twice|more|further|another|duplicat|retr[yi]|re-?send|repeat")
+_GIVEN = re.compile(r"(?i)\b(original|input|argument|caller|passed|given)")
 _CONVERTERS = ("len", "str", "int", "list", "set", "sorted", "dict", "loads")
 _READERS = ("json", "get_json", "get_data", "lower", "upper", "strip", "decode", "split")
 
@@ -24,6 +25,8 @@ def state_pins(
     """Of one test's pins. `proofs` are those that assert the criterion's values."""
     refusals = [pin for pin in pins if _is_refusal(pin)]
     candidates = [pin for pin in pins if _may_be_state(pin)]
+    if _GIVEN.search(kept) and not refusals:
+        candidates = [pin for pin in candidates if not _reads_only_an_answer(pin, actions)]
     answers = refusals or [pin for pin in pins if pin in proofs]
     if not answers:
         # One call of a mock shows that a second action, or a second try, made none.
@@ -42,13 +45,14 @@ def state_pins(
         each for each in actions if callee_of(each.text) == callee and _follows(answer, [each])
     ]
     acts_in_check = answer.relation == "raises" or f"{callee}(" in answer.check.place.text
+    of_the_answer = _variables(answer.check.place) | _OUTPUT | words_of(_COMPLAINTS)
 
     def is_after(pin: Pin) -> bool:
         return pin in later or (not acts_in_check and _follows(pin, deeds[-1:]))
 
     def is_apart(pin: Pin) -> bool:
         if pin.is_opaque:
-            return not _variables(pin) & (_variables(answer) | _OUTPUT | words_of(_COMPLAINTS))
+            return not _variables(pin.check.place) & of_the_answer
         if pin.fact.of_mock or pin.fact.computed:
             return True
         if _origin(pin) in origins:  # an answer that is no refusal may show what was kept
@@ -60,6 +64,16 @@ def state_pins(
         return not captured or any(between)
 
     return [pin for pin in candidates if is_after(pin) and is_apart(pin)]
+
+
+def _reads_only_an_answer(pin: Pin, actions: Sequence[Place]) -> bool:
+    """Whether it reads what a call gave back, and nothing that went into an earlier call."""
+    callee = callee_of(_origin(pin))
+    if pin.fact.of_mock or callee not in {callee_of(each.text) for each in actions}:
+        return False
+    place = pin.check.via[0] if pin.check.via else pin.check.place
+    earlier = (e for e in actions if e.line < place.line and callee_of(e.text) != callee)
+    return not any(_variables(place) & _variables(each) for each in earlier)
 
 
 def _is_refusal(pin: Pin) -> bool:
@@ -94,8 +108,8 @@ def _is_output(pin: Pin) -> bool:
     return any(words_of(name) & _OUTPUT for name in names) or origin in _COMPLAINTS.split()
 
 
-def _variables(pin: Pin) -> frozenset[str]:
-    node = _parsed(pin.check.place.text.removeprefix("assert"))
+def _variables(place: Place) -> frozenset[str]:
+    node = _parsed(place.text.removeprefix("assert"))
     nodes = list(ast.walk(node)) if node else []
     calls = (each.func for each in nodes if isinstance(each, ast.Call))
     called = {id(each) for each in calls}
