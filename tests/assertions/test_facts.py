@@ -121,7 +121,7 @@ STORY = """
 
 @pytest.fixture(scope="module")
 def checks(tmp_path_factory):
-    tests = (f"def test_{n}():\n{indent(code, '    ')}\n" for n, code in list(enumerate(FACTS)))
+    tests = (f"def test_{n}():\n{indent(code, '    ')}\n" for n, code in enumerate(FACTS))
     project = Project(tmp_path_factory.mktemp("facts") / "project").copy_fixture("shallow")
     project.write(
         {
