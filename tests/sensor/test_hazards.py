@@ -34,6 +34,16 @@ HAZARDS = [
     "shared-resource",
     "threads-at-import",
 ]
+CHAINING_SITE = """
+import os, sys
+from importlib.machinery import PathFinder
+from importlib.util import module_from_spec
+
+sys.site_runs = getattr(sys, "site_runs", 0) + 1
+others = [entry for entry in sys.path if entry != os.path.dirname(__file__)]
+if spec := PathFinder.find_spec("sitecustomize", others):
+    spec.loader.exec_module(module_from_spec(spec))
+"""
 
 
 @pytest.mark.parametrize("hazard", HAZARDS)
@@ -169,3 +179,10 @@ def test_an_installed_wheel_leaves_every_mutant_unmeasured(project, monkeypatch)
     run = project.gate(*FULL)
     assert (run.verdict, set(statuses(run).values())) == ("BLOCKED", {"unmeasured"})
     assert "pip install -e" in run.output
+
+
+def test_a_sitecustomize_that_runs_the_next_one_runs_once(project, tmp_path):
+    (tmp_path / "sitecustomize.py").write_text(CHAINING_SITE)
+    test = "import sys, app\n\ndef test_a():\n    assert (app.limit(), sys.site_runs) == (3, 1)\n"
+    project.write({"app.py": "def limit():\n    return 3  # killed\n", "test_a.py": test})
+    assert_fates_as_commented(project, project.gate(*FULL, env={"PYTHONPATH": str(tmp_path)}))

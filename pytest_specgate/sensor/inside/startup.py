@@ -19,6 +19,8 @@ _PRIVATE = os.path.dirname(_SITE)
 class _Redirect:
     """Asks the other finders, among them an editable install's, and moves what they find."""
 
+    site = _SITE
+
     def __init__(self, real: str, copy: str, kept: "list[str]") -> None:
         self._real, self.copy = os.path.join(real, ""), copy
         self._kept = tuple(os.path.join(real, *folder.split("/"), "") for folder in kept)
@@ -97,7 +99,12 @@ def _run_the_hidden_sitecustomize() -> None:
         spec.loader.exec_module(module_from_spec(spec))
 
 
-if __name__ == "sitecustomize":
+def _is_first_run() -> bool:
+    """The hidden `sitecustomize` may look for a hidden one too, and find this one again."""
+    return all(getattr(finder, "site", None) != _SITE for finder in sys.meta_path)
+
+
+if __name__ == "sitecustomize" and _is_first_run():
     with open(os.path.join(_SITE, "places.json")) as places:
         _redirect = _Redirect(**json.load(places))
     sys.path[:] = map(_redirect.moved, sys.path)
