@@ -6,12 +6,28 @@ python benchmarks/sensor_speed.py [SUBJECT ...]
 import re
 import sys
 import tempfile
+from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import suppress
 from pathlib import Path
 from statistics import geometric_mean, median
 
+import psutil
 from mutation_subjects import PYTEST, Subject, chosen_subjects, measure
 
 WARM_RUNS = 5
+
+
+def worker_megabytes(subject: Subject, root: Path) -> float:
+    """The largest worker of a cold run. Sampling costs time, so this run is not the timed one."""
+    peak = 0
+    with ThreadPoolExecutor(1) as thread:
+        run = thread.submit(subject.sense, root)
+        while wait([run], timeout=0.05).not_done:
+            for process in psutil.Process().children(recursive=True):
+                with suppress(psutil.Error):
+                    if any("sensor.inside" in word for word in process.cmdline()):
+                        peak = max(peak, process.memory_info().rss)
+    return peak / 2**20
 
 
 def compare(subject: Subject, folder: Path) -> float:
@@ -23,13 +39,14 @@ def compare(subject: Subject, folder: Path) -> float:
     judged = sum(mutant["status"] != "unmeasured" for mutant in mutants)
     pairs = [(measure(*PYTEST, "-q", root=root), subject.sense(root)[0]) for _ in range(WARM_RUNS)]
     plain, warm = (median(run.seconds for run in runs) for runs in zip(*pairs, strict=True))
+    memory = worker_megabytes(subject, subject.set_up(folder / "sampled"))
 
     speed = (judged / ours.seconds) / (their_count / theirs.seconds)
     by_cpu = (judged / ours.cpu_seconds) / (their_count / theirs.cpu_seconds)
     print(
         f"| {subject.name} {subject.version} | {their_count} in {theirs.seconds:.1f} s "
         f"| {judged} in {ours.seconds:.1f} s | {speed:.1f}× | {by_cpu:.1f}× "
-        f"| {ours.peak_megabytes / pairs[0][0].peak_megabytes:.1f}× | {warm / plain:.1f}× |",
+        f"| {memory / pairs[0][0].peak_megabytes:.1f}× | {warm / plain:.1f}× |",
         flush=True,
     )
     return speed
