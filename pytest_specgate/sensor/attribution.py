@@ -50,8 +50,7 @@ class Attribution:
         """None if the tests cannot be found."""
         if result := self._alone(worker, site, tests, live=False):
             return result
-        known = {name for test in self._suite.tests for name in (test, function_id(test))}
-        if not known.issuperset(tests):
+        if not self._suite.names.issuperset(tests):
             return None
         # They need the tests before them.
         trial = Trial(counted=frozenset(tests), until="assertion")

@@ -22,7 +22,7 @@ from specgate_analyzers.sources import SourceTree
 _LIVE_CHUNK, _DISK_CHUNK = 40, 12
 _KILLERS_KEPT = 8
 # A fresh import pays for each test file that it collects; the whole suite comes later anyway.
-_FIRST_FUNCTIONS, _MOST_NEARBY = 3, 25
+_FIRST_FUNCTIONS, _MOST_NEARBY, _MOST_USERS = 3, 25, 60
 
 
 class Campaign:
@@ -80,8 +80,8 @@ class Campaign:
     def _hunt_live(self, worker: Worker, chunk: Sequence[Site]) -> None:
         killers: list[str] = []
         for site in chunk:
-            reaching = {*site.tests, *site.nearby}
-            tests = self._order(site, [test for test in killers if test in reaching])
+            reaching = {*site.tests, *site.nearby, *site.users}
+            tests = self._order(site, [test for test in killers if test in reaching], live=True)
             attempt = self._shortcuts.hunt(worker, site, tests, live=True)
             if attempt.failure:
                 for criterion in self._aimed_at(site):
@@ -93,23 +93,27 @@ class Campaign:
             self._note(site, attempt, killers, live=True)
 
     def _hunt_on_disk(self, worker: Worker, chunk: Sequence[Site]) -> None:
-        killers = list(self._killers.get(chunk[0].scope, ()))
+        killers, missed = list(self._killers.get(chunk[0].scope, ())), False
         for site in chunk:
             # Importers cannot tell two mutants apart that end a module with the same exception.
             error = self._refused.get(site.mutant.id, "")
             known = self._broken_imports.get((site.mutant.file, error))
-            attempt = Attempt(known) if known else self._import_and_hunt(worker, site, killers)
-            failure = attempt.failure
+            # Survivors come in runs, and one import is enough to show a survivor.
+            attempt = Attempt(known) if known else self._from_disk(worker, site, killers, missed)
+            failure, missed = attempt.failure, attempt.missed
             if error and failure and failure.in_collection and failure.message.startswith(error):
                 self._broken_imports[site.mutant.file, error] = failure
             self._note(site, attempt, killers, live=False)
         self._killers[chunk[0].scope] = killers
 
-    def _import_and_hunt(self, worker: Worker, site: Site, killers: Sequence[str]) -> Attempt:
-        tests = self._order(site, killers)
+    def _from_disk(
+        self, worker: Worker, site: Site, killers: Sequence[str], at_once: bool
+    ) -> Attempt:
+        tests = self._order(site, killers, live=False)
         functions = [*dict.fromkeys(map(function_id, tests))]
-        first = [test for test in tests if function_id(test) in functions[:_FIRST_FUNCTIONS]]
-        rest = [test for test in tests if function_id(test) not in functions[:_FIRST_FUNCTIONS]]
+        likeliest = set(functions if at_once else functions[:_FIRST_FUNCTIONS])
+        first = [test for test in tests if function_id(test) in likeliest]
+        rest = [test for test in tests if function_id(test) not in likeliest]
         attempt = self._shortcuts.hunt(worker, site, first, live=False)
         if attempt.missed and rest:
             attempt = self._shortcuts.hunt(worker, site, rest, live=False)
@@ -117,11 +121,13 @@ class Campaign:
             attempt = self._shortcuts.hunt(worker, site, functions, live=False)
         return attempt
 
-    def _order(self, site: Site, killers: Sequence[str]) -> list[str]:
+    def _order(self, site: Site, killers: Sequence[str], *, live: bool) -> list[str]:
         """The last killers of its function, its criteria's tests, then the others."""
         likeliest_first = self._suite.likeliest_first
-        nearby = likeliest_first(site.nearby)
-        others = [*likeliest_first(site.tests), *(nearby if site.swap else nearby[:_MOST_NEARBY])]
+        users, nearby = likeliest_first(site.users), likeliest_first(site.nearby)
+        if not live:
+            users, nearby = users[:_MOST_USERS], nearby[: max(_MOST_NEARBY - len(users), 0)]
+        others = [*likeliest_first(site.tests), *users, *nearby]
         own = {name for criterion in self._aimed_at(site) for name in self._own_tests[criterion]}
         candidates = (*site.tests, *site.nearby) if own else ()
         aimed = [test for test in candidates if test in own or function_id(test) in own]
@@ -130,7 +136,7 @@ class Campaign:
     def _note(self, site: Site, attempt: Attempt, killers: list[str], *, live: bool) -> None:
         if attempt.failure:
             self._decide(site, fate_of(attempt.failure, by_swap=live))
-            if attempt.failure.test in self._suite.measures.costs:
+            if attempt.failure.test in self._suite.names:
                 killers[:] = [*dict.fromkeys((attempt.failure.test, *killers))][:_KILLERS_KEPT]
         elif attempt.missed:
             self._suspects.add(site.mutant.id)
@@ -156,6 +162,8 @@ class Campaign:
         if failure is None:
             for site in group:
                 self._decide(site, self._undetected(site))
+        elif len(group) > 1 and (killed := self._kill_one(worker, group, failure)):
+            self._try_group(worker, [site for site in group if site is not killed])
         elif len(group) > 1:
             self._try_group(worker, group[: len(group) // 2], failure)
             self._try_group(worker, group[len(group) // 2 :], failure)
@@ -164,6 +172,16 @@ class Campaign:
         else:
             kill = failure if failure == seen else self._whole.settle(worker, group[0], failure)
             self._decide(group[0], fate_of(kill) if kill else self._undetected(group[0]))
+
+    def _kill_one(self, worker: Worker, group: Sequence[Site], failure: Failure) -> Site | None:
+        """Spares the halving of a group under the whole suite, where one test can do it."""
+        site = self._shortcuts.culprit(worker, group, failure)
+        if site and (
+            kill := self._shortcuts.hunt(worker, site, [failure.test], live=False).failure
+        ):
+            self._decide(site, fate_of(kill))
+            return site
+        return None
 
     def _settle(self, worker: Worker, site: Site) -> None:
         kill = self._whole.settle(worker, site, self._unsettled[site.mutant.id], doubted=True)

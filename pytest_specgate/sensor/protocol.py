@@ -5,13 +5,14 @@ import mmap
 import pickle
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import IO, Any, Literal
+from typing import IO, Any, Literal, get_args
 
 from specgate_analyzers.mutants.model import How, Lines
 
 # The points of a pytest run at which a process can wait, and be forked.
-Stage = Literal["bare", "plugins", "configured", "collected"]
-STAGES: tuple[Stage, ...] = ("bare", "plugins", "configured", "collected")
+# "preloaded" adds the modules of Python's own library that the tests will import.
+Stage = Literal["bare", "plugins", "preloaded", "configured", "collected"]
+STAGES: tuple[Stage, ...] = get_args(Stage)
 Ending = Literal["died", "time", "memory"]
 
 
@@ -141,6 +142,7 @@ class Outcome:
     refused: bool = False  # a test is unknown here, or the swap would not be faithful
     import_error: str = ""  # with a refusal: the exception that importing the mutant raises
     pristine: bool = False  # nothing was left behind, so the process can serve again
+    left_state: bool = False  # what was left behind is within reach of other tests
     controlled: bool = False  # the killer passed its controls
     wavered: bool = False  # it failed one: by chance, or by state that we cannot see
     measures: Measures | None = None

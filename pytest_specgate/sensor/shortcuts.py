@@ -52,7 +52,7 @@ class Shortcuts:
             if not outcome.failures:
                 if hangs:
                     break
-                return Attempt(missed=complete, left_state=not outcome.pristine)
+                return Attempt(missed=complete, left_state=outcome.left_state)
             failure = outcome.failures[0]
             if failure.ending not in ("time", "memory") or failure.test not in left:
                 return self._confirm(worker, site, tuple(left), outcome, live)
@@ -72,6 +72,19 @@ class Shortcuts:
         files = planted(self._tree, [site.mutant] if site else [])
         functions = frozenset(map(function_id, trial.tests or ()))
         return self._suite.named(worker.run_fresh(trial, limits, files, functions=functions))
+
+    def culprit(self, worker: Worker, group: Sequence[Site], failure: Failure) -> Site | None:
+        """A guess at which of a group failed the whole suite, by halving it under that one test."""
+        if failure.ending or failure.in_collection or not failure.test:
+            return None
+        tests = self._suite.leading_to(failure.test)
+        functions = frozenset(map(function_id, tests))
+        while len(group) > 1:
+            half = group[: len(group) // 2]
+            files = planted(self._tree, (site.mutant for site in half))
+            outcome = worker.run_fresh(Trial(tests), self._suite.hasty, files, functions=functions)
+            group = half if outcome.failures or outcome.refused else group[len(half) :]
+        return group[0]
 
     def passes_clean(
         self, worker: Worker, tests: tuple[str, ...], *, live: bool, times: int = 1

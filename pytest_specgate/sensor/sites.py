@@ -11,8 +11,11 @@ from functools import cache
 from pytest_specgate.sensor.protocol import Rebuild, Swap
 from pytest_specgate.sensor.suite import Suite
 from pytest_specgate.sensor.tables import Mentions, Tables
+from pytest_specgate.sensor.users import Users
 from specgate_analyzers.mutants.model import Mutant
 from specgate_analyzers.sources import SourceTree
+
+_ANY_TESTS = 25  # for a file that runs only at import; the whole suite comes later anyway
 
 
 @dataclass(frozen=True)
@@ -31,6 +34,7 @@ class Site:
     mutant: Mutant
     tests: tuple[str, ...]  # those that run its statement
     nearby: tuple[str, ...]  # those that may notice it, if its statement runs at import
+    users: tuple[str, ...]  # those that seem to use what it assigns there
     at_import: bool
     scope: tuple[str, int]  # its file, and its function's line or 0
     swap: Swap | Rebuild | None
@@ -45,6 +49,7 @@ class Locator:
         self._tree, self._suite = tree, suite
         self._reaching = cache(suite.reaching)
         self._outline = cache(lambda file: _Outline(tree, file))
+        self._users = cache(Users(tree, suite).of)
         mentions, at_import = Mentions(tree), suite.measures.at_import
         self._tables = cache(lambda file: Tables(tree, file, at_import[file], mentions))
 
@@ -61,15 +66,16 @@ class Locator:
         if at_import or not in_body:
             if function and not in_body:
                 nearby = self._reaching(file, function.body, function.last)
-            nearby = nearby or self._reaching(file, 1, len(outline.starts)) or self._suite.tests
+            nearby = nearby or self._reaching(file, 1, len(outline.starts))
+            nearby = nearby or self._suite.tests[:_ANY_TESTS]
         swap: Swap | Rebuild | None = None
         if function and in_body and tests and not (at_import or in_child):
             swap = outline.swap(mutant, function)
         elif at_import and not (tests or in_child):
             swap = self._tables(file).rebuild(mutant)
-        return Site(
-            mutant, tests, nearby, at_import, (file, function.first if function else 0), swap
-        )
+        users = self._users(file, first) if at_import and not function else ()
+        scope = (file, function.first if function else 0)
+        return Site(mutant, tests, nearby, users, at_import, scope, swap)
 
 
 def planted(tree: SourceTree, mutants: Iterable[Mutant]) -> dict[str, bytes]:

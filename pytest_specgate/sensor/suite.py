@@ -18,6 +18,7 @@ class Suite:
     def __init__(self, measures: Measures) -> None:
         self.measures = measures
         self.tests = tuple(measures.costs)
+        self.names = frozenset({*self.tests, *map(function_id, self.tests)})
         self._position = {test: index for index, test in enumerate(self.tests)}
         self._by_line: dict[str, dict[int, list[str]]] = defaultdict(lambda: defaultdict(list))
         self._breadth: Counter[str] = Counter()

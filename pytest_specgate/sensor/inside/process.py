@@ -39,6 +39,8 @@ from pytest_specgate.sensor.protocol import (
     send,
 )
 
+_PATCHERS = frozenset({"gevent", "eventlet"})
+
 
 def main() -> NoReturn:
     orders, answers = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
@@ -76,6 +78,13 @@ def _preload(modules: tuple[str, ...]) -> None:
                 import_module(module)
 
 
+def _safe_before_conftest(modules: tuple[str, ...]) -> tuple[str, ...]:
+    """A conftest may set a library up before it imports it, or patch Python's own."""
+    if not _PATCHERS.isdisjoint(modules):
+        return ()
+    return tuple(name for name in modules if name.partition(".")[0] in sys.stdlib_module_names)
+
+
 class _Process:
     __name__ = WORKER_PLUGIN  # pytest registers a plugin under this name
 
@@ -91,6 +100,9 @@ class _Process:
     def pytest_load_initial_conftests(self, early_config: pytest.Config) -> Generator[None]:
         neutral.set_options(early_config.known_args_namespace)
         self.wait_at("plugins")
+        if self._goal.stage == "preloaded":
+            _preload(_safe_before_conftest(self._goal.preload))
+        self.wait_at("preloaded")
         self._owns_session = True
         return (yield)
 

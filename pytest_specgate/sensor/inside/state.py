@@ -35,6 +35,8 @@ _BOOKKEEPING = frozenset(
 _OPAQUE = (bytearray, io.StringIO, io.BytesIO)
 _OPAQUE_PACKAGES = ("sqlite3", "array", "numpy", "socket", "_socket")
 
+Reach = Literal["shared", "test-module", "rows"]
+
 
 def project_modules(root: Path) -> dict[str, ModuleType]:
     """The imported modules whose files lie in the copy, by relative path."""
@@ -64,16 +66,19 @@ class State:
         self._seen = {id(vars(module)) for module in modules.values()}
         self._holders: list[Any] = []
         self.opaque = False  # it holds something whose changes cannot be seen
-        self._walk([vars(m) for file, m in modules.items() if not tree.is_test_module(file)])
+        self._marks: list[object] = []
+        self._walk_modules([m for file, m in modules.items() if not tree.is_test_module(file)])
         self._shared_holders = len(self._holders)
-        self._walk([vars(m) for file, m in modules.items() if tree.is_test_module(file)])
+        self._walk_modules([m for file, m in modules.items() if tree.is_test_module(file)])
+        self._module_holders = len(self._holders)
+        self._walk([each for mark in self._marks for each in _contents(mark)], rows=True)
         self._contents = [*map(_contents, self._holders)]
         self._held = gc.get_referents(*self._holders)
         self._surroundings = self._look_around()
         self.size = len(self._held) + 30 * len(self._surroundings[0])  # a measure of one check
 
-    def change(self) -> Literal["shared", "test-module"] | None:
-        """Where something has changed: within reach of any test, or only of one module's."""
+    def change(self) -> Reach | None:
+        """Where something has changed: in reach of any test, of one module's, or of one's rows."""
         if len(sys.modules) != self._module_count:
             self._module_count = len(sys.modules)
             if len(project_modules(self._root)) != self._own_modules:
@@ -85,7 +90,9 @@ class State:
             return None
         for index, (holder, before) in enumerate(zip(self._holders, self._contents, strict=True)):
             if not _identical(_contents(holder), before):
-                return "shared" if index < self._shared_holders else "test-module"
+                if index < self._shared_holders:
+                    return "shared"
+                return "test-module" if index < self._module_holders else "rows"
         self._held = held
         return None
 
@@ -102,10 +109,12 @@ class State:
             threading.active_count(),
         )
 
-    def _walk(self, namespaces: list[dict[str, object]]) -> None:
-        """Adds every object that these modules lead to, short of other people's code."""
-        self._holders += namespaces
-        pending = [value for namespace in namespaces for value in _contents(namespace)]
+    def _walk_modules(self, modules: list[ModuleType]) -> None:
+        self._holders += map(vars, modules)
+        self._walk([value for module in modules for value in _contents(vars(module))])
+
+    def _walk(self, pending: list[object], *, rows: bool = False) -> None:
+        """Adds every object that these lead to, short of other people's code."""
         while pending and len(self._holders) < _MOST_OBJECTS:
             each = pending.pop()
             kind: type = type(each)
@@ -114,6 +123,8 @@ class State:
             self._seen.add(id(each))
             if type(each) is FunctionType:
                 pending += (vars(each), each.__closure__, each.__defaults__, each.__kwdefaults__)
+            elif kind is pytest.Mark and not rows:
+                self._marks.append(each)
             elif self._is_state(each, kind):
                 self.opaque |= _is_opaque(kind)
                 self._holders.append(each)

@@ -13,7 +13,7 @@ from pytest_specgate.sensor.inside.blame import how_it_failed
 from pytest_specgate.sensor.inside.measuring import Meter
 from pytest_specgate.sensor.inside.rebinding import Rebinder
 from pytest_specgate.sensor.inside.scouting import passes, scouts_for
-from pytest_specgate.sensor.inside.state import State
+from pytest_specgate.sensor.inside.state import Reach, State
 from pytest_specgate.sensor.inside.swapping import Swapper
 from pytest_specgate.sensor.protocol import Failure, Launch, Outcome, Pulse, Rebuild, Swap, Trial
 from specgate_analyzers.records import function_id
@@ -81,7 +81,9 @@ class Runner:
         failures, ran, last_seconds = self._run_until(trial, items)
         if self._live:
             self._live.undo()
-        outcome = Outcome(tuple(failures), ran, pristine=self._is_pristine())
+        left = self._left_behind()
+        left_state = left not in (None, "rows")
+        outcome = Outcome(tuple(failures), ran, pristine=not left, left_state=left_state)
         if failures and trial.controls and outcome.pristine and last_seconds < _QUICK_SECONDS:
             passed = self._control(items[ran - 1], trial.controls)
             return replace(outcome, controlled=passed, wavered=not passed, pristine=passed)
@@ -143,9 +145,12 @@ class Runner:
         return self._failure
 
     def _is_pristine(self) -> bool:
-        if self._live is None or not self._rerunnable:
-            return False
-        return not (self._live.state.opaque or self._live.state.change())
+        return not self._left_behind()
+
+    def _left_behind(self) -> Reach | None:
+        if self._live is None or not self._rerunnable or self._live.state.opaque:
+            return "shared"
+        return self._live.state.change()
 
     def pytest_collectstart(self, collector: pytest.Collector) -> None:
         vars(collector).update(repr_failure=_no_traceback)
