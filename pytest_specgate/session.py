@@ -77,7 +77,9 @@ class GateSession:
         )
         console = console_for(session.config)
         result = self._gate.judge(run, console)
-        verbose = session.config.option.verbose > 0
+        # The report says "-v shows more", and that must hold beside a -q.
+        arguments = session.config.invocation_params.args
+        verbose = session.config.option.verbose > 0 or "-v" in arguments
         if getattr(session.config.option, "xmlpath", None):
             from pytest_specgate.reports.junit import add_criteria
 

@@ -70,9 +70,11 @@ from depot import TOO_HEAVY, Label, Lost, ParcelError, Phase, Shelf, Stolen
 REFUSED = "with pytest.raises(Lost):\n    shelf.put('lamp')\n"
 KEPT = "raise `Lost` and leave the shelf unchanged"
 SPARED = "leave the original list unchanged"
+WARNED = "warn the clerk and leave the shelf unchanged"
 FULL = "respond 409 and store nothing"
 
 COVERED = [
+    (WARNED, "return Run(0, 'is full')", "r = act(shelf)\nassert 'full' in r.stdout\nassert shelf.count() == 1"),
     (SPARED, "return sorted(spy)", "stops = [3, 1]\nact(stops)\nassert stops == [3, 1]"),
     (SPARED, "return spy.count()", "act(shelf)\nassert shelf.count() == 1"),
     ("respond 410", "return Reply(410, {})", "assert act().status_code == HTTPStatus.GONE"),
@@ -137,6 +139,8 @@ COVERED = [
 ]  # fmt: skip
 
 UNMATCHED = [
+    (WARNED, "return Run(0, 'is full')", "r = act(shelf)\nassert 'full' in r.stdout"),
+    (WARNED, "return Run(0, 'is full')", "act(shelf)\nr = act(shelf)\nassert 'full' in r.stdout"),
     (SPARED, "return sorted(spy)", "assert act([3, 1]) == [1, 3]"),
     (SPARED, "return sorted(spy)", "stops = [3, 1]\nroute = act(stops)\nassert route == [1, 3]"),
     ("respond 410", "return Reply(410, {})", "assert act().status_code in (404, 410)"),

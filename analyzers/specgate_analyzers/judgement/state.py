@@ -15,6 +15,7 @@ _OUTPUT = words_of("stdout out output readouterr")
 _SAYS_WHAT_IS_LEFT = ("equals", "falsy", "lacks")
 _AGAIN = re.compile(r"again|second|twice|more|further|another|duplicat|retr[yi]|re-?send|repeat")
 _GIVEN = re.compile(r"(?i)\b(original|input|argument|caller|passed|given)")
+_SHOWN = re.compile(r"(?i)\b(output|stdout|print|display|show|text)")
 _CONVERTERS = ("len", "str", "int", "list", "set", "sorted", "dict", "loads")
 _READERS = ("json", "get_json", "get_data", "lower", "upper", "strip", "decode", "split")
 
@@ -33,6 +34,8 @@ def state_pins(
         called = [callee_of(each.text) for each in actions]
         again = _AGAIN.search(kept) or len(set(called)) < len(called)
         counts = [pin for pin in pins if pin.relation == "call-count" and again]
+        if _ends_with_the_deed(actions) and not _SHOWN.search(kept):
+            candidates = [pin for pin in candidates if not _is_a_message(pin, actions[-1])]
         return [
             pin for pin in candidates + counts if not pin.is_code and _follows(pin, actions[-1:])
         ]
@@ -64,6 +67,17 @@ def state_pins(
         return not captured or any(between)
 
     return [pin for pin in candidates if is_after(pin) and is_apart(pin)]
+
+
+def _ends_with_the_deed(actions: Sequence[Place]) -> bool:
+    """A lone call, or one that is tried again, is the action itself and no look at its effect."""
+    calls = [_root(each.text) for each in actions if not callee_of(each.text)[:1].isupper()]
+    return len(set(calls[-2:])) == 1
+
+
+def _is_a_message(pin: Pin, action: Place) -> bool:
+    said_by_it = callee_of(_origin(pin)) in ("", "readouterr", callee_of(action.text))
+    return pin.relation == "contains" and _is_output(pin) and said_by_it
 
 
 def _reads_only_an_answer(pin: Pin, actions: Sequence[Place]) -> bool:
