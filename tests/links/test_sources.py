@@ -143,6 +143,11 @@ def test_a_group_of_several_links_by_values_only(link, source, grouped):
     } == grouped
 
 
+def test_a_long_list_on_a_class_is_a_group(link):
+    source = 'class TestA:\n "FER-01..03, E1, FR-003, FR-003a"\n def test_a(s): ...'
+    assert [each.via_group for each in link({"test_f.py": source}).links] == [True] * 6
+
+
 def test_the_setting_limits_the_sources(link):
     files = {"test_f.py": '@pytest.mark.spec("E1")\ndef test_fer_01(): "FER-02"'}
     assert linked(link(files, links=("marker", "docstring"))) == ["E1", "FER-02"]

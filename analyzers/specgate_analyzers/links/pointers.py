@@ -17,6 +17,7 @@ from specgate_analyzers.specs.ids import words_of
 from specgate_analyzers.specs.names import STORY_NUMBER
 from specgate_analyzers.specs.vocabulary import SCENARIO
 
+_MOST_IDS_OF_A_CLASS = 5
 _TEST_PREFIX = re.compile(r"(?i)teste?_*(?:scenario_+)?")
 _CUED_TITLE = re.compile(rf"(?im)\b(?:{SCENARIO})[:：] ?(?P<title>[^\n]{{1,300}})")
 _QUOTED_TITLE = re.compile(r"[\"'“](?P<title>[^\"\n“”]{8,300})[\"'”]")
@@ -81,7 +82,8 @@ class Pointers:
         for file, node in (*steps, (test.file, test.node)):
             path += (node,)
             if path not in self._scopes:
-                self._scopes[path] = self._within(scope, self._notes.of_definition(file, node))
+                context, found = self._within(scope, self._notes.of_definition(file, node))
+                self._scopes[path] = context, _as_group(found) if _is_digest(node, found) else found
             scope = self._scopes[path]
         return scope
 
@@ -116,6 +118,12 @@ class Pointers:
         for title, offset in _title_candidates(note) if self._catalog.has_titles else ():
             if targets := self._catalog.find_title(title, context):
                 yield Pointer(title, tuple(targets), "title", note.place(offset))
+
+
+def _is_digest(node: Definition, pointers: Sequence[Pointer]) -> bool:
+    """A long list on a class says what its tests prove together, not what each of them does."""
+    own = {each.targets for each in pointers if each.source != "module"}
+    return isinstance(node, ast.ClassDef) and len(own) > _MOST_IDS_OF_A_CLASS
 
 
 def _as_group(pointers: list[Pointer]) -> list[Pointer]:

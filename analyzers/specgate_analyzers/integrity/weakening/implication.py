@@ -299,10 +299,17 @@ def _text(old: Condition, new: Condition) -> Effect:
         return (
             _by_inclusion(same and anchored, same) if old.relation != "matches" else Effect.CHANGED
         )
+    if _lacks_only_the_full_stop(old, before, after) and new.relation == "contains":
+        return Effect.KEPT
     if "matches" not in (old.relation, new.relation):
         return _by_inclusion(before in after and anchored, after in before)
     was, now = _pattern(old), _pattern(new)
     return _by_inclusion(bool(accepts_all(was, of=now)), bool(accepts_all(now, of=was)))
+
+
+def _lacks_only_the_full_stop(old: Condition, before: str, after: str) -> bool:
+    """Linters ask for a pattern's last dot to be escaped, and people drop it instead."""
+    return old.relation == "matches" and before == f"{after}." and " " in after
 
 
 def _pattern(condition: Condition) -> str:
