@@ -1,8 +1,10 @@
 """Joins the gate to a pytest session: checks the input first, and gives the verdict last."""
 
+import atexit
+import gc
 import sys
 from collections.abc import Generator, Iterator
-from contextlib import ExitStack
+from contextlib import ExitStack, contextmanager
 from dataclasses import fields
 
 import pytest
@@ -15,6 +17,8 @@ from specgate_analyzers.errors import InputError
 from specgate_analyzers.findings import Blocker
 from specgate_analyzers.sources import Collection, SourceTree
 from specgate_analyzers.verdict import exit_status
+
+_YOUNG_OBJECTS = 200_000
 
 
 def start_gate(config: pytest.Config) -> None:
@@ -52,7 +56,8 @@ class GateSession:
         if session.exitstatus in (pytest.ExitCode.USAGE_ERROR, pytest.ExitCode.INTERNAL_ERROR):
             return
         try:
-            status = self._judge(session)
+            with _little_collecting():
+                status = self._judge(session)
         except InputError as error:
             print(f"ERROR: {error}", file=sys.stderr)
             session.exitstatus = pytest.ExitCode.USAGE_ERROR
@@ -86,6 +91,18 @@ class GateSession:
             add_criteria(session.config, result)
         publish(result, self._gate.tree, self._destinations, console, verbose=verbose)
         return exit_status(result.verdict)
+
+
+@contextmanager
+def _little_collecting() -> Iterator[None]:
+    """Syntax trees are many objects and no garbage: searching them was half of a quick run."""
+    usual = gc.get_threshold()
+    gc.set_threshold(_YOUNG_OBJECTS)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*usual)
+        atexit.register(gc.freeze)
 
 
 def _blockers(session: pytest.Session, red: bool) -> Iterator[Blocker]:

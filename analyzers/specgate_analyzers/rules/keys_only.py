@@ -54,18 +54,20 @@ def _is_written_down(keys: Term) -> bool:
 def _keys_are_data(claim: Claim) -> bool:
     """In a registry or a cache the keys are the content, not the names of fields."""
     expected = claim.expected
-    if expected is None or claim.actual.kind != "mapping":
+    if expected is None:
         return False
     keys = [each.scalar for _, each in claim.wanted.items] or [claim.wanted.scalar]
+    nodes = list(walk(expected.frame.function or expected.node))
+    stores = (n for n in nodes if isinstance(n, ast.Subscript) and isinstance(n.ctx, ast.Store))
+    given = {str(expected[node.slice].literal.scalar) for node in stores}
+    if claim.actual.kind != "mapping":
+        return given.issuperset(keys)
     if not _is_written_down(expected) or not all(isinstance(key, str) for key in keys):
         return True
-    given = set()
-    for node in walk(expected.frame.function or expected.node):
+    for node in nodes:
         callee = expected.frame.callee(node) if isinstance(node, ast.Call) else None
         if callee and isinstance(node, ast.Call) and not last_name(node).startswith("assert"):
             arguments = arguments_of(node) if callee.origin in ("project", "library") else []
             given |= {expected[each].origin.source for each in arguments}
             given |= {expected[each].literal.scalar for each in arguments}  # type: ignore[misc]
-        elif isinstance(node, ast.Subscript) and isinstance(node.ctx, ast.Store):
-            given.add(str(expected[node.slice].literal.scalar))
     return expected.origin.source in given or not given.isdisjoint(keys)
