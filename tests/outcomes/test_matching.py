@@ -74,6 +74,7 @@ WARNED = "warn the clerk and leave the shelf unchanged"
 FULL = "respond 409 and store nothing"
 
 COVERED = [
+    ("return the due date 2031-02-03", "return '2031-02-03'", "assert act() == '2031-02-03'"),
     (WARNED, "return Run(0, 'is full')", "r = act(shelf)\nassert 'full' in r.stdout\nassert shelf.count() == 1"),
     (SPARED, "return sorted(spy)", "stops = [3, 1]\nact(stops)\nassert stops == [3, 1]"),
     (SPARED, "return spy.count()", "act(shelf)\nassert shelf.count() == 1"),
@@ -139,6 +140,7 @@ COVERED = [
 ]  # fmt: skip
 
 UNMATCHED = [
+    ("return the due date 2031-02-03", "return '2031-02-04'", "assert act() == '2031-02-04'"),
     (WARNED, "return Run(0, 'is full')", "r = act(shelf)\nassert 'full' in r.stdout"),
     (WARNED, "return Run(0, 'is full')", "act(shelf)\nr = act(shelf)\nassert 'full' in r.stdout"),
     (SPARED, "return sorted(spy)", "assert act([3, 1]) == [1, 3]"),

@@ -15,6 +15,7 @@ _ENUM_MEMBER = re.compile(r"(?:\w+\.)*[A-Z]\w*\.([A-Z][A-Z0-9_]+)")
 _HEADER = re.compile(r"([A-Z][A-Za-z-]+): (.+)")
 _CALL = re.compile(r"[\w.]+\(.*\)\S*")
 _SENTENCE = re.compile(r"[A-Z][a-z]+:? \w+(?: |$)")
+_DATE_NOUNS = ("date", "day", "deadline", "version")
 _STATEMENT = re.compile(r"^(?:import |from \S+ import |[≤≥]|\w+\[\w+, |_[a-z]\w*$)")
 _EXPRESSION = re.compile(r"[=(){}\[\]]|\w\.[a-z_]")
 
@@ -108,7 +109,8 @@ def read_word(mention: Mention, token: Token) -> list[Expected]:
     """A word with neither quotes nor backticks, such as a date or CANCELLED."""
     lead, text = mention.lead, token.text
     if spelling.DATE_OR_VERSION.fullmatch(text):
-        return [value_of(text)] if lead.has("be", "give", "show", "to", "of") else []
+        named = mention.previous.key in _DATE_NOUNS and mention.verb.has("give", "show")
+        return [value_of(text)] if named or lead.has("be", "give", "show", "to", "of") else []
     if not spelling.is_code_word(token):
         state = names_a_state(mention.clause, mention.first)
         return [replace(value_of(text), certain=False)] if state else []
