@@ -130,6 +130,10 @@ RUN = {
         def test_rows(n):
             assert fare() == 12
 
+        @pytest.mark.parametrize("ac", [[], [], [], []])
+        def test_rows_that_pytest_names(ac):
+            assert fare() == 12
+
         if sys.platform == "none":
             def test_ac_4(): ...
     """,

@@ -1,5 +1,6 @@
 """Joins tests to the criteria that they claim."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from typing import get_args
@@ -28,6 +29,7 @@ from specgate_analyzers.sources import SourceTree
 from specgate_analyzers.specs.model import Criterion
 from specgate_analyzers.specs.selection import Specs
 
+_FIRST_ROW = re.compile(r"([A-Za-z_]+)0\b")
 _SOURCE_ORDER = get_args(LinkSource)
 
 # A node ID, and one name on or around that test.
@@ -91,11 +93,13 @@ class _Linker:
             shared += (_pointer(each, "bdd", Place(test.file, test.line)) for each in bound)
         yield from ((test_id, each) for test_id in candidate.node_ids for each in shared)
         places = {marker.name: marker.place for marker in reversed(written)}
+        numbered = _numbered_arguments(candidate)
         for record in candidate.records:
             own = Place(record.file, record.line)
             markers = (Marker(name, places.get(name, own)) for name in record.markers)
             yield from ((record.id, each) for each in pointers.in_markers(module, test, markers))
-            yield from ((record.id, each) for each in self._of_record(candidate, record))
+            if not record.id.startswith(numbered):
+                yield from ((record.id, each) for each in self._of_record(candidate, record))
 
     def _of_record(self, candidate: Candidate, record: TestRecord) -> Iterator[Pointer]:
         bound = self._scenarios.named(*record.scenario) if record.scenario else []
@@ -182,6 +186,16 @@ class _Linker:
             tests = [each.static for each in candidates if each.static]
             strays = marked_non_tests(self._tree, self._reach, tests, self._pointers.markers)
             yield from (not_a_test(name, place, why) for name, place, why in strays)
+
+
+def _numbered_arguments(candidate: Candidate) -> tuple[str, ...]:
+    """pytest calls the rows of an argument `req` req0, req1 and so on, and none means REQ-1."""
+    start = f"{candidate.id}["
+    rows = (each.id.removeprefix(start) for each in candidate.records if not each.scenario)
+    names = {found[1] for row in rows if (found := _FIRST_ROW.match(row))}
+    arguments = candidate.static.node.args.args if candidate.static else []
+    names.update(each.arg for each in arguments)
+    return tuple(f"{start}{name}{digit}" for name in names for digit in range(10))
 
 
 def _pointer(criterion: Criterion, source: LinkSource, place: Place) -> Pointer:
