@@ -187,7 +187,9 @@ def reads(test: ast.expr) -> Iterator[ast.expr]:
     """The variables, attributes and items that a condition reads; not its constants."""
     pending = [test]
     for node in pending:
-        if isinstance(node, ast.Call):
+        if isinstance(node, ast.Call) and last_name(node) == "isinstance":
+            pending.extend(node.args[:1])
+        elif isinstance(node, ast.Call):
             owner = [node.func.value] if isinstance(node.func, ast.Attribute) else []
             asks_owner = owner and not node.args and last_name(node).startswith(("is_", "has_"))
             pending.extend([node.func] if asks_owner else [*owner, *node.args])
