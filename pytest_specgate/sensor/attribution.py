@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 
 from pytest_specgate.sensor.fates import OwnResult
-from pytest_specgate.sensor.protocol import Outcome, Trial
+from pytest_specgate.sensor.protocol import Failure, Outcome, Trial
 from pytest_specgate.sensor.shortcuts import Shortcuts
 from pytest_specgate.sensor.sites import Site, planted
 from pytest_specgate.sensor.suite import Suite
@@ -41,8 +41,13 @@ class Attribution:
     def __init__(self, tree: SourceTree, suite: Suite, shortcuts: Shortcuts) -> None:
         self._tree, self._suite, self._shortcuts = tree, suite, shortcuts
 
-    def by_swap(self, worker: Worker, site: Site, tests: tuple[str, ...]) -> OwnResult | None:
+    def by_swap(
+        self, worker: Worker, site: Site, tests: tuple[str, ...], kill: Failure
+    ) -> OwnResult | None:
         """A miss is an accusation, so that is left to a run from disk."""
+        is_own = kill.test in tests or function_id(kill.test) in tests
+        if is_own and (kill.how == "assertion" or tests == (kill.test,)):
+            return kill.how
         result = self._alone(worker, site, tests, live=True)
         return None if result == "missed" else result
 

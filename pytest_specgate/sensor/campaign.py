@@ -86,7 +86,7 @@ class Campaign:
             if attempt.failure:
                 for criterion in self._aimed_at(site):
                     tests_of = self._own_tests[criterion]
-                    if result := self._attribution.by_swap(worker, site, tests_of):
+                    if result := self._attribution.by_swap(worker, site, tests_of, attempt.failure):
                         self._own[site.mutant.id, criterion] = result
             elif attempt.refused:
                 self._refused[site.mutant.id] = attempt.import_error
