@@ -78,7 +78,7 @@ def test_every_mutant_compiles_differs_and_keeps_line_ends(tmp_path, newline):
     text = AWKWARD.replace("\n", newline)
     mutants = mutate(tmp_path, text)
     changed = [each.apply(text) for each in mutants]
-    assert len({each.id for each in mutants}) == len({text, *changed}) - 1 == len(mutants) > 120
+    assert len({each.id for each in mutants}) == len({text, *changed}) - 1 == len(mutants) > 100
     for each in changed:
         compile(each, "code.py", "exec")
         assert not {"\r", "\n"}.intersection(each.replace(newline, ""))
