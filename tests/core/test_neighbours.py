@@ -93,7 +93,9 @@ NEEDED = ("asyncio", "django", "pytest-bdd", "hypothesispytest")
 OTHERS = ("pytest_cov", "xdist", "randomly", "rerunfailures", "pytest_spec")
 
 
-@pytest.mark.parametrize("options", [["--spec"], ["-n", "2"]], ids=["pytest-spec", "xdist"])
+@pytest.mark.parametrize(
+    "options", [["--spec", "--spec-sensor=off"], ["-n", "2"]], ids=["pytest-spec", "xdist"]
+)
 def test_all_common_plugins_at_once(kiosk, options):
     options = ["--spec-coverage", "--cov=kiosk", "--reruns=1", *options]
     run = kiosk.write(FILES).gate(*options, plugins=NEEDED + OTHERS)
