@@ -15,7 +15,9 @@ def demo(project):
 def test_the_hollow_suite_covers_every_line_and_fails_the_gate(demo):
     run = demo.gate("--spec-coverage", "--cov=rooms", plugins=["pytest_cov"])
     assert "11 passed" in run.output
-    assert ["rooms.py", "45", "0", "100%"] in [line.split() for line in run.output.splitlines()]
+    # The number of statements depends on the Python.
+    rows = [line.split() for line in run.output.splitlines()]
+    assert [row[2:] for row in rows if row[:1] == ["rooms.py"]] == [["0", "100%"]]
     assert (run.exit, run.verdict) == (1, "FAIL")
     assert run.statuses == {
         "ROOM-01": "unmatched",
