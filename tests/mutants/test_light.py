@@ -55,6 +55,36 @@ def test_the_stated_value_is_attacked(run, name):
     assert (CASES[name]["kills"], "killed") in fates
 
 
+def test_a_library_call_in_cached_code_does_not_lead_to_its_namesake(project):
+    criterion = "1. **RIDE-01**: WHEN the dock is read THEN the system SHALL give its free bikes\n"
+    run = project.write(
+        {
+            ".specs/features/rides/spec.md": SPEC + criterion,
+            "dock.py": """
+                import functools, json
+                @functools.cache
+                def free_bikes():
+                    return json.loads("[4]")
+                """,
+            "depot.py": """
+                def loads(bikes):
+                    free_bikes = bikes // 8
+                    return free_bikes + 1
+                """,
+            "test_rides.py": """
+                import pytest, depot, dock
+                def test_depot():
+                    assert depot.loads(16) == 3
+                @pytest.mark.spec("RIDE-01")
+                def test_dock():
+                    assert dock.free_bikes() == [4]
+                """,
+        }
+    ).gate()
+    assert {each["file"] for each in run.report["mutants"]} == {"dock.py"}
+    assert run.statuses["RIDE-01"] == "covered"
+
+
 def test_a_survivor_says_what_to_assert(run):
     (finding,) = run.findings(criterion=IDS["above_a_constant", "hollow"], severity="error")
     assert (finding["file"], finding["line"]) == ("above_a_constant_hollow.py", 5)

@@ -33,6 +33,7 @@ class Codebase:
         self._statements = cache(self._statements_by_line)
         self._near = cache(self._near_files)
         self._aliases = cache(self._import_aliases)
+        self._libraries = cache(self._library_names)
 
     def statements(self, lines: Lines) -> Iterator[Site[ast.stmt]]:
         """The statements that ran, less the mere definitions that an import runs."""
@@ -95,6 +96,13 @@ class Codebase:
             found = [(file, node) for file, node in found if file in near] or found
         return [Site(self.source(file), node) for file, node in found[:_MOST_NAMESAKES]]
 
+    def is_library_call(self, call: ast.Call, files: Iterable[str]) -> bool:
+        """`subprocess.run()` is no call of the project's own `run`."""
+        root = call.func
+        while isinstance(root, ast.Attribute):
+            root = root.value
+        return isinstance(root, ast.Name) and any(root.id in self._libraries(f) for f in files)
+
     def definitions(self, source: SourceFile, node: ast.expr | None) -> list[Site[ast.stmt]]:
         """What a name or an attribute may stand for."""
         here = [source.name]
@@ -129,16 +137,33 @@ class Codebase:
 
     def _near_files(self, file: str) -> set[str]:
         near = {file}
+        for node in self._imports(file):
+            package = getattr(node, "module", None) or ""
+            for module in (package, *(f"{package}.{alias.name}" for alias in node.names)):
+                near.update(self._modules.get(module.strip("."), ()))
+        return near
+
+    def _library_names(self, file: str) -> set[str]:
+        return {
+            alias.asname or alias.name.partition(".")[0]
+            for node in self._imports(file)
+            for alias in node.names
+            if not getattr(node, "level", 0)
+            and getattr(node, "module", alias.name).partition(".")[0] not in self._own_names
+        }
+
+    def _imports(self, file: str) -> list[ast.Import | ast.ImportFrom]:
         try:
             nodes = ast.walk(self.tree.module(file))
         except UnreadableSource:  # a doctest
-            return near
-        for node in nodes:
-            if isinstance(node, ast.Import | ast.ImportFrom):
-                package = getattr(node, "module", None) or ""
-                for module in (package, *(f"{package}.{alias.name}" for alias in node.names)):
-                    near.update(self._modules.get(module.strip("."), ()))
-        return near
+            return []
+        return [node for node in nodes if isinstance(node, ast.Import | ast.ImportFrom)]
+
+    @cached_property
+    def _own_names(self) -> set[str]:
+        """What an import of the project's code, or of its tests' helpers, may start with."""
+        files = (*self.tree.project_code, *self.tree.test_code)
+        return {part for file in files for part in file.removesuffix(".py").split("/")}
 
     @cached_property
     def _modules(self) -> dict[str, list[str]]:

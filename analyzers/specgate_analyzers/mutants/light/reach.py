@@ -3,7 +3,7 @@
 import ast
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
 
 from specgate_analyzers.assertions.model import Fact, TestChecks
@@ -39,8 +39,7 @@ class Reach:
         self.runners = Counter(site for sites in by_function.values() for site in sites)
         self.test_count = len(by_function)
         self._files = tuple({test.partition("::")[0] for test in judgement.tests})
-        run_once = {last_name(node) for node in mentions.shared if isinstance(node, ast.Call)}
-        shared = self._behind([f for name in run_once for f in self._callables(name, self._files)])
+        shared = self._behind(self._called(mentions.shared, self._files))
         cached = self._behind(self._cached_functions({*self.runners, *shared}))
         # Every statement that the tests depend on, and those of the action rather than the set-up.
         self.ran = {*self.runners, *shared, *cached}
@@ -60,7 +59,7 @@ class Reach:
             if _remembers(function.node)
         ]
 
-    def _behind(self, functions: list[Site[Function]]) -> set[Statement]:
+    def _behind(self, functions: Iterable[Site[Function]]) -> set[Statement]:
         """What calls of these functions ran at any time: the survey credits one test, or none."""
         found: set[Statement] = set()
         pending = set(functions)
@@ -70,17 +69,16 @@ class Reach:
             inside = (node for node in ast.walk(function.node) if isinstance(node, ast.stmt))
             ran = self.code.ever_run.intersection(Site(function.source, node) for node in inside)
             found.update(ran)
-            calls = (
-                node for site in ran for node in header(site.node) if isinstance(node, ast.Call)
-            )
-            called = {
-                f
-                for call in calls
-                for f in self._callables(last_name(call), (function.source.name,))
-            }
+            nodes = (node for site in ran for node in header(site.node))
+            called = self._called(nodes, (function.source.name,))
             pending.update(called - seen)
             seen.update(called)
         return found
+
+    def _called(self, nodes: Iterable[ast.AST], files: tuple[str, ...]) -> set[Site[Function]]:
+        calls = (node for node in nodes if isinstance(node, ast.Call))
+        names = {last_name(call) for call in calls if not self.code.is_library_call(call, files)}
+        return {function for name in names for function in self._callables(name, files)}
 
     def _callables(self, name: str, files: tuple[str, ...]) -> Iterator[Site[Function]]:
         for site in self.code.named(name, files):
