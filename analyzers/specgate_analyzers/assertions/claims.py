@@ -27,6 +27,7 @@ class Claim:
     twins: bool = False  # both sides were one object
     of_mock: bool = False
     of_error: bool = False
+    every_key: bool = False  # "has-key" lists them all
     key: str = ""  # what the variable held, where the subject is `record[name]`
     span: float | None = None  # of a range with two ends
     message: Value | None = None  # what was passed as the assertion's message

@@ -154,7 +154,8 @@ class ConditionReader(Operands):
         if claim.relation in ("below", "at-most") and (near := self._nearness(claim)):
             return near
         if claim.relation in ("equals", "at-least") and (mapping := self._keys_of(subject)):
-            return replace(claim, relation="has-key", subject=mapping, actual=self.value(mapping))
+            keyed = replace(claim, relation="has-key", subject=mapping, actual=self.value(mapping))
+            return replace(keyed, every_key=equal)
         if claim.relation == "at-least" and (pairs := self._pairs_within(claim)):
             return pairs
         claim.key = self._variable_key(subject)

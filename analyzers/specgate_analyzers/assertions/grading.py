@@ -83,5 +83,6 @@ def _facts(claim: Claim) -> Iterator[Fact]:
         aliases=subject.aliases,
         of_error=of_error,
         of_mock=claim.of_mock,
+        every_key=claim.every_key,
         computed=claim.expected is not None and is_computed(claim.expected),
     )

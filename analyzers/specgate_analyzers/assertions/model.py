@@ -85,6 +85,7 @@ class Fact:
     aliases: tuple[str, ...] = ()  # the variables that held the subject: `exit_code = main()`
     of_error: bool = False  # about a caught exception or warning: its class, text or fields
     of_mock: bool = False  # about the calls that a mock received
+    every_key: bool = False  # "has-key" lists them all, so any other is absent
     computed: bool = False  # the expected side was itself read from the project, such as `before`
 
 

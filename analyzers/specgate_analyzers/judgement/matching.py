@@ -17,7 +17,7 @@ _BOUNDS = {"at-least": ("at-least", "above"), "at-most": ("at-most", "below")}
 _WHOLE_OUTPUT = "text body content output stdout stderr out err message html data json log line"
 _SIZE = "count size len length total number"
 _SEARCH = re.compile(
-    r"""\.(?P<how>count|find|search|findall|startswith|endswith)\(r?["'](?P<text>.+?)["'][,)]"""
+    r"""\.(?P<how>count|find|get|search|findall|startswith|endswith)\(r?["'](?P<text>.+?)["'][,)]"""
 )
 _CODE_NOUNS = {"status": "status statuscode", "exit": "exit exitcode returncode"}
 
@@ -309,6 +309,8 @@ def _rules_out(expected: Expected, pin: Pin) -> bool:
         return not pin.is_code
     if expected.kind == "exit" and pin.relation in ("truthy", "above"):
         return pin.is_code or not pin.holder
+    if pin.fact.every_key and expected.kind == "text":
+        return not (pin.fact.computed or pin.value.partial or _shows(expected, pin))
     if pin.relation == "at-least":
         return expected.kind == "empty" and (pin.number or 0) >= 1
     if pin.relation != "equals" or asserts(expected, pin):

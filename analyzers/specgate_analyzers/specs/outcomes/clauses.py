@@ -110,16 +110,27 @@ def split(tokens: Sequence[Token], language: str) -> tuple[list[Clause], list[To
     """The clauses of a result, and the tokens of the conditions that were cut from them."""
     clauses: list[Clause] = []
     conditions = []
+    previous: list[Token] = []
     for sentence in _sentences(_without_asides(tokens)):
         for part in _parts(sentence, verb_last=language == "de"):
             kept, cut = _without_conditions(part)
             conditions += cut
-            if clauses and len(kept) > 1 and kept[0].has("not") and kept[1].kind == "quote":
-                # 'show "Hi" but not "Admin"' leaves out the verb.
-                kept[1:1] = [each for each in clauses[-1].tokens if each.has("show", "contain")][:1]
             if kept:
-                clauses.append(Clause(tuple(kept), language))
+                clauses.append(Clause(tuple(_with_its_verb(kept, previous)), language))
+            previous = part
     return clauses, conditions
+
+
+def _with_its_verb(part: list[Token], previous: Sequence[Token]) -> list[Token]:
+    """'Show "Hi" but not "Admin"' and "return it without the `pin` field" leave theirs out."""
+    if len(part) > 1 and part[0].has("not") and part[1].kind == "quote":
+        return part[:1] + [each for each in previous if each.has("show", "contain")][:1] + part[1:]
+    omits = part[0].has("without") and any(each.has("field") for each in part[1:4])
+    # "users without a `mail` field" selects, and "for a request without" describes the input.
+    elsewhere = any(each.has("for", "to", "place", "that", "condition") for each in previous)
+    if omits and part[1].key not in ("a", "an") and not elsewhere:
+        return [each for each in previous if each.has("give", "show")][:1] + part
+    return part
 
 
 def _is_small(token: Token) -> bool:
@@ -196,7 +207,8 @@ def _parts(sentence: list[Token], verb_last: bool) -> Iterator[list[Token]]:
         closed = verb_last and position > start and sentence[position - 1].has(*VERBS)
         following = sentence[position + 1 : position + 1 + _REACH]
         names = token.text != "AND" and _lists_names(sentence, start, position)
-        if joins and not names and (closed or _opens_clause(token, following)):
+        goes_on = names or (joins and _prolongs_contrast(sentence, position))
+        if joins and not goes_on and (closed or _opens_clause(token, following)):
             yield sentence[start:position]
             start = position + 1
         elif token.has("without"):
@@ -211,6 +223,14 @@ def _lists_names(sentence: Sequence[Token], start: int, joint: int) -> bool:
         return False
     so_far = sentence[start : joint + 2]
     return all(each.kind == "code" or each.key == "," or each.has("and") for each in so_far)
+
+
+def _prolongs_contrast(sentence: Sequence[Token], joint: int) -> bool:
+    """As in "rather than going on and returning None"."""
+    onward = (each.key for each in sentence[joint + 1 : joint + 3] if not each.key.endswith("ly"))
+    recent = sentence[max(0, joint - _REACH) : joint]
+    contrasts = any(each.has("contrast") for each in recent)
+    return contrasts and sentence[joint].has("and") and next(onward, "").endswith("ing")
 
 
 def _opens_clause(joint: Token, following: Sequence[Token]) -> bool:

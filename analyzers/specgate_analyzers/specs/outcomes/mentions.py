@@ -70,6 +70,12 @@ class Mention:
         return self.is_enumeration and (limited or any(token.has("or") for token in within))
 
     @property
+    def is_refused(self) -> bool:
+        """As in "reject 0 and negative amounts", where it is the input that is turned down."""
+        verb = self.clause[self.first - 1 - self.previous.has("article")]
+        return verb.has("refuse")
+
+    @property
     def may_select(self) -> bool:
         """As in "list the orders in the `paid` state", where a test may compare only IDs."""
         if not self.verb.has("give", "enter", "consume", "omit", "contain") or self.lead.has("as"):

@@ -27,6 +27,8 @@ def says_unchanged(clause: Clause) -> bool:
         goes_on = token.key.startswith("as ") and clause[index + 1].has(*VERBS)  # "as it is made"
         if token.has("unchanged") and not goes_on:
             return True
+        if token.has("sooner") and _forestalls(clause, index):
+            return True
         kept = clause.after(index, 4) if token.has("keep") else ()
         if any(each.has("former") for each in kept) and not any(e.has("generic") for e in kept):
             return True
@@ -37,6 +39,12 @@ def says_unchanged(clause: Clause) -> bool:
         if token.kind == "word" and _UNCHANGED_IN_CJK.search(token.text):
             return True
     return False
+
+
+def _forestalls(clause: Clause, index: int) -> bool:
+    """Unlike "ask for a name before anything else", which only gives an order."""
+    acts = any(each.has("change", "call") for each in clause.after(index))
+    return acts or clause.has("fail", "raise", "exit", "status")
 
 
 def says_spared(clause: Clause) -> bool:
@@ -70,6 +78,8 @@ def _denies(clause: Clause, index: int, *tags: str) -> bool:
         return True
     onward = [each for each in clause.after(index) if not each.has(*_GRAMMAR)]
     if not onward:
+        return False
+    if [each.key for each in clause.after(index, 2)] == ["apply", "to"]:  # is about scope
         return False
     if clause.verb_last and onward[-1].has(*tags):
         return True

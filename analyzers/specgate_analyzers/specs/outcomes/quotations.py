@@ -16,6 +16,7 @@ _HEADER = re.compile(r"([A-Z][A-Za-z-]+): (.+)")
 _CALL = re.compile(r"[\w.]+\(.*\)\S*")
 _SENTENCE = re.compile(r"[A-Z][a-z]+:? \w+(?: |$)")
 _DATE_NOUNS = ("date", "day", "deadline", "version")
+_PRESCRIBES = ("requires", "specifies", "defines", "describes", "says", "does", "already")
 _STATEMENT = re.compile(r"^(?:import |from \S+ import |[≤≥]|\w+\[\w+, |_[a-z]\w*$)")
 _EXPRESSION = re.compile(r"[=(){}\[\]]|\w\.[a-z_]")
 
@@ -48,7 +49,8 @@ def _names_a_format(mention: Mention) -> bool:
 def _goes_in(mention: Mention) -> bool:
     """What is stripped, replaced or sorted on is input, unlike what it is replaced with."""
     turned = any(each.has("as", "to", "with") for each in mention.clause.before(mention.first, 3))
-    return mention.verb.has("consume") and not (turned or mention.is_subject)
+    is_reason = [each.key for each in mention.clause.before(mention.first, 2)] == ["being", "for"]
+    return is_reason or (mention.verb.has("consume") and not (turned or mention.is_subject))
 
 
 def _is_the_result(mention: Mention, sentence: bool) -> bool:
@@ -98,8 +100,9 @@ def _is_means(mention: Mention, code: str) -> bool:
     is_call = _CALL.fullmatch(code) and not spelling.CLASS.fullmatch(code)
     is_statement = _STATEMENT.search(code)
     is_input = mention.verb.has("consume") and not mention.lead.has("as")
+    is_authority = mention.lead.has("as") and mention.following.key in _PRESCRIBES
     return (
-        bool(is_path or is_call or is_statement)
+        bool(is_path or is_call or is_statement or is_authority)
         or is_input
         or mention.lead.has("by", "place", "for")
     )

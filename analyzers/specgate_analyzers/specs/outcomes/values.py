@@ -20,6 +20,8 @@ def read_values(clause: Clause) -> Iterator[Expected]:
     for mention in mentions:
         places = (index for index in mention.places if index not in fields)
         found = [value for index in places for value in _read(mention, index)]
+        if mention.is_refused:
+            found = list(_of_the_refusal(found))
         if clause.is_negated(mention.first):
             yield from _negated(mention, [_placed(mention, value) for value in found])
             continue
@@ -43,6 +45,16 @@ def _read(mention: Mention, index: int) -> list[Expected]:
     if token.has("true", "false", "none", "empty", "nonempty"):
         return read_constant(mention, index)
     return read_word(mention, token)
+
+
+def _of_the_refusal(values: list[Expected]) -> Iterator[Expected]:
+    """Of what follows "reject", all but the inputs. A text may be either, unless it is a code."""
+    for value in values:
+        if value.kind == "text":
+            is_code = "_" in str(value.options[0])
+            yield value if is_code else replace(value, certain=False)
+        elif value.unit or value.kind not in ("number", "none", "boolean"):
+            yield value
 
 
 def _placed(mention: Mention, value: Expected) -> Expected:

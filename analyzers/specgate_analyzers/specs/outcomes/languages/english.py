@@ -56,6 +56,7 @@ WORDS = {
     "raise": "surface+ raise+ throw+ thrown reraise+ re-raise+ propagate+ signal+",
     "wrap": "wrap+ translate+ convert+ turn+ map+",  # one exception into another
     "fail": "fail+ reject+ refuse+ deny+ crash+ abort+ error+_out blow+_up",
+    "refuse": "reject rejects refuse refuses deny denies",  # active, so its object is an input
     "exit": "exit+ terminate+ quit+ returncode exitcode exit_code exit_status return_code",
     "call": """call+ invoke+ retry+ try+ attempt+ ring+ poll+ send+ sent notify+ publish+ run+
         execute+ trigger+ query+ fetch+ contact+ mail+ email+ dispatch+ fire+ ping+ charge+""",
@@ -111,8 +112,8 @@ WORDS = {
     "nonzero": "non-zero nonzero",
     "unchanged": """unchanged untouched unmodified unaltered unaffected intact as_it_was as_it_is
         as_is as_they_were as_they_are roll+_back stay+_the_same remain+_the_same
-        same_as_before stay+_as_before remain+_as_before what_it_was before_anything
-        before_any undo+ undone""",
+        same_as_before stay+_as_before remain+_as_before what_it_was undo+ undone""",
+    "sooner": "before_anything before_any",
     "former": "same previous existing original old prior earlier former current alone",
     # Figures
     "exactly": "exactly precisely only just single",
