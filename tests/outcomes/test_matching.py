@@ -22,6 +22,9 @@ Reply = namedtuple("Reply", "status_code body")
 Run = namedtuple("Run", "returncode stdout")
 TOO_HEAVY = "E17"
 
+def route(name):
+    return '/' + name
+
 class Phase(enum.Enum):
     OPEN = 1
     SHUT = 2
@@ -133,6 +136,7 @@ COVERED = [
     ('not start with "tmp"', "return 'a'", "assert not act().startswith('tmp')"),
     ("return it without the `pin` field", "return {'name': 'Ada'}", "assert act().get('pin') is None"),
     ("return it without the `pin` field", "return {'name': 'Ada'}", "assert set(act()) == {'name'}"),
+    ("redirect to `/login`", "return {'Location': '/login?next=/'}", "assert act()['Location'].startswith('/login')"),
     ('not contain "pin"', "return 'a'", "assert act().find('pin') == -1"),
     ("return `HTTPStatus.GONE`", "return Reply(410, {})", "assert act().status_code == 410"),
     ("return no matches", "return []", "assert act() == []"),
@@ -182,6 +186,8 @@ UNMATCHED = [
     ('NOT include "pin"', "return {'name': 'Ada', 'pin': 1}", "assert act() == {'name': 'Ada', 'pin': 1}"),
     ("return it without the `pin` field", "return {'name': 'Ada', 'pin': 1}", "assert act()['name'] == 'Ada'\nassert set(act()) == {'name', 'pin'}"),
     ("return it without the `pin` field", "return {'name': 'Ada'}", "assert act()['name'] == 'Ada'\nassert set(act()) >= {'name'}"),
+    ("redirect to `/login`", "return Reply(302, '/home')", "assert act().status_code == 302"),
+    ("redirect to `/signin`", "return '/signin'", "assert act() == depot.route('signin')"),
     ('return `{"error": "full"}`', "return {'reason': 'full'}", "assert act() == {'reason': 'full'}"),
     ('return `{"low": 1, "high": 9}`', "return {'low': 9, 'high': 1}", "assert act() == {'low': 9, 'high': 1}"),
     ('return `{"fee": 0}`', "return {'fee': 3, 'days': 0}", "assert act()['days'] == 0"),
@@ -263,6 +269,11 @@ def test_a_check_that_the_spec_asks_for_is_no_finding(run):
     [
         ("outcome-mismatch", "error", "the spec says status 201, the test asserts 200"),
         ("outcome-mismatch", "error", 'the spec says "active", the test asserts "inactive"'),
+        (
+            "outcome-unasserted",
+            "error",
+            'the spec says "/signin", but the test takes its expected value from the project\'s code',
+        ),
         ("outcome-mismatch", "error", "the spec says 250, the test asserts 300"),
         ("outcome-unasserted", "error", "the spec says fee = 0, and no test asserts it"),
         (

@@ -52,6 +52,11 @@ VALUES = [
     ("~raise `Stale` instead of logging and quietly returning None", ["`Stale`"]),
     ('~warn instead of failing and return "late"', ['"late"']),
     ("~keep the defaults exactly as `007-parts` requires", []),
+    # Results that look like a means, a range or a condition
+    ("~redirect the guest to `/login`", ['"/login"']),
+    ("~redirect to `/orders/{id}`", []),
+    ("~round 2.675 to 2.68", ["2.68"]),
+    ("~try twice before raising `Busy`", ["twice", "`Busy`"]),
     # Exceptions
     ("~refuse with a `Closed` error", ["`Closed`"]),
     ("~wrap the `OSError` in a `StoreError`", ["`StoreError`"]),

@@ -92,6 +92,8 @@ def _too_loose(expected: Expected, spare: Sequence[Pin]) -> Shortfall | None:
             shares = (texts.share_asserted(str(each), pin, expected) for each in expected.options)
             if any(shares):
                 remark = f"the test asserts only {shown(pin)}"
+                if pin.fact.computed:
+                    remark = "the test takes its expected value from the project's code"
                 return Shortfall(
                     expected, near=pin, remark=remark, doubtful=" " in (pin.text or "")
                 )

@@ -284,9 +284,11 @@ def _opens_condition(
     token: Token, following: Sequence[Token], kept: Sequence[Token], has_value: bool
 ) -> bool:
     lasting = any(e.has("second", "minute", "hour", "day", "week", "times") for e in following)
+    previous, coming = kept[-1] if kept else NOTHING, following[0] if following else NOTHING
+    if token.key == "before" and coming.has("raise") and coming.key.endswith("ing"):
+        return False  # "retry twice before raising `Timeout`"
     if token.has("condition", "contrast"):
         return not (token.key == "after" and lasting and not has_value)
-    previous, coming = kept[-1] if kept else NOTHING, following[0] if following else NOTHING
     if token.has("that"):  # "a message that says ..." goes on; "the notes that carry ..." selects
         told = previous.has("output", "message") or previous.kind == "code"
         says = coming.has("message") or (told and coming.has("show", "contain", "be"))

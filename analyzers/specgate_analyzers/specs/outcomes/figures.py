@@ -32,6 +32,7 @@ _STATUS_TEXT = re.compile(r"(?:HTTP )?([1-5][0-9][0-9])(?: [A-Z][A-Za-z -]+)?")
 _STATUS_CLASS = re.compile(r"([1-5])xx")
 _STATUS_NAME = re.compile(r"[\w.]*(?:HTTPStatus\.|HTTP_[0-9]{3}_)([A-Z_]+)")
 _JOINTS = ("and", "or", "with", "to", "for", "place", "as", "of", "by", "be", "modal", "article")
+_CONVERTS = ("round", "rounds", "convert", "converts", "clamp", "clamps", "truncate", "truncates")
 _ANSWERS = ("redirect", "body", "page")
 _BOUND_IN_CJK = re.compile(
     r"(이상|최소|초과|以上|至少|最少)|이하|이내|최대|미만|以下|以内|最多|最大|不超过"
@@ -158,6 +159,8 @@ def _is_no_result(clause: Clause, index: int) -> bool:
     if clause[index - 2].kind == "number" and previous.has("and"):
         return clause[index - 3].key == "between"
     if clause[index - 2].kind == "number" and _spans(previous):
+        if clause[index - 3].key in _CONVERTS and previous.has("to"):
+            return False
         return clause[index - 3].key != "from" or not clause.verb(index - 3).has("set", "adjust")
     arithmetic = {previous.key, following.key} & {"+", "*", "×", "^"}
     return (

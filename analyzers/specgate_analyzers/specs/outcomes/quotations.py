@@ -13,6 +13,7 @@ from specgate_analyzers.specs.outcomes.tokens import Token
 
 _ENUM_MEMBER = re.compile(r"(?:\w+\.)*[A-Z]\w*\.([A-Z][A-Z0-9_]+)")
 _HEADER = re.compile(r"([A-Z][A-Za-z-]+): (.+)")
+_ROUTE = re.compile(r"/\w[\w/-]*")  # with no placeholder and no query
 _CALL = re.compile(r"[\w.]+\(.*\)\S*")
 _SENTENCE = re.compile(r"[A-Z][a-z]+:? \w+(?: |$)")
 _DATE_NOUNS = ("date", "day", "deadline", "version")
@@ -27,6 +28,8 @@ def read_text(mention: Mention, text: str) -> list[Expected]:
         return []
     if text.startswith("{") and (shape := read_shape(text)):
         return shape
+    if _is_redirect_target(mention, text):
+        return [replace(value_of(text), partial=True)]
     if spelling.PATH.fullmatch(text) and not lead.has("be", "give", "message", "contain"):
         return []
     sentence = text.count(" ") > 1
@@ -38,6 +41,13 @@ def read_text(mention: Mention, text: str) -> list[Expected]:
         if cue.has("starts", "ends") and (cue is not lead or cue.has("contain")):
             return [replace(value, anchor="starts" if cue.has("starts") else "ends", partial=True)]
     return [value]
+
+
+def _is_redirect_target(mention: Mention, text: str) -> bool:
+    redirects = any(
+        each.key.startswith("redirect") for each in mention.clause.before(mention.first)
+    )
+    return redirects and mention.previous.has("to") and bool(_ROUTE.fullmatch(text))
 
 
 def _names_a_format(mention: Mention) -> bool:
@@ -75,6 +85,8 @@ def read_code(mention: Mention, code: str) -> list[Expected]:
         if literal.kind == "text":
             return read_text(mention, str(literal.options[0]))
         return [literal] if is_stated(mention) else []
+    if _is_redirect_target(mention, code):
+        return read_text(mention, code)
     if _is_means(mention, code) or is_wildcard(code):
         return []
     if (header := _HEADER.fullmatch(code)) and (mention.clause.has("field") or "-" in header[1]):
