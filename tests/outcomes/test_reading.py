@@ -55,6 +55,12 @@ VALUES = [
     # Results that look like a means, a range or a condition
     ("~redirect the guest to `/login`", ['"/login"']),
     ("~redirect to `/orders/{id}`", []),
+    ('~return the URL "https://example.org/a"', ['"https://example.org/a"']),
+    ('~return `Decimal("1.10")`', ["1.1"]),
+    ('~return `b"pong"`', ['"pong"']),
+    ('a `Late` error with the message "too late" is raised', ["`Late`", '"too late"']),
+    ("~charge an extra 5 euros", ["?5 euros"]),
+    ("~charge twice the rate", ["?twice"]),
     ("~round 2.675 to 2.68", ["2.68"]),
     ("~try twice before raising `Busy`", ["twice", "`Busy`"]),
     # Exceptions

@@ -191,7 +191,10 @@ def _count(clause: Clause, index: int, number: int | float) -> Expected | None:
     options = (number, number + 1) if retries else (number,)  # with or without the first try
     demanded = number > 1 and clause.has("modal") and not clause.is_subject(index)
     certain = token.kind == "number" or demanded or clause.verb(index).has("call")
-    return Expected("count", wording, options, certain=certain and clause[index + 2].key != "as")
+    # "twice the rate" and "3 times as long" multiply.
+    following = clause[index + 1 + clause[index + 1].has("times")]
+    multiplies = following.has("article", "as")
+    return Expected("count", wording, options, certain=certain and not multiplies)
 
 
 def _quantity(clause: Clause, index: int, numbers: tuple[int | float, ...]) -> Expected:
@@ -249,6 +252,8 @@ def _is_indirect(clause: Clause, index: int) -> bool:
     """Whether a right test may assert only what follows from the figure, such as the new total."""
     lead, verb = clause.lead(index), clause.verb(index)
     if lead.has("by", "for", "condition"):
+        return True
+    if lead.key in ("extra", "additional", "further", "another"):
         return True
     if any(each.has("relative") for each in clause.after(index, 2)):
         return not (verb.has("give", "show") and clause[index + 3].key == "page")

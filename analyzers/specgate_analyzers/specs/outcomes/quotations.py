@@ -13,7 +13,7 @@ from specgate_analyzers.specs.outcomes.tokens import Token
 
 _ENUM_MEMBER = re.compile(r"(?:\w+\.)*[A-Z]\w*\.([A-Z][A-Z0-9_]+)")
 _HEADER = re.compile(r"([A-Z][A-Za-z-]+): (.+)")
-_ROUTE = re.compile(r"/\w[\w/-]*")  # with no placeholder and no query
+_ROUTE = re.compile(r"(?:https?://[\w.-]+)?/\w[\w/-]*")  # with no placeholder and no query
 _CALL = re.compile(r"[\w.]+\(.*\)\S*")
 _SENTENCE = re.compile(r"[A-Z][a-z]+:? \w+(?: |$)")
 _DATE_NOUNS = ("date", "day", "deadline", "version")
@@ -28,7 +28,7 @@ def read_text(mention: Mention, text: str) -> list[Expected]:
         return []
     if text.startswith("{") and (shape := read_shape(text)):
         return shape
-    if _is_redirect_target(mention, text):
+    if _is_destination(mention, text):
         return [replace(value_of(text), partial=True)]
     if spelling.PATH.fullmatch(text) and not lead.has("be", "give", "message", "contain"):
         return []
@@ -43,7 +43,10 @@ def read_text(mention: Mention, text: str) -> list[Expected]:
     return [value]
 
 
-def _is_redirect_target(mention: Mention, text: str) -> bool:
+def _is_destination(mention: Mention, text: str) -> bool:
+    """A path is a means, unless it is where a redirect leads or the URL that is returned."""
+    if mention.verb.has("give") and mention.previous.key in ("url", "link", "location"):
+        return bool(_ROUTE.fullmatch(text))
     redirects = any(
         each.key.startswith("redirect") for each in mention.clause.before(mention.first)
     )
@@ -68,7 +71,8 @@ def _is_the_result(mention: Mention, sentence: bool) -> bool:
     announced = sentence or lead.has("message", "state") or following.has("message", "state")
     if mention.is_subject:
         told = any(
-            each.has("show", "give", "omit", "absent", "contain") for each in mention.predicate
+            each.has("show", "give", "omit", "absent", "contain", "raise")
+            for each in mention.predicate
         )
         return told and (announced or following.has("modal", "be", "show"))
     if lead.has("place", "by", "for") or lead.key == "same":
@@ -85,7 +89,7 @@ def read_code(mention: Mention, code: str) -> list[Expected]:
         if literal.kind == "text":
             return read_text(mention, str(literal.options[0]))
         return [literal] if is_stated(mention) else []
-    if _is_redirect_target(mention, code):
+    if _is_destination(mention, code):
         return read_text(mention, code)
     if _is_means(mention, code) or is_wildcard(code):
         return []

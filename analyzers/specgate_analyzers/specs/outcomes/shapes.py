@@ -12,6 +12,9 @@ _PIECE = re.compile(
     r""""(?:[^"\\]|\\.){0,600}"|'[^']{0,600}'|<[^<>]{1,60}>|\.\.\.|==|[\w.+/-]+|\S"""
 )
 _NUMBER = re.compile(r"-?(?:0|[1-9][0-9_]{0,30})(\.[0-9]{1,30})?")
+_WRAPPED = re.compile(
+    r"""(?:decimal\.)?Decimal\(["']?(?P<figure>-?[0-9.]+)["']?\)|b(?P<bytes>".*"|'.*')"""
+)
 _NAME = re.compile(r"[^\W0-9][\w.-]*")
 _CONSTANTS: dict[str, Scalar] = {"true": True, "false": False, "none": None, "null": None}
 _TYPES = re.compile(
@@ -42,7 +45,9 @@ def named_field(name: str, *, certain: bool = True) -> Expected:
 
 
 def read_literal(code: str, field: str = "") -> Expected | None:
-    """A number, string, constant, empty container or flat list."""
+    """A number, `Decimal`, string, constant, empty container or flat list."""
+    if wrapped := _WRAPPED.fullmatch(code):
+        code = wrapped["figure"] or wrapped["bytes"]
     pieces = _PIECE.findall(code)
     if len(pieces) == 1:
         return _scalar(pieces[0], field)
