@@ -114,6 +114,9 @@ class Campaign:
         likeliest = set(functions if at_once else functions[:_FIRST_FUNCTIONS])
         first = [test for test in tests if function_id(test) in likeliest]
         rest = [test for test in tests if function_id(test) not in likeliest]
+        if killers and not at_once and first[0] == killers[0]:
+            # If it kills again, it has done so in the setting that would confirm it.
+            first = [*dict.fromkeys((*self._suite.leading_to(first[0]), *first))]
         attempt = self._shortcuts.hunt(worker, site, first, live=False)
         if attempt.missed and rest:
             attempt = self._shortcuts.hunt(worker, site, rest, live=False)

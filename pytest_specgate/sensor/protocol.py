@@ -76,6 +76,7 @@ class Trial:
     ignored: frozenset[str] = frozenset()  # these may fail too
     until: Literal["failure", "assertion"] = "failure"
     controls: int = 0  # how often a quick killer must then pass on the clean code
+    steady: frozenset[str] = frozenset()  # these have done so before, so once is enough
     scout: bool = False  # a test may be passed over, if a direct call of it passes
     measure: bool = False
 

@@ -36,6 +36,7 @@ class Shortcuts:
         """`doubted` gains each test that fails on clean code: no shortcut believes it again."""
         self._tree, self._suite, self.doubted = tree, suite, doubted
         self._reliable: set[str] = set()
+        self._steady: set[str] = set()  # killers that passed their first controls
         self._controlled_until: dict[tuple[bool, tuple[str, ...]], float] = {}
 
     def hunt(self, worker: Worker, site: Site, tests: Sequence[str], *, live: bool) -> Attempt:
@@ -45,7 +46,8 @@ class Shortcuts:
         hangs: list[Failure] = []
         # Whether it is `killed` or `timeout` must not hang on which test came first.
         while left and len(hangs) < _MOST_HANGS:
-            trial = Trial(tuple(left), controls=_FIRST_CONTROLS, scout=live)
+            steady = frozenset(self._steady.intersection(left))
+            trial = Trial(tuple(left), controls=_FIRST_CONTROLS, steady=steady, scout=live)
             outcome = self.run(worker, site, trial, self._suite.hasty, live=live)
             if outcome.refused:
                 return Attempt(refused=True, import_error=outcome.import_error)
@@ -54,6 +56,8 @@ class Shortcuts:
                     break
                 return Attempt(missed=complete, left_state=outcome.left_state)
             failure = outcome.failures[0]
+            if outcome.controlled:
+                self._steady.add(failure.test)
             if failure.ending not in ("time", "memory") or failure.test not in left:
                 return self._confirm(worker, site, tuple(left), outcome, live)
             hangs.append(failure)

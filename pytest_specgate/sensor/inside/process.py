@@ -9,10 +9,8 @@ import gc
 import os
 import sys
 import threading
-import warnings
 from collections.abc import Generator
 from contextlib import suppress
-from importlib import import_module
 from typing import IO, Any, NoReturn
 
 import psutil
@@ -20,7 +18,7 @@ import pytest
 
 from pytest_specgate.handover import WORKER_PLUGIN
 from pytest_specgate.sensor.guardian import end_group
-from pytest_specgate.sensor.inside import neutral
+from pytest_specgate.sensor.inside import neutral, warming
 from pytest_specgate.sensor.inside.collecting import Narrowing
 from pytest_specgate.sensor.inside.measuring import Meter
 from pytest_specgate.sensor.inside.state import project_modules
@@ -70,14 +68,6 @@ def main() -> NoReturn:
         os._exit(status)
 
 
-def _preload(modules: tuple[str, ...]) -> None:
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore")
-        for module in modules:
-            with suppress(Exception):  # the tests will import it in their own way
-                import_module(module)
-
-
 def _safe_before_conftest(modules: tuple[str, ...]) -> tuple[str, ...]:
     """A conftest may set a library up before it imports it, or patch Python's own."""
     if not _PATCHERS.isdisjoint(modules):
@@ -99,9 +89,10 @@ class _Process:
     @pytest.hookimpl(wrapper=True, tryfirst=True)
     def pytest_load_initial_conftests(self, early_config: pytest.Config) -> Generator[None]:
         neutral.set_options(early_config.known_args_namespace)
+        warming.index_builtin_fixtures(early_config)
         self.wait_at("plugins")
         if self._goal.stage == "preloaded":
-            _preload(_safe_before_conftest(self._goal.preload))
+            warming.preload(_safe_before_conftest(self._goal.preload))
         self.wait_at("preloaded")
         self._owns_session = True
         return (yield)
@@ -116,7 +107,7 @@ class _Process:
     def pytest_collection(self, session: pytest.Session) -> Generator[None, Any, Any]:
         neutral.silence_terminal(session.config)
         if self._goal.stage == "configured":
-            _preload(self._goal.preload)
+            warming.preload(self._goal.preload)
         if not self.wait_at("configured"):
             pytest.exit("", returncode=0)
         if self._goal.functions is not None:

@@ -51,7 +51,6 @@ class Runner:
         self._collection_errors: list[Failure] = []
         self._failure: Failure | None = None
         self._live: _Live | None = None
-        self._controlled: set[pytest.Item] = set()
         self._rerunnable = True
 
     def prepare(self, session: pytest.Session, *, for_swaps: bool) -> None:
@@ -70,7 +69,8 @@ class Runner:
         if trial.tests is None:
             items = self._items
         elif all(name in self._named for name in trial.tests):
-            items = [item for name in trial.tests for item in self._named[name]]
+            # A row may be named beside its function, and its arguments may not serve twice.
+            items = [*dict.fromkeys(item for name in trial.tests for item in self._named[name])]
         else:
             return Outcome(refused=True, pristine=self._is_pristine())
         if trial.measure:
@@ -85,7 +85,7 @@ class Runner:
         left_state = left not in (None, "rows")
         outcome = Outcome(tuple(failures), ran, pristine=not left, left_state=left_state)
         if failures and trial.controls and outcome.pristine and last_seconds < _QUICK_SECONDS:
-            passed = self._control(items[ran - 1], trial.controls)
+            passed = self._control(items[ran - 1], trial)
             return replace(outcome, controlled=passed, wavered=not passed, pristine=passed)
         return outcome
 
@@ -113,10 +113,9 @@ class Runner:
                     break
         return failures, ran, seconds
 
-    def _control(self, killer: pytest.Item, times: int) -> bool:
+    def _control(self, killer: pytest.Item, trial: Trial) -> bool:
         """Several runs when a test first kills, which shows a flaky one; later, one."""
-        runs = 1 if killer in self._controlled else times
-        self._controlled.add(killer)
+        runs = 1 if killer.nodeid in trial.steady else trial.controls
         return not any(self._run_one(killer, None) for _ in range(runs))
 
     def _measure(self, items: Sequence[pytest.Item]) -> Outcome:
