@@ -15,6 +15,7 @@ from pytest_specgate.sensor.errors import SensorError, WorkerLost, disk_trouble
 from pytest_specgate.sensor.launching import start_guardian
 from pytest_specgate.sensor.limits import TICK
 from pytest_specgate.sensor.original import SCRATCH_PREFIX, Original
+from pytest_specgate.sensor.protocol import Measures, Preload
 from pytest_specgate.sensor.worker import Worker
 from specgate_analyzers.settings import Settings
 
@@ -31,9 +32,9 @@ class Pool:
             raise disk_trouble(error.strerror) from error
         self._guardian = start_guardian(self._folder)
         self.size = settings.workers or _cores()
-        forks = _may_fork(settings)
+        self._forks = _may_fork(settings)
         self._workers = [
-            Worker(original, self._folder / f"gw{number}", forks, self._announce)
+            Worker(original, self._folder / f"gw{number}", self._forks, self._announce)
             for number in range(self.size)
         ]
         self._idle = self._workers[::-1]
@@ -48,12 +49,13 @@ class Pool:
             for worker in self._workers[:2]:
                 worker.warm_up()
 
-    def preload(self, modules: Iterable[str]) -> None:
+    def preload(self, measures: Measures) -> None:
         """Of the modules that the tests import: Python's own, and the top of each library."""
+        modules = measures.foreign_modules
         wanted = (m for m in modules if "." not in m or m.split(".")[0] in sys.stdlib_module_names)
         libraries = tuple(name for name in wanted if name not in ("", "coverage"))
         for worker in self._workers:
-            worker.libraries = libraries
+            worker.preload = Preload(libraries, measures.patterns if self._forks else ())
 
     def stop_at(self, moment: float, error: SensorError) -> None:
         self._budget = moment, error

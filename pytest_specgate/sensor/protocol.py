@@ -14,6 +14,7 @@ from specgate_analyzers.mutants.model import How, Lines
 Stage = Literal["bare", "plugins", "preloaded", "configured", "collected"]
 STAGES: tuple[Stage, ...] = get_args(Stage)
 Ending = Literal["died", "time", "memory"]
+Patterns = tuple[tuple[Any, int], ...]  # regular expressions, each with its flags
 
 
 @dataclass(frozen=True)
@@ -36,11 +37,19 @@ class Fork:
 
 
 @dataclass(frozen=True)
+class Preload:
+    """What the tests are known to import and compile. To do that first spares every fork."""
+
+    modules: tuple[str, ...] = ()
+    patterns: Patterns = ()
+
+
+@dataclass(frozen=True)
 class Advance:
     stage: Stage
     functions: frozenset[str] | None = None  # collect only these, by `function_id`
     for_swaps: bool = False
-    preload: tuple[str, ...] = ()  # libraries to import first, which spares every fork that time
+    preload: Preload = Preload()
 
 
 @dataclass(frozen=True)
@@ -130,6 +139,7 @@ class Measures:
     foreign_modules: dict[str, str]  # name to file, of all that came from outside the copy
     peak_bytes: int
     foreign_data: frozenset[str] = frozenset()  # files outside the copy that were opened
+    patterns: Patterns = ()
     at_import: Lines = field(default_factory=dict)
     by_test: dict[str, Lines] = field(default_factory=dict)
     in_call: dict[str, Lines] = field(default_factory=dict)

@@ -75,7 +75,7 @@ class SensorRun:
 
     def _run(self, mutants: Iterator[Mutant], started: float) -> None:
         doubted = control_baseline(self._pool, self._baseline, self._tests)
-        self._pool.preload(self._baseline.measures.foreign_modules)
+        self._pool.preload(self._baseline.measures)
         flaky = {test.id for test in self._tests if test.outcome == "flaky"}
         campaign = Campaign(
             self._pool,

@@ -33,6 +33,7 @@ from pytest_specgate.sensor.protocol import (
     Leave,
     Outcome,
     Parked,
+    Preload,
     Pulse,
     Stage,
     Trace,
@@ -73,7 +74,7 @@ class Worker:
         self._watch: Watch | None = None
         self._ending: Ending | None = None
         self._retired = False
-        self.libraries: tuple[str, ...] = ()  # that the tests are known to import
+        self.preload = Preload()
 
     @cached_property
     def _space(self) -> Workspace:
@@ -188,7 +189,7 @@ class Worker:
                 self._start(_GENEROUS)
             while (reached := stack[-1].parked.stage) != stage:
                 self._fork()
-                step = Advance(STAGES[position(reached) + 1], None, True, self.libraries)
+                step = Advance(STAGES[position(reached) + 1], None, True, self.preload)
                 self._ask(step, _GENEROUS)
                 stack[-1].mark = self._space.mark()
             self._fork()

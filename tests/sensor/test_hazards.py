@@ -61,6 +61,29 @@ def test_spawning_gives_the_fates_that_forking_does(project, hazard):
     assert statuses(project.gate(*FULL)) == statuses(forked)
 
 
+def test_a_conftest_that_imports_the_project_leaves_every_fate_true(project):
+    project.write(
+        {
+            "tides.py": """
+                import re
+                def _table(hours):
+                    return {"high": hours[1]}  # killed
+                TABLE = _table([6, 12])
+                TIME = re.compile("[0-9]{2}")  # killed
+                SOURCE = str("almanac")  # survived
+            """,
+            "conftest.py": "import tides\n",
+            "test_tides.py": """
+                import tides
+                def test_high_water(capsys, monkeypatch, tmp_path):
+                    assert tides.TABLE == {"high": 12}
+                    assert tides.TIME.fullmatch("12")
+            """,
+        }
+    )
+    assert_fates_as_commented(project, project.gate(*FULL))
+
+
 def test_an_import_error_kills_only_where_the_importer_lets_it_through(project):
     project.write(
         {

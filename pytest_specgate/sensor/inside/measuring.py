@@ -14,6 +14,7 @@ from typing import Any
 import psutil
 
 from pytest_specgate.sensor.inside.state import State, module_files
+from pytest_specgate.sensor.inside.warming import compiled_patterns
 from pytest_specgate.sensor.protocol import Cost, Launch, Measures
 from specgate_analyzers.mutants.model import Lines
 from specgate_analyzers.sources import Collection, SourceTree
@@ -95,6 +96,7 @@ class Meter:
             },
             peak_bytes=max(self._peak, _peak_bytes()),
             foreign_data=frozenset(filter(self._is_foreign_data, [*self._opened])),
+            patterns=compiled_patterns(),
             at_import=_frozen(by_test.pop("", {})),
             by_test={test: _frozen(lines) for test, lines in by_test.items()},
             in_call={test: _frozen(lines) for test, lines in in_call.items()},

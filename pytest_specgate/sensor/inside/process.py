@@ -37,8 +37,6 @@ from pytest_specgate.sensor.protocol import (
     send,
 )
 
-_PATCHERS = frozenset({"gevent", "eventlet"})
-
 
 def main() -> NoReturn:
     orders, answers = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
@@ -68,13 +66,6 @@ def main() -> NoReturn:
         os._exit(status)
 
 
-def _safe_before_conftest(modules: tuple[str, ...]) -> tuple[str, ...]:
-    """A conftest may set a library up before it imports it, or patch Python's own."""
-    if not _PATCHERS.isdisjoint(modules):
-        return ()
-    return tuple(name for name in modules if name.partition(".")[0] in sys.stdlib_module_names)
-
-
 class _Process:
     __name__ = WORKER_PLUGIN  # pytest registers a plugin under this name
 
@@ -92,7 +83,7 @@ class _Process:
         warming.index_builtin_fixtures(early_config)
         self.wait_at("plugins")
         if self._goal.stage == "preloaded":
-            warming.preload(_safe_before_conftest(self._goal.preload))
+            warming.preload(self._goal.preload, before_conftest=True)
         self.wait_at("preloaded")
         self._owns_session = True
         return (yield)
@@ -107,7 +98,7 @@ class _Process:
     def pytest_collection(self, session: pytest.Session) -> Generator[None, Any, Any]:
         neutral.silence_terminal(session.config)
         if self._goal.stage == "configured":
-            warming.preload(self._goal.preload)
+            warming.preload(self._goal.preload, before_conftest=False)
         if not self.wait_at("configured"):
             pytest.exit("", returncode=0)
         if self._goal.functions is not None:
