@@ -60,6 +60,7 @@ VALUES = [
     ('~return `b"pong"`', ['"pong"']),
     ('a `Late` error with the message "too late" is raised', ["`Late`", '"too late"']),
     ("~charge an extra 5 euros", ["?5 euros"]),
+    ("~send a reminder 24 hours before the start", ["?24 hours"]),
     ("~charge twice the rate", ["?twice"]),
     ("~round 2.675 to 2.68", ["2.68"]),
     ("~try twice before raising `Busy`", ["twice", "`Busy`"]),

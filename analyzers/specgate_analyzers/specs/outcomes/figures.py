@@ -264,6 +264,8 @@ def _is_indirect(clause: Clause, index: int) -> bool:
         and measure.key[-1] != "s"
     ):
         return True  # "the 24-hour clock", "a 6-digit code"
+    if measure.has(*SECONDS) and verb.has("call") and is_plain_noun(lead):
+        return True  # "send a reminder 24 hours before the start"
     if measure.has("percent"):
         return not (lead.has("be", "to") or (verb.has("give", "show") and verb.key[:3] != "giv"))
     if lead.has("place") and lead.key != "at":
