@@ -15,8 +15,6 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-import pytest
-
 from pytest_specgate.sensor.errors import WorkerLost, disk_trouble
 from pytest_specgate.sensor.guardian import end_family
 from pytest_specgate.sensor.launching import launch_order, start_process
@@ -259,11 +257,7 @@ class Worker:
                 return WorkerLost("one of its processes was killed")
             status = process.returncode
         message = f"the process ended with status {status}{self._last_words() if status else ''}"
-        test = self._pulse.read()[1]
-        # That is how pytest leaves when a conftest cannot be imported: nothing killed it.
-        if status == pytest.ExitCode.USAGE_ERROR and ending == "died" and not test:
-            return _Ended(status, Failure("", message=message))
-        return _Ended(status, Failure(test, message=message, ending=ending))
+        return _Ended(status, Failure(self._pulse.read()[1], message=message, ending=ending))
 
     def _kill(self) -> None:
         process, self._process = self._process, None
