@@ -45,12 +45,11 @@ def read_text(mention: Mention, text: str) -> list[Expected]:
 
 def _is_destination(mention: Mention, text: str) -> bool:
     """A path is a means, unless it is where a redirect leads or the URL that is returned."""
-    if mention.verb.has("give") and mention.previous.key in ("url", "link", "location"):
-        return bool(_ROUTE.fullmatch(text))
-    redirects = any(
-        each.key.startswith("redirect") for each in mention.clause.before(mention.first)
-    )
-    return redirects and mention.previous.has("to") and bool(_ROUTE.fullmatch(text))
+    if not _ROUTE.fullmatch(text):
+        return False
+    if mention.previous.has("to"):
+        return any(each.key.startswith("redirect") for each in mention.clause.before(mention.first))
+    return mention.verb.has("give") and mention.previous.key in ("url", "link", "location")
 
 
 def _names_a_format(mention: Mention) -> bool:
