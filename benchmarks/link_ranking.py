@@ -14,10 +14,10 @@ import tokenize
 from collections import defaultdict
 from pathlib import Path
 
+from specgate_analyzers.core.settings import Settings
 from specgate_analyzers.links.linker import link_tests
 from specgate_analyzers.links.scan import scan_tests
-from specgate_analyzers.settings import Settings
-from specgate_analyzers.sources import SourceTree, UnreadableSource
+from specgate_analyzers.python.sources import SourceTree, UnreadableSource
 from specgate_analyzers.specs.decoding import read_spec_text
 from specgate_analyzers.specs.loading import load_specs
 from specgate_analyzers.suggestions.ranking import suggest

@@ -12,16 +12,16 @@ import time
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from pytest_specgate.base.git import Repository
-from specgate_analyzers.findings import Finding
-from specgate_analyzers.integrity.change import Change, is_compared
-from specgate_analyzers.integrity.comparison import compare_sources
-from specgate_analyzers.integrity.spec_change import SpecChange
-from specgate_analyzers.integrity.weakening.disabling import Invocation
-from specgate_analyzers.integrity.weakening.suite_change import SuiteChange
-from specgate_analyzers.pytest_settings import read_collection
-from specgate_analyzers.settings import Settings
-from specgate_analyzers.sources import SourceTree
+from pytest_specgate.git.repository import Repository
+from specgate_analyzers.changes.change import Change, is_compared
+from specgate_analyzers.changes.comparison import compare_sources
+from specgate_analyzers.changes.spec_change import SpecChange
+from specgate_analyzers.changes.weakening.disabling import Invocation
+from specgate_analyzers.changes.weakening.suite_change import SuiteChange
+from specgate_analyzers.core.findings import Finding
+from specgate_analyzers.core.settings import Settings
+from specgate_analyzers.python.pytest_settings import read_collection
+from specgate_analyzers.python.sources import SourceTree
 
 
 def commits(clone: Path, start: str, count: int, edited_only: bool) -> list[str]:

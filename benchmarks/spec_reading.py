@@ -10,9 +10,9 @@ import tempfile
 import time
 from pathlib import Path
 
+from specgate_analyzers.core.settings import Settings
 from specgate_analyzers.links.linker import link_tests
-from specgate_analyzers.settings import Settings
-from specgate_analyzers.sources import SourceTree
+from specgate_analyzers.python.sources import SourceTree
 from specgate_analyzers.specs.loading import load_specs
 
 SIZES = (500, 5000)

@@ -5,7 +5,7 @@ import shutil
 from pathlib import Path
 from uuid import uuid4
 
-from specgate_analyzers.errors import InputError
+from specgate_analyzers.core.errors import InputError
 
 
 def write_atomically(path: Path, content: bytes) -> None:

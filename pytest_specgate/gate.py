@@ -9,25 +9,26 @@ from typing import TYPE_CHECKING
 import pytest
 
 from pytest_specgate import __version__
-from pytest_specgate.base.checkout import open_base
-from pytest_specgate.options import repeating_command
+from pytest_specgate.git.checkout import open_base
+from pytest_specgate.options import repeating_command, report_files
 from pytest_specgate.sensor.stage import Sensor
-from specgate_analyzers.assertions.model import TestChecks
-from specgate_analyzers.errors import InputError
-from specgate_analyzers.findings import Blocker
-from specgate_analyzers.integrity.baseline import read_baseline
-from specgate_analyzers.integrity.code_claims import inspect_code
+from specgate_analyzers.changes.model import Comparison
+from specgate_analyzers.checks.model import TestChecks
+from specgate_analyzers.core.baseline import read_baseline
+from specgate_analyzers.core.errors import InputError
+from specgate_analyzers.core.findings import Blocker, Finding
+from specgate_analyzers.core.records import TestRecord
+from specgate_analyzers.core.settings import Settings
 from specgate_analyzers.judgement.judge import judge
 from specgate_analyzers.judgement.model import Assessment
 from specgate_analyzers.links.model import Linking
 from specgate_analyzers.mutants.model import Sensing
-from specgate_analyzers.provenance import take_checksums
-from specgate_analyzers.records import TestRecord
-from specgate_analyzers.result import Measurements, Request, Result
-from specgate_analyzers.settings import Settings
-from specgate_analyzers.sources import SourceTree
+from specgate_analyzers.python.provenance import take_checksums
+from specgate_analyzers.python.sources import SourceTree
 from specgate_analyzers.specs.selection import Specs
-from specgate_analyzers.verdict import conclude
+from specgate_analyzers.verdict.code_claims import deviations, stubs_run, stubs_to_look_for
+from specgate_analyzers.verdict.conclusion import conclude
+from specgate_analyzers.verdict.result import Measurements, Request, Result
 
 if TYPE_CHECKING:
     from rich.console import Console
@@ -63,14 +64,15 @@ class Gate:
         base = open_base(tree, request.base, settings) if request.base else nullcontext()
         self.base = cleanup.enter_context(base)
         self.settings = self.base.settings if self.base else settings
-        self.baseline = read_baseline(tree)
+        self.baseline = read_baseline(tree.root)
         self.specs = Specs()
         if request.coverage:
             # Imported here, as in `link`, so that --spec-lint alone does not pay for it.
             from specgate_analyzers.specs.loading import load_specs
 
             self.specs = load_specs(tree, self.settings, request.features, request.tasks)
-        self.sensor = cleanup.enter_context(Sensor(config, tree, self.settings))
+        sensor = Sensor(config, tree, self.settings, ignored=report_files(config, tree))
+        self.sensor = cleanup.enter_context(sensor)
         spec_files = (file for feature in self.specs.features for file in feature.files)
         self.checksums = take_checksums(tree, spec_files)
 
@@ -82,17 +84,12 @@ class Gate:
         return link_tests(self.tree, self.specs, tests, self.settings)
 
     def judge(self, run: TestRun, console: "Console") -> Result:
-        tree, specs, base = self.tree, self.specs, self.base
+        tree, specs = self.tree, self.specs
         linking = self.link(run.tests)
         judged = judge(specs.features, linking, run.tests, run.checks, lint=self.request.lint)
         sensing = self._sense(run, judged, console)
-        changed = base.changed_lines if base else None
-        claims = inspect_code(
-            tree, judged.judgements, lambda: self.sensor.survey(run.tests), changed
-        )
-        comparison = None
-        if base:
-            comparison = base.compare(self.config, specs, linking, run.tests, self.sensor)
+        claims = self._inspect_code(run, judged)
+        comparison = self._compare(run, linking)
         found = specs.findings + linking.findings + judged.findings + claims
         measurements = Measurements(
             request=self.request,
@@ -111,6 +108,28 @@ class Gate:
             version=__version__,
         )
         return conclude(measurements, tree, self.baseline, date.today())
+
+    def _inspect_code(self, run: TestRun, judged: Assessment) -> tuple[Finding, ...]:
+        findings = list(deviations(self.tree))
+        # A survey costs a run of the suite, so there is none unless some function is a stub.
+        if stubs := stubs_to_look_for(self.tree, judged.judgements):
+            changed = self.base.changed_lines if self.base else {}
+            findings += stubs_run(stubs, judged.judgements, self.sensor.survey(run.tests), changed)
+        return tuple(findings)
+
+    def _compare(self, run: TestRun, linking: Linking) -> Comparison | None:
+        if self.base is None:
+            return None
+        comparison, may_lose_lines = self.base.compare(self.config, self.specs, linking, run.tests)
+        if not may_lose_lines:
+            return comparison
+        from specgate_analyzers.changes.line_coverage import UnrunLines
+
+        unrun = UnrunLines(self.base.change, linking.links, self.sensor.survey(run.tests))
+        findings = [*comparison.findings, *unrun.added()]
+        if unrun.old and (before := self.sensor.survey_of(self.base.whole_tree())):
+            findings += unrun.lost_since(before)
+        return replace(comparison, findings=tuple(findings))
 
     def _sense(self, run: TestRun, judged: Assessment, console: "Console") -> Sensing:
         tier = self.settings.sensor

@@ -9,11 +9,11 @@ from typing import Any
 import pytest
 
 from pytest_specgate.reports.destinations import Destinations
-from specgate_analyzers.errors import InputError
-from specgate_analyzers.result import Request
-from specgate_analyzers.settings import Settings
-from specgate_analyzers.settings_file import BadValue, read_setting, read_settings
-from specgate_analyzers.sources import SourceTree
+from specgate_analyzers.core.errors import InputError
+from specgate_analyzers.core.settings import Settings
+from specgate_analyzers.core.settings_file import BadValue, read_setting, read_settings
+from specgate_analyzers.python.sources import SourceTree
+from specgate_analyzers.verdict.result import Request
 
 
 def read_request(config: pytest.Config) -> Request:
@@ -61,6 +61,15 @@ def read_destinations(config: pytest.Config) -> Destinations:
         html=path(option.spec_html),
         sarif=path(option.spec_sarif),
     )
+
+
+def report_files(config: pytest.Config, tree: SourceTree) -> list[str]:
+    """The files in the project that this run was asked to write."""
+    places = read_destinations(config)
+    junit = getattr(config.option, "xmlpath", None)
+    paths = filter(None, (places.json, places.html, places.sarif, junit))
+    names = (tree.relative(config.invocation_params.dir / path) for path in paths)
+    return [name for name in names if name]
 
 
 def repeating_command(config: pytest.Config, request: Request, settings: Settings) -> str:

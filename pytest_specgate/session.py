@@ -13,10 +13,10 @@ from pytest_specgate.gate import Gate, TestRun
 from pytest_specgate.options import read_destinations, read_request, settings_with_options
 from pytest_specgate.recording.checks import CheckRecorder
 from pytest_specgate.recording.outcomes import OutcomeRecorder
-from specgate_analyzers.errors import InputError
-from specgate_analyzers.findings import Blocker
-from specgate_analyzers.sources import Collection, SourceTree
-from specgate_analyzers.verdict import exit_status
+from specgate_analyzers.core.errors import InputError
+from specgate_analyzers.core.findings import Blocker
+from specgate_analyzers.python.sources import Collection, SourceTree
+from specgate_analyzers.verdict.conclusion import exit_status
 
 _YOUNG_OBJECTS = 200_000
 

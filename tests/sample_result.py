@@ -3,18 +3,24 @@
 from dataclasses import replace
 from datetime import date
 
-from specgate_analyzers.findings import Blocker, Finding
-from specgate_analyzers.integrity.model import ClaimResult, Comparison
+from specgate_analyzers.changes.model import Comparison
+from specgate_analyzers.core.findings import Blocker, Finding
+from specgate_analyzers.core.places import Place
+from specgate_analyzers.core.records import TestRecord
+from specgate_analyzers.core.settings import Settings, Waiver
 from specgate_analyzers.judgement.model import Assessment, Evidence, Judgement
 from specgate_analyzers.links.model import Link
 from specgate_analyzers.mutants.model import Aim, Mutant, MutantResult, Sensing
-from specgate_analyzers.places import Place
-from specgate_analyzers.provenance import Checksums
-from specgate_analyzers.records import TestRecord
-from specgate_analyzers.result import FeatureResult, Measurements, Request, Result
-from specgate_analyzers.settings import Settings, Waiver
+from specgate_analyzers.promises.model import Expected, Outcome
+from specgate_analyzers.python.provenance import Checksums
 from specgate_analyzers.specs.model import Claim, Criterion, Feature
-from specgate_analyzers.specs.outcomes.model import Expected, Outcome
+from specgate_analyzers.verdict.result import (
+    ClaimResult,
+    FeatureResult,
+    Measurements,
+    Request,
+    Result,
+)
 
 SOURCE = """\
 LATE_FEE = 25

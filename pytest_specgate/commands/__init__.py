@@ -9,7 +9,7 @@ from importlib import import_module
 from typing import NoReturn
 
 from pytest_specgate import __version__
-from specgate_analyzers.errors import InputError
+from specgate_analyzers.core.errors import InputError
 
 __all__ = ["main"]
 

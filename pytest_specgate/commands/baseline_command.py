@@ -12,16 +12,11 @@ from typing import Any
 
 from pytest_specgate.commands.project import open_project
 from pytest_specgate.files import write_atomically
-from specgate_analyzers.errors import InputError
-from specgate_analyzers.integrity.baseline import (
-    BASELINE_FILE,
-    Entry,
-    format_baseline,
-    read_baseline,
-)
-from specgate_analyzers.integrity.sight import Sight
-from specgate_analyzers.records import function_id
-from specgate_analyzers.sources import SourceTree
+from specgate_analyzers.core.baseline import BASELINE_FILE, Entry, format_baseline, read_baseline
+from specgate_analyzers.core.errors import InputError
+from specgate_analyzers.core.records import function_id
+from specgate_analyzers.python.sources import SourceTree
+from specgate_analyzers.verdict.sight import Sight
 
 Json = dict[str, Any]
 
@@ -45,7 +40,7 @@ def run(arguments: argparse.Namespace) -> int:
     if arguments.report and arguments.options:
         raise InputError("--report takes the place of a run, so it takes no options for pytest")
     tree, settings = open_project()
-    old = read_baseline(tree).entries
+    old = read_baseline(tree.root).entries
     if arguments.prune and not (tree.root / BASELINE_FILE).exists():
         raise InputError("does not exist, so there is nothing to prune", BASELINE_FILE)
     report = _read(arguments.report) if arguments.report else _run_gate(arguments.options)

@@ -14,8 +14,8 @@ from pytest_specgate.reports.screen import Screen, prose
 from pytest_specgate.reports.terminal import console_for
 from pytest_specgate.reports.validation.stamp import Stamp, read_stamp
 from pytest_specgate.reports.wording import one_line, tally
-from specgate_analyzers.errors import InputError
-from specgate_analyzers.provenance import Checksums, take_checksums
+from specgate_analyzers.core.errors import InputError
+from specgate_analyzers.python.provenance import Checksums, take_checksums
 from specgate_analyzers.specs.decoding import decode_spec
 from specgate_analyzers.specs.loading import load_specs
 from specgate_analyzers.specs.model import Feature

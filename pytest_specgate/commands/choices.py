@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-from specgate_analyzers.errors import InputError, did_you_mean
+from specgate_analyzers.core.errors import InputError, did_you_mean
 from specgate_analyzers.specs.model import Criterion
 from specgate_analyzers.specs.selection import Specs
 from specgate_analyzers.suggestions.model import Candidate, Choice, Suggestion

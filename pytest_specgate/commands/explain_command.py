@@ -8,9 +8,9 @@ from rich.text import Text
 
 from pytest_specgate.reports.screen import Screen, prose
 from pytest_specgate.reports.terminal import console_for
-from specgate_analyzers.errors import InputError, did_you_mean
-from specgate_analyzers.findings import Category, Rule
-from specgate_analyzers.rules import rule_named, rule_names
+from specgate_analyzers.core.errors import InputError, did_you_mean
+from specgate_analyzers.core.findings import Category, Rule
+from specgate_analyzers.core.rules import rule_named, rule_names
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -14,9 +14,9 @@ from pytest_specgate.files import write_atomically
 from pytest_specgate.reports.screen import Screen, prose
 from pytest_specgate.reports.terminal import console_for
 from pytest_specgate.reports.wording import count, one_line, shorten, visible
-from specgate_analyzers.errors import InputError, did_you_mean
+from specgate_analyzers.core.errors import InputError, did_you_mean
 from specgate_analyzers.links.scan import StaticTest, tests_in
-from specgate_analyzers.sources import SourceTree
+from specgate_analyzers.python.sources import SourceTree
 from specgate_analyzers.suggestions.model import Candidate, Choice, Suggestion
 from specgate_analyzers.suggestions.ranking import suggest
 from specgate_analyzers.suggestions.spelling import marker_ids

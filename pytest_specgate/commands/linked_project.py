@@ -5,10 +5,10 @@ from dataclasses import replace
 from pathlib import Path
 
 from pytest_specgate.commands.project import open_project
-from specgate_analyzers.errors import InputError
+from specgate_analyzers.core.errors import InputError
 from specgate_analyzers.links.linker import link_tests
 from specgate_analyzers.links.model import Link
-from specgate_analyzers.sources import SourceTree
+from specgate_analyzers.python.sources import SourceTree
 from specgate_analyzers.specs.loading import load_specs
 from specgate_analyzers.specs.selection import Specs
 

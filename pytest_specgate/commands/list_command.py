@@ -17,13 +17,13 @@ from pytest_specgate.reports.json_report import SCHEMA, describe_criterion, desc
 from pytest_specgate.reports.screen import Screen, prose
 from pytest_specgate.reports.terminal import console_for
 from pytest_specgate.reports.wording import one_line
-from specgate_analyzers.findings import Blocker, Finding
+from specgate_analyzers.core.findings import Blocker, Finding
 from specgate_analyzers.links.linker import link_tests
 from specgate_analyzers.links.model import Link
+from specgate_analyzers.promises.model import Outcome
+from specgate_analyzers.promises.reading import read_outcome
 from specgate_analyzers.specs.loading import load_specs
 from specgate_analyzers.specs.model import Criterion, Feature
-from specgate_analyzers.specs.outcomes.model import Outcome
-from specgate_analyzers.specs.outcomes.reading import read_outcome
 
 _LINKS_SHOWN = 5
 

@@ -12,12 +12,12 @@ from pytest_specgate.commands.project import open_project
 from pytest_specgate.reports.destinations import Destinations
 from pytest_specgate.reports.publishing import publish
 from pytest_specgate.reports.terminal import console_for
-from specgate_analyzers.errors import InputError
-from specgate_analyzers.integrity.baseline import read_baseline
-from specgate_analyzers.provenance import take_checksums
-from specgate_analyzers.result import Measurements
-from specgate_analyzers.shards import deserialise, join
-from specgate_analyzers.verdict import conclude, exit_status
+from specgate_analyzers.core.baseline import read_baseline
+from specgate_analyzers.core.errors import InputError
+from specgate_analyzers.python.provenance import take_checksums
+from specgate_analyzers.verdict.conclusion import conclude, exit_status
+from specgate_analyzers.verdict.result import Measurements
+from specgate_analyzers.verdict.shards import deserialise, join
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -45,7 +45,7 @@ def run(arguments: argparse.Namespace) -> int:
             f"the shards ran on other specs, tests or code than those in {tree.root}: "
             "run `merge` in a checkout of the same commit"
         )
-    result = conclude(measured, tree, read_baseline(tree), date.today())
+    result = conclude(measured, tree, read_baseline(tree.root), date.today())
     files = (arguments.json, arguments.html, arguments.sarif)
     destinations = Destinations(not arguments.no_write, *(f and f.absolute() for f in files))
     publish(result, tree, destinations, console_for(), verbose=arguments.verbose)

@@ -2,10 +2,10 @@
 
 from pathlib import Path
 
-from specgate_analyzers.pytest_settings import CONFIG_FILES, read_collection
-from specgate_analyzers.settings import Settings
-from specgate_analyzers.settings_file import read_settings
-from specgate_analyzers.sources import SourceTree
+from specgate_analyzers.core.settings import Settings
+from specgate_analyzers.core.settings_file import read_settings
+from specgate_analyzers.python.pytest_settings import CONFIG_FILES, read_collection
+from specgate_analyzers.python.sources import SourceTree
 
 _ROOT_MARKS = (*CONFIG_FILES, "setup.py", ".git")
 

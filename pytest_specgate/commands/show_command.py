@@ -12,9 +12,9 @@ from rich.text import Text
 from pytest_specgate.commands.project import open_project
 from pytest_specgate.reports.json_report import describe_mutant
 from pytest_specgate.reports.terminal import console_for
-from pytest_specgate.sensor.cache import FOLDER, RESULTS, Cache
-from pytest_specgate.sensor.stored import load_results
-from specgate_analyzers.errors import InputError, did_you_mean
+from pytest_specgate.sensor.cache.store import FOLDER, RESULTS, Cache
+from pytest_specgate.sensor.cache.stored import load_results
+from specgate_analyzers.core.errors import InputError, did_you_mean
 
 _TESTS_SHOWN = 20
 _DIFF_STYLES = {"+": "green", "-": "red", "@": "cyan"}

@@ -21,8 +21,8 @@ from pytest_specgate.recording.snapshots import (
     plain_text,
     shape_of,
 )
-from specgate_analyzers.assertions.syntax import is_checking_name
-from specgate_analyzers.assertions.trace import Origin, RawCallee
+from specgate_analyzers.checks.syntax import is_checking_name
+from specgate_analyzers.checks.trace import Origin, RawCallee
 
 _STANDARD_FOLDER = sysconfig.get_path("stdlib")
 _MOST_WRAPPERS = 8

@@ -10,11 +10,11 @@ import pytest
 from pytest_specgate.recording import probes
 from pytest_specgate.recording.callees import Callees
 from pytest_specgate.recording.importing import ProbingFinder
-from specgate_analyzers.assertions.model import TestChecks
-from specgate_analyzers.assertions.trace import Phase, Trace
-from specgate_analyzers.records import TestRecord
-from specgate_analyzers.settings import Settings
-from specgate_analyzers.sources import SourceTree
+from specgate_analyzers.checks.model import TestChecks
+from specgate_analyzers.checks.trace import Phase, Trace
+from specgate_analyzers.core.records import TestRecord
+from specgate_analyzers.core.settings import Settings
+from specgate_analyzers.python.sources import SourceTree
 
 _PLUGIN_NAME = "specgate-checks"
 _REPORT_FIELD = "specgate_trace"
@@ -50,7 +50,7 @@ class CheckRecorder:
             self._config.pluginmanager.register(_Courier(self._traces))
 
     def examine(self, tests: Sequence[TestRecord]) -> Mapping[str, TestChecks]:
-        from specgate_analyzers.assertions.examination import Examination
+        from specgate_analyzers.checks.examination import Examination
 
         return Examination(self._tree, tests, self._trace, findings_only=self._findings_only)
 

@@ -18,8 +18,8 @@ from _pytest.assertion.rewrite import AssertionRewritingHook
 
 from pytest_specgate.recording import instrument
 from pytest_specgate.recording.callees import Callees
-from specgate_analyzers.assertions import syntax, trace
-from specgate_analyzers.sources import Collection, SourceTree
+from specgate_analyzers.checks import syntax, trace
+from specgate_analyzers.python.sources import Collection, SourceTree
 
 # Modules outside the test folders that may hold checks for the tests to call.
 _HELPER_NAME = re.compile(

@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 
 from _pytest.assertion.rewrite import AssertionRewriter
 
-from specgate_analyzers.assertions.syntax import (
+from specgate_analyzers.checks.syntax import (
     Function,
     arguments_of,
     first_line,
@@ -19,7 +19,7 @@ from specgate_analyzers.assertions.syntax import (
     passing_branch,
     statement_call,
 )
-from specgate_analyzers.assertions.trace import Located, node_key
+from specgate_analyzers.checks.trace import Located, node_key
 
 # No Python name can clash with it.
 PROBES = "@specgate"

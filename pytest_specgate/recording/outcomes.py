@@ -9,8 +9,8 @@ from typing import Any
 
 import pytest
 
-from specgate_analyzers.records import TestOutcome, TestRecord
-from specgate_analyzers.sources import SourceTree
+from specgate_analyzers.core.records import TestOutcome, TestRecord
+from specgate_analyzers.python.sources import SourceTree
 
 _WORKER_KEY = "specgate_collected"
 _WORST_FIRST: tuple[TestOutcome, ...] = (

@@ -13,14 +13,7 @@ from typing import Any, NamedTuple, TypeVar
 
 from pytest_specgate.recording.callees import Callees
 from pytest_specgate.recording.snapshots import attributes, class_attribute, shape_of, snapshot
-from specgate_analyzers.assertions.trace import (
-    IN_FUTURE,
-    IN_THREAD,
-    Phase,
-    RawCallee,
-    RawValue,
-    Stack,
-)
+from specgate_analyzers.checks.trace import IN_FUTURE, IN_THREAD, Phase, RawCallee, RawValue, Stack
 
 T = TypeVar("T")
 

@@ -21,7 +21,7 @@ from types import FunctionType, GetSetDescriptorType, MemberDescriptorType, Simp
 from typing import Any, NamedTuple
 from weakref import ref
 
-from specgate_analyzers.assertions.trace import RawValue
+from specgate_analyzers.checks.trace import RawValue
 
 DEEPEST = 6
 LONGEST_TEXT = 50_000

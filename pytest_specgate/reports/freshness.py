@@ -7,10 +7,10 @@ from datetime import date
 
 from pytest_specgate.reports.json_report import SCHEMA
 from pytest_specgate.reports.validation.stamp import DAMAGE, Stamp
-from specgate_analyzers.errors import InputError
-from specgate_analyzers.provenance import Checksums
-from specgate_analyzers.settings import Settings
-from specgate_analyzers.sources import SourceTree
+from specgate_analyzers.core.errors import InputError
+from specgate_analyzers.core.settings import Settings
+from specgate_analyzers.python.provenance import Checksums
+from specgate_analyzers.python.sources import SourceTree
 from specgate_analyzers.specs.loading import load_specs
 
 _DEPTHS = {"off": 0, "light": 1, "full": 2}

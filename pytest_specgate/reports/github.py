@@ -13,7 +13,7 @@ from pytest_specgate.reports.overview import Gap, Overview, top_gaps
 from pytest_specgate.reports.repository import path_in_repository
 from pytest_specgate.reports.validation import summary
 from pytest_specgate.reports.wording import one_line, shorten
-from specgate_analyzers.sources import SourceTree
+from specgate_analyzers.python.sources import SourceTree
 
 # GitHub shows ten annotations of a level from one step, as many as `top_gaps` gives, and drops a
 # step's whole summary when it is over 1 MiB.

@@ -6,15 +6,14 @@ from dataclasses import asdict
 from typing import Any
 
 from pytest_specgate.reports.overview import Overview
-from specgate_analyzers.findings import Finding
-from specgate_analyzers.integrity.model import ClaimResult
+from specgate_analyzers.core.findings import Finding
 from specgate_analyzers.judgement.model import Judgement
 from specgate_analyzers.links.model import Link
 from specgate_analyzers.mutants.model import MutantResult
-from specgate_analyzers.result import FeatureResult
-from specgate_analyzers.shards import serialise
+from specgate_analyzers.promises.model import Outcome
 from specgate_analyzers.specs.model import Criterion, Feature
-from specgate_analyzers.specs.outcomes.model import Outcome
+from specgate_analyzers.verdict.result import ClaimResult, FeatureResult
+from specgate_analyzers.verdict.shards import serialise
 
 SCHEMA = 1
 

@@ -8,7 +8,7 @@ import pytest
 from _pytest.junitxml import bin_xml_escape, mangle_test_address, xml_key
 
 from pytest_specgate.files import write_atomically
-from specgate_analyzers.result import Result
+from specgate_analyzers.verdict.result import Result
 
 
 def add_criteria(config: pytest.Config, result: Result) -> None:

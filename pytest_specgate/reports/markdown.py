@@ -6,7 +6,7 @@ from posixpath import relpath
 from urllib.parse import quote
 
 from pytest_specgate.reports.wording import code_parts, is_in_tree, one_line, shorten
-from specgate_analyzers.places import Place
+from specgate_analyzers.core.places import Place
 
 # An underscore inside a word, and an ampersand that starts no entity, mean nothing.
 _MARKUP = re.compile(r"[\\`*\[\]~$]|(?<![^\W_])_|_(?![^\W_])|&(?=#?\w+;)")

@@ -8,11 +8,11 @@ from textwrap import dedent
 from typing import Literal
 
 from pytest_specgate.reports.wording import VERDICT_MEANINGS, count, shorten, tally, visible
-from specgate_analyzers.findings import Blocker, Finding
+from specgate_analyzers.core.findings import Blocker, Finding
+from specgate_analyzers.core.places import Place
+from specgate_analyzers.core.settings import Waiver
 from specgate_analyzers.mutants.model import MutantResult
-from specgate_analyzers.places import Place
-from specgate_analyzers.result import FeatureResult, Result, Verdict
-from specgate_analyzers.settings import Waiver
+from specgate_analyzers.verdict.result import FeatureResult, Result, Verdict
 
 Level = Literal["error", "blocker", "warning", "accepted"]
 TOP_GAPS = 10

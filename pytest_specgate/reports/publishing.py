@@ -12,9 +12,9 @@ from pytest_specgate.files import write_atomically
 from pytest_specgate.reports import terminal
 from pytest_specgate.reports.destinations import Destinations
 from pytest_specgate.reports.overview import Overview
-from specgate_analyzers.errors import InputError
-from specgate_analyzers.result import FeatureResult, Result
-from specgate_analyzers.sources import SourceTree
+from specgate_analyzers.core.errors import InputError
+from specgate_analyzers.python.sources import SourceTree
+from specgate_analyzers.verdict.result import FeatureResult, Result
 
 
 def publish(

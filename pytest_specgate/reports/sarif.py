@@ -8,10 +8,10 @@ from urllib.parse import quote
 from pytest_specgate.reports.overview import Gap, Overview
 from pytest_specgate.reports.repository import path_in_repository
 from pytest_specgate.reports.wording import is_in_tree, one_line
-from specgate_analyzers.findings import Finding, Rule
-from specgate_analyzers.places import Place
-from specgate_analyzers.rules import rule_named
-from specgate_analyzers.sources import SourceTree
+from specgate_analyzers.core.findings import Finding, Rule
+from specgate_analyzers.core.places import Place
+from specgate_analyzers.core.rules import rule_named
+from specgate_analyzers.python.sources import SourceTree
 
 _SCHEMA = (
     "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"

@@ -23,8 +23,8 @@ from pytest_specgate.reports.overview import (
 )
 from pytest_specgate.reports.screen import Screen, prose
 from pytest_specgate.reports.wording import one_line, shorten
-from specgate_analyzers.places import Place
-from specgate_analyzers.result import FeatureResult
+from specgate_analyzers.core.places import Place
+from specgate_analyzers.verdict.result import FeatureResult
 
 if TYPE_CHECKING:
     import pytest

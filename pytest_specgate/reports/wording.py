@@ -5,13 +5,12 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from typing import get_args
 
-from specgate_analyzers.integrity.model import ClaimResult
+from specgate_analyzers.core.places import Place
 from specgate_analyzers.judgement.model import Judgement, Status
 from specgate_analyzers.mutants.model import MutantResult
-from specgate_analyzers.places import Place
-from specgate_analyzers.result import Verdict
+from specgate_analyzers.promises.model import Outcome
 from specgate_analyzers.specs.model import Criterion
-from specgate_analyzers.specs.outcomes.model import Outcome
+from specgate_analyzers.verdict.result import ClaimResult, Verdict
 
 STATUS_MEANINGS: Mapping[Status, str] = {
     "failing": "a linked test failed",

@@ -1,6 +1,6 @@
 """Why the sensor stops short."""
 
-from specgate_analyzers.findings import Blocker
+from specgate_analyzers.core.findings import Blocker
 
 
 class SensorError(Exception):

@@ -7,10 +7,10 @@ import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 
-from pytest_specgate.sensor.launching import environment_for
-from pytest_specgate.sensor.original import SCRATCH_PREFIX, Invocation, Original
-from pytest_specgate.sensor.workspace import Workspace
-from specgate_analyzers.errors import InputError
+from pytest_specgate.sensor.workers.launching import environment_for
+from pytest_specgate.sensor.workspace.copy import Workspace
+from pytest_specgate.sensor.workspace.original import SCRATCH_PREFIX, Invocation, Original
+from specgate_analyzers.core.errors import InputError
 
 _MAIN = "from pytest_specgate.sensor.inside.neutral import run_plain_pytest; run_plain_pytest()"
 

@@ -3,27 +3,27 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
-from pytest_specgate.reports.progress import Progress
-from pytest_specgate.sensor.attribution import name_tests
-from pytest_specgate.sensor.baseline import Baseline, control_baseline, shadowed_files
-from pytest_specgate.sensor.cache import Cache
-from pytest_specgate.sensor.campaign import Campaign
+from pytest_specgate.sensor.cache.inputs import Inputs
+from pytest_specgate.sensor.cache.ledger import Ledger
+from pytest_specgate.sensor.cache.store import Cache
+from pytest_specgate.sensor.campaign.attribution import name_tests
+from pytest_specgate.sensor.campaign.baseline import Baseline, control_baseline, shadowed_files
+from pytest_specgate.sensor.campaign.campaign import Campaign
+from pytest_specgate.sensor.campaign.fates import Fate
+from pytest_specgate.sensor.campaign.planning import Plan, Question, most_valuable_first
+from pytest_specgate.sensor.campaign.sites import Locator, Site
+from pytest_specgate.sensor.campaign.suite import Suite
 from pytest_specgate.sensor.errors import SensorError
-from pytest_specgate.sensor.fates import Fate
-from pytest_specgate.sensor.inputs import Inputs
-from pytest_specgate.sensor.ledger import Ledger
-from pytest_specgate.sensor.planning import Plan, Question, most_valuable_first
-from pytest_specgate.sensor.pool import Pool
-from pytest_specgate.sensor.sites import Locator, Site
-from pytest_specgate.sensor.suite import Suite
-from specgate_analyzers.findings import Blocker
+from pytest_specgate.sensor.progress import Progress
+from pytest_specgate.sensor.workers.pool import Pool
+from specgate_analyzers.core.findings import Blocker
+from specgate_analyzers.core.records import TestRecord
+from specgate_analyzers.core.settings import Settings
 from specgate_analyzers.mutants.choice import files_in_scope
 from specgate_analyzers.mutants.model import Mutant, MutantResult, Sensing, Survey
 from specgate_analyzers.mutants.patches import patch_for
-from specgate_analyzers.records import TestRecord
-from specgate_analyzers.settings import Settings
-from specgate_analyzers.shards import in_order
-from specgate_analyzers.sources import SourceTree
+from specgate_analyzers.python.sources import SourceTree
+from specgate_analyzers.verdict.shards import in_order
 
 # Under a budget, mutants are finished a wave at a time, so that running out loses little.
 _FIRST_WAVE = 25

@@ -9,30 +9,33 @@ from typing import TYPE_CHECKING, Any
 
 import pytest
 
-from pytest_specgate.options import read_destinations
-from pytest_specgate.sensor import stored
-from pytest_specgate.sensor.cache import RESULTS, Cache
+from pytest_specgate.sensor.cache import stored
+from pytest_specgate.sensor.cache.inputs import Inputs, digest, outside_digest, worth_watching
+from pytest_specgate.sensor.cache.store import RESULTS, Cache
 from pytest_specgate.sensor.errors import SensorError
-from pytest_specgate.sensor.inputs import Inputs, digest, outside_digest, worth_watching
-from pytest_specgate.sensor.original import Invocation, Original
-from specgate_analyzers.assertions.model import TestChecks
+from pytest_specgate.sensor.workspace.original import Invocation, Original
+from specgate_analyzers.checks.model import TestChecks
+from specgate_analyzers.core.records import TestRecord
+from specgate_analyzers.core.settings import Settings
 from specgate_analyzers.judgement.model import Judgement
 from specgate_analyzers.mutants.choice import files_in_scope
 from specgate_analyzers.mutants.model import Lines, Sensing, Survey, awaits_sensor
-from specgate_analyzers.records import TestRecord
-from specgate_analyzers.settings import Settings
-from specgate_analyzers.sources import SourceTree
+from specgate_analyzers.python.sources import SourceTree
 
 if TYPE_CHECKING:
     from rich.console import Console
 
-    from pytest_specgate.sensor.baseline import Baseline
-    from pytest_specgate.sensor.planning import Question
-    from pytest_specgate.sensor.pool import Pool
+    from pytest_specgate.sensor.campaign.baseline import Baseline
+    from pytest_specgate.sensor.campaign.planning import Question
+    from pytest_specgate.sensor.workers.pool import Pool
 
 
 class Sensor:
-    def __init__(self, config: pytest.Config, tree: SourceTree, settings: Settings) -> None:
+    def __init__(
+        self, config: pytest.Config, tree: SourceTree, settings: Settings, ignored: Sequence[str]
+    ) -> None:
+        """`ignored` are files that this run writes, and that no result rests on."""
+        self._ignored = ignored
         self._config, self._tree, self._settings = config, tree, settings
         files_in_scope(tree, settings, Survey())  # refuses a bad `source` before any test runs
         self._cache = Cache.of(config) if settings.cache else Cache(None)
@@ -66,8 +69,8 @@ class Sensor:
 
     def survey_of(self, root: Path) -> Survey | None:
         """The lines that another version of the project runs; None if its suite cannot run."""
-        from pytest_specgate.sensor.baseline import take_baseline
-        from pytest_specgate.sensor.pool import Pool
+        from pytest_specgate.sensor.campaign.baseline import take_baseline
+        from pytest_specgate.sensor.workers.pool import Pool
 
         original = Original(Invocation.of(self._config), root.resolve())
         key = Inputs(original, ()).everything
@@ -106,7 +109,7 @@ class Sensor:
         )
         if (kept := self._recall(RESULTS, key)) is not None:
             return Sensing(settings.sensor, stored.load_results(kept))
-        from pytest_specgate.sensor.planning import Question
+        from pytest_specgate.sensor.campaign.planning import Question
 
         try:
             sensing = self._measure(tests, Question(checks, judgements, changed, shard), console)
@@ -125,8 +128,8 @@ class Sensor:
     def _measure(
         self, tests: Sequence[TestRecord], question: "Question", console: "Console"
     ) -> Sensing:
-        from pytest_specgate.reports.progress import Progress
-        from pytest_specgate.sensor.planning import Plan
+        from pytest_specgate.sensor.campaign.planning import Plan
+        from pytest_specgate.sensor.progress import Progress
         from pytest_specgate.sensor.sensing import SensorRun
 
         tree, settings, started = self._tree, self._settings, monotonic()
@@ -140,7 +143,7 @@ class Sensor:
             return run.sense(plan, started)
 
     def _take_baseline(self, tests: Sequence[TestRecord], *, twice: bool) -> "Baseline":
-        from pytest_specgate.sensor.baseline import take_baseline
+        from pytest_specgate.sensor.campaign.baseline import take_baseline
 
         key = self._inputs.everything
         try:
@@ -169,14 +172,10 @@ class Sensor:
     def _inputs(self) -> Inputs:
         if self._original.catch_up():
             self._close_pool()  # its copies are out of date
-        places = read_destinations(self._config)
-        junit = getattr(self._config.option, "xmlpath", None)
-        paths = filter(None, (places.json, places.html, places.sarif, junit))
-        reports = (self._tree.relative(self._config.invocation_params.dir / p) for p in paths)
-        return Inputs(self._original, filter(None, reports))
+        return Inputs(self._original, self._ignored)
 
     def _pool(self) -> "Pool":
-        from pytest_specgate.sensor.pool import Pool
+        from pytest_specgate.sensor.workers.pool import Pool
 
         self._open_pool = self._open_pool or Pool(self._original, self._settings)
         return self._open_pool

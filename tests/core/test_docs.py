@@ -10,9 +10,9 @@ import pytest
 
 from harness import REPOSITORY
 from pytest_specgate.commands import COMMANDS
+from specgate_analyzers.core.settings import Settings
 from specgate_analyzers.judgement.model import Status
-from specgate_analyzers.result import Verdict
-from specgate_analyzers.settings import Settings
+from specgate_analyzers.verdict.result import Verdict
 
 PAGES = [REPOSITORY / "README.md", *sorted((REPOSITORY / "docs").glob("*.md"))]
 REFERENCE = (REPOSITORY / "docs" / "reference.md").read_text("utf-8")

@@ -4,9 +4,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from specgate_analyzers.errors import InputError
-from specgate_analyzers.settings import Settings, Waiver
-from specgate_analyzers.settings_file import BadValue, read_setting, read_settings
+from specgate_analyzers.core.errors import InputError
+from specgate_analyzers.core.settings import Settings, Waiver
+from specgate_analyzers.core.settings_file import BadValue, read_setting, read_settings
 
 WAIVER = """
 [[tool.pytest-specgate.waivers]]

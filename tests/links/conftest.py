@@ -3,9 +3,9 @@ import itertools
 import pytest
 
 from harness import Project
+from specgate_analyzers.core.settings import Settings
 from specgate_analyzers.links.linker import link_tests
-from specgate_analyzers.settings import Settings
-from specgate_analyzers.sources import Collection, SourceTree
+from specgate_analyzers.python.sources import Collection, SourceTree
 from specgate_analyzers.specs.loading import load_specs
 
 FERRY = """

@@ -6,7 +6,7 @@ import pytest
 
 from harness import Project
 from specgate_analyzers.links.scan import scan_tests
-from specgate_analyzers.sources import SourceTree
+from specgate_analyzers.python.sources import SourceTree
 
 SHAPES = {
     "tests/bases.py": "class Shared:\n    def test_shared(self): ...",

@@ -2,7 +2,7 @@
 
 import pytest
 
-from specgate_analyzers.errors import InputError
+from specgate_analyzers.core.errors import InputError
 
 LAST_TRIP = "the-captains-last-trip"
 

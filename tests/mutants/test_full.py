@@ -5,12 +5,12 @@ import types
 
 import pytest
 
-from specgate_analyzers.errors import InputError
+from specgate_analyzers.core.errors import InputError
+from specgate_analyzers.core.settings import Settings
 from specgate_analyzers.mutants import mutmut_adapter
 from specgate_analyzers.mutants.choice import files_in_scope, full_mutants
 from specgate_analyzers.mutants.model import Survey
-from specgate_analyzers.settings import Settings
-from specgate_analyzers.sources import SourceTree, UnreadableSource
+from specgate_analyzers.python.sources import SourceTree, UnreadableSource
 
 AWKWARD = '''\
 import re

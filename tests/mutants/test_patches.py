@@ -4,10 +4,10 @@ import subprocess
 
 import pytest
 
+from specgate_analyzers.core.settings import Settings
 from specgate_analyzers.mutants.choice import full_mutants
 from specgate_analyzers.mutants.patches import patch_for
-from specgate_analyzers.settings import Settings
-from specgate_analyzers.sources import SourceTree
+from specgate_analyzers.python.sources import SourceTree
 
 LONG = "a = 1\n" + "\n" * 9 + "b.go(\n  c,\n)\n" + "#\n" * 9 + "d = 2\n"
 FILES = {

@@ -5,17 +5,17 @@ from itertools import count
 
 import pytest
 
-from specgate_analyzers.findings import Blocker
+from specgate_analyzers.core.findings import Blocker
+from specgate_analyzers.core.places import Place
+from specgate_analyzers.core.settings import Settings
 from specgate_analyzers.judgement.model import Assessment, Evidence, Judgement
 from specgate_analyzers.mutants.model import Aim, Mutant, MutantResult, Sensing
-from specgate_analyzers.mutants.weighing import weigh
-from specgate_analyzers.places import Place
-from specgate_analyzers.provenance import Checksums
-from specgate_analyzers.result import Measurements, Request
-from specgate_analyzers.settings import Settings
-from specgate_analyzers.sources import SourceTree
+from specgate_analyzers.promises.model import Outcome
+from specgate_analyzers.python.provenance import Checksums
+from specgate_analyzers.python.sources import SourceTree
 from specgate_analyzers.specs.model import Criterion
-from specgate_analyzers.specs.outcomes.model import Outcome
+from specgate_analyzers.verdict.result import Measurements, Request
+from specgate_analyzers.verdict.weighing import weigh
 
 KEY = "shop:1.1"
 OPERATORS = {"outcome": "outcome-value", "trigger": "trigger-limit"}
@@ -186,7 +186,7 @@ def test_a_finding_quotes_the_line_and_names_the_mutant(weighed):
 
 def test_weighing_and_choosing_files_load_no_libcst(project):
     modules = ", ".join(
-        f"specgate_analyzers.mutants.{m}" for m in ("weighing", "choice", "patches")
+        f"specgate_analyzers.{m}" for m in ("verdict.weighing", "mutants.choice", "mutants.patches")
     )
     run = project.run(
         sys.executable, "-c", f"import sys, {modules}; print('libcst' in sys.modules)"

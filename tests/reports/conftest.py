@@ -6,8 +6,8 @@ from sample_result import SOURCE
 
 from pytest_specgate.reports.destinations import Destinations
 from pytest_specgate.reports.publishing import publish
-from specgate_analyzers.findings import Rule
-from specgate_analyzers.sources import SourceTree
+from specgate_analyzers.core.findings import Rule
+from specgate_analyzers.python.sources import SourceTree
 
 
 @pytest.fixture

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 from sample_result import sample
 
-from specgate_analyzers.findings import Finding
+from specgate_analyzers.core.findings import Finding
 
 GOLD = Path(__file__).with_name("gold")
 FORMATS = (

@@ -8,8 +8,8 @@ from sample_result import ROWS, large, sample
 
 from pytest_specgate.reports import terminal
 from pytest_specgate.reports.overview import Overview
-from specgate_analyzers.findings import Blocker
-from specgate_analyzers.records import TestRecord
+from specgate_analyzers.core.findings import Blocker
+from specgate_analyzers.core.records import TestRecord
 
 
 def errors_in(text):

@@ -6,7 +6,7 @@ import pytest
 from sample_result import large, sample
 
 from harness import Project
-from specgate_analyzers.errors import InputError
+from specgate_analyzers.core.errors import InputError
 
 FOLDER = ".specs/features/loans"
 PAGE = f"{FOLDER}/validation.md"

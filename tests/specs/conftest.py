@@ -3,8 +3,8 @@ import itertools
 import pytest
 
 from harness import Project
-from specgate_analyzers.settings import Settings
-from specgate_analyzers.sources import SourceTree
+from specgate_analyzers.core.settings import Settings
+from specgate_analyzers.python.sources import SourceTree
 from specgate_analyzers.specs.loading import load_specs
 
 

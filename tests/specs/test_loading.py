@@ -8,9 +8,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from specgate_analyzers.errors import InputError
-from specgate_analyzers.settings import Settings
-from specgate_analyzers.sources import SourceTree
+from specgate_analyzers.core.errors import InputError
+from specgate_analyzers.core.settings import Settings
+from specgate_analyzers.python.sources import SourceTree
 from specgate_analyzers.specs.ids import key_of
 from specgate_analyzers.specs.loading import load_specs
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from specgate_analyzers.errors import InputError
+from specgate_analyzers.core.errors import InputError
 
 SPEC = ".specs/features/ferry/spec.md"
 STORIES = """

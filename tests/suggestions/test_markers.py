@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from specgate_analyzers.errors import InputError
-from specgate_analyzers.sources import SourceTree
+from specgate_analyzers.core.errors import InputError
+from specgate_analyzers.python.sources import SourceTree
 from specgate_analyzers.suggestions.markers import with_markers
 
 

@@ -1,8 +1,8 @@
 import pytest
 
+from specgate_analyzers.core.settings import Settings
 from specgate_analyzers.links.linker import link_tests
-from specgate_analyzers.settings import Settings
-from specgate_analyzers.sources import SourceTree
+from specgate_analyzers.python.sources import SourceTree
 from specgate_analyzers.specs.loading import load_specs
 from specgate_analyzers.suggestions.ranking import suggest
 

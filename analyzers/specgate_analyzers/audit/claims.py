@@ -18,9 +18,9 @@ from specgate_analyzers.audit.evidence import (
 )
 from specgate_analyzers.audit.passages import Passages
 from specgate_analyzers.audit.subjects import Subjects
-from specgate_analyzers.sources import SourceTree
+from specgate_analyzers.promises.reading import read_outcome
+from specgate_analyzers.python.sources import SourceTree
 from specgate_analyzers.specs.model import Criterion, Feature
-from specgate_analyzers.specs.outcomes.reading import read_outcome
 
 # Under these headings a report cites code that it changed, or assertions yet to be written.
 _NOT_EVIDENCE = re.compile(

@@ -8,7 +8,7 @@ from typing import Literal
 from specgate_analyzers.audit.citations import Citation, Quote
 from specgate_analyzers.audit.passages import NotThere, Passage, Passages, Statement, Unclear
 from specgate_analyzers.audit.quotes import has_its_values, says
-from specgate_analyzers.specs.outcomes.model import Expected, Outcome
+from specgate_analyzers.promises.model import Expected, Outcome
 
 ClaimVerdict = Literal["CONTRADICTED", "UNCONFIRMED", "CONFIRMED"]
 Doubt = tuple[ClaimVerdict, str]

@@ -3,7 +3,7 @@
 import ast
 from typing import Literal
 
-from specgate_analyzers.assertions.syntax import is_checking_name, last_name, statement_call
+from specgate_analyzers.checks.syntax import is_checking_name, last_name, statement_call
 
 # "void" cannot fail. "count" and "type" are right where the spec asks for no more.
 Strength = Literal["void", "weak", "count", "type", "sound"]

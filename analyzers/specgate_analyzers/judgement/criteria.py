@@ -4,12 +4,11 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from specgate_analyzers.findings import Finding
+from specgate_analyzers.core.findings import Finding
+from specgate_analyzers.core.records import TestRecord, function_id
 from specgate_analyzers.judgement.model import Judgement, Status
 from specgate_analyzers.judgement.proof import Proof, Prover
-from specgate_analyzers.links.model import Link
-from specgate_analyzers.records import TestRecord, function_id
-from specgate_analyzers.rules import (
+from specgate_analyzers.judgement.rules import (
     criterion_failing,
     criterion_shallow,
     criterion_uncovered,
@@ -18,9 +17,10 @@ from specgate_analyzers.rules import (
     private_evidence,
     spec_imprecise,
 )
+from specgate_analyzers.links.model import Link
+from specgate_analyzers.promises.model import Outcome
+from specgate_analyzers.promises.reading import read_outcome
 from specgate_analyzers.specs.model import Criterion
-from specgate_analyzers.specs.outcomes.model import Outcome
-from specgate_analyzers.specs.outcomes.reading import read_outcome
 
 
 @dataclass(frozen=True)

@@ -2,16 +2,16 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 
-from specgate_analyzers.findings import Blocker, Finding
+from specgate_analyzers.core.findings import Blocker, Finding
+from specgate_analyzers.core.records import TestRecord, function_id
 from specgate_analyzers.judgement.criteria import Ruling, rule_on
 from specgate_analyzers.judgement.matching import proving
 from specgate_analyzers.judgement.model import Assessment
 from specgate_analyzers.judgement.proof import Prover
+from specgate_analyzers.judgement.rules import outcome_unasserted, shared_evidence
 from specgate_analyzers.links.model import Link
-from specgate_analyzers.records import TestRecord, function_id
-from specgate_analyzers.rules import outcome_unasserted, shared_evidence
+from specgate_analyzers.promises.reading import error_code_of
 from specgate_analyzers.specs.model import Feature
-from specgate_analyzers.specs.outcomes.reading import error_code_of
 
 _TESTS_NAMED = 3
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from specgate_analyzers.judgement.pins import Pin, words_of
-from specgate_analyzers.specs.outcomes.model import Expected, Outcome
+from specgate_analyzers.promises.model import Expected, Outcome
 
 _BY_VALUE = ("equals", "contains", "starts", "ends", "matches", "one-of")
 

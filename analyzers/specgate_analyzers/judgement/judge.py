@@ -4,11 +4,11 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from specgate_analyzers.assertions.model import TestChecks
-from specgate_analyzers.findings import Finding
+from specgate_analyzers.checks.model import TestChecks
+from specgate_analyzers.core.findings import Finding
+from specgate_analyzers.core.records import TestRecord
 from specgate_analyzers.judgement.model import Assessment
 from specgate_analyzers.links.model import Link, Linking
-from specgate_analyzers.records import TestRecord
 from specgate_analyzers.specs.model import Feature
 
 

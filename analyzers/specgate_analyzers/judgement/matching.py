@@ -5,12 +5,12 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
-from specgate_analyzers.assertions.model import Value
+from specgate_analyzers.checks.model import Value
 from specgate_analyzers.judgement import texts
 from specgate_analyzers.judgement.fields import field_pins
 from specgate_analyzers.judgement.pins import Pin, words_of
-from specgate_analyzers.specs.outcomes.figures import SECONDS
-from specgate_analyzers.specs.outcomes.model import Expected, Outcome, Scalar
+from specgate_analyzers.promises.figures import SECONDS
+from specgate_analyzers.promises.model import Expected, Outcome, Scalar
 
 MOST_OF_A_TEXT = 0.5
 _BOUNDS = {"at-least": ("at-least", "above"), "at-most": ("at-most", "below")}

@@ -3,11 +3,11 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from specgate_analyzers.findings import Blocker, Finding
+from specgate_analyzers.core.findings import Blocker, Finding
+from specgate_analyzers.core.places import Place
 from specgate_analyzers.links.model import Link
-from specgate_analyzers.places import Place
+from specgate_analyzers.promises.model import Outcome
 from specgate_analyzers.specs.model import Criterion
-from specgate_analyzers.specs.outcomes.model import Outcome
 
 # In order: the first that applies is the criterion's.
 Status = Literal[

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
-from specgate_analyzers.assertions.model import Check, Fact, Relation, TestChecks, Value
+from specgate_analyzers.checks.model import Check, Fact, TestChecks, Value
+from specgate_analyzers.python.relations import Relation
 
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[^\W_0-9][^\W_0-9A-Z]*|[0-9]+")
 _CODE_NAMES = frozenset(

@@ -4,15 +4,15 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 
-from specgate_analyzers.assertions.model import TestChecks
+from specgate_analyzers.checks.model import TestChecks
+from specgate_analyzers.core.records import function_id
 from specgate_analyzers.judgement.matching import denies, proving
 from specgate_analyzers.judgement.model import Evidence
 from specgate_analyzers.judgement.pins import Pin, pins_of
 from specgate_analyzers.judgement.shortfalls import Shortfall, shortfall
 from specgate_analyzers.judgement.state import callee_of, state_pins
-from specgate_analyzers.records import function_id
-from specgate_analyzers.specs.outcomes.model import Expected, Outcome
-from specgate_analyzers.specs.outcomes.prose import is_success_code
+from specgate_analyzers.promises.model import Expected, Outcome
+from specgate_analyzers.promises.prose import is_success_code
 
 
 @dataclass(frozen=True)

@@ -4,11 +4,11 @@ import json
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from specgate_analyzers.assertions.model import Value
+from specgate_analyzers.checks.model import Value
 from specgate_analyzers.judgement import texts
 from specgate_analyzers.judgement.matching import asserts, nouns_of
 from specgate_analyzers.judgement.pins import Pin
-from specgate_analyzers.specs.outcomes.model import Expected
+from specgate_analyzers.promises.model import Expected
 
 _CODES = {"status": range(100, 600), "exit": range(256)}
 _MESSAGES = "message msg detail error reason"

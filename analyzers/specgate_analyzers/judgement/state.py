@@ -5,8 +5,8 @@ import re
 from collections.abc import Sequence, Set
 from functools import lru_cache
 
+from specgate_analyzers.core.places import Place
 from specgate_analyzers.judgement.pins import Pin, words_of
-from specgate_analyzers.places import Place
 
 _COMPLAINTS = "stderr err error message msg detail reason caplog"
 _VERDICTS = "ok success succeeded accepted valid"

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator, Sequence
 
 from specgate_analyzers.judgement.pins import Pin
-from specgate_analyzers.specs.outcomes.model import Expected
-from specgate_analyzers.specs.outcomes.templates import fixed_parts
+from specgate_analyzers.promises.model import Expected
+from specgate_analyzers.promises.templates import fixed_parts
 
 _IGNORES_CASE = re.compile(r"\.(?:lower|upper|casefold)\(\)")
 _PATTERN_PIECE = re.compile(

@@ -7,10 +7,10 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from itertools import chain
 
+from specgate_analyzers.core.places import Place
 from specgate_analyzers.links.catalog import title_key
 from specgate_analyzers.links.scan import StaticTest, body_of, tests_in
-from specgate_analyzers.places import Place
-from specgate_analyzers.sources import SourceTree
+from specgate_analyzers.python.sources import SourceTree
 from specgate_analyzers.specs.gherkin_text import bare_title
 from specgate_analyzers.specs.model import Criterion, Feature
 

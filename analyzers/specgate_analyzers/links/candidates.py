@@ -7,9 +7,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 
+from specgate_analyzers.core.records import TestRecord
 from specgate_analyzers.links.scan import Function, StaticTest, body_of, first_line, tests_in
-from specgate_analyzers.records import TestRecord
-from specgate_analyzers.sources import SourceTree
+from specgate_analyzers.python.sources import SourceTree
 
 
 @dataclass(frozen=True)

@@ -5,27 +5,27 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from typing import get_args
 
-from specgate_analyzers.findings import Finding
+from specgate_analyzers.core.findings import Finding
+from specgate_analyzers.core.places import Place
+from specgate_analyzers.core.records import TestRecord
+from specgate_analyzers.core.settings import LinkSource, Settings
 from specgate_analyzers.links.bdd import Scenarios
 from specgate_analyzers.links.candidates import Candidate, Run
 from specgate_analyzers.links.catalog import Catalog, Target
 from specgate_analyzers.links.markers import Marker
-from specgate_analyzers.links.model import Link, Linking, LinkSource
+from specgate_analyzers.links.model import Link, Linking
 from specgate_analyzers.links.named import NamedTests
 from specgate_analyzers.links.notes import Note
 from specgate_analyzers.links.pointers import Pointer, Pointers
 from specgate_analyzers.links.reach import Reach
+from specgate_analyzers.links.rules.ambiguous_link import ambiguous_links
+from specgate_analyzers.links.rules.named_test_missing import named_test_missing
+from specgate_analyzers.links.rules.never_collected import module_uncollected, not_a_test
+from specgate_analyzers.links.rules.unknown_criterion import unknown_criterion
+from specgate_analyzers.links.rules.unlinked_test import unlinked_test
 from specgate_analyzers.links.scan import modules_named_as_tests
 from specgate_analyzers.links.strays import marked_non_tests
-from specgate_analyzers.places import Place
-from specgate_analyzers.records import TestRecord
-from specgate_analyzers.rules.ambiguous_link import ambiguous_links
-from specgate_analyzers.rules.named_test_missing import named_test_missing
-from specgate_analyzers.rules.never_collected import module_uncollected, not_a_test
-from specgate_analyzers.rules.unknown_criterion import unknown_criterion
-from specgate_analyzers.rules.unlinked_test import unlinked_test
-from specgate_analyzers.settings import Settings
-from specgate_analyzers.sources import SourceTree
+from specgate_analyzers.python.sources import SourceTree
 from specgate_analyzers.specs.model import Criterion
 from specgate_analyzers.specs.selection import Specs
 

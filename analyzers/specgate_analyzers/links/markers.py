@@ -4,9 +4,9 @@ import ast
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
+from specgate_analyzers.core.places import Place
 from specgate_analyzers.links.scan import StaticTest, body_of
-from specgate_analyzers.places import Place
-from specgate_analyzers.sources import SourceTree
+from specgate_analyzers.python.sources import SourceTree
 
 
 @dataclass(frozen=True)

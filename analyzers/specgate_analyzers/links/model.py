@@ -1,12 +1,10 @@
 """Claims that a test proves a criterion."""
 
 from dataclasses import dataclass
-from typing import Literal
 
-from specgate_analyzers.findings import Finding
-from specgate_analyzers.places import Place
-
-LinkSource = Literal["marker", "name", "docstring", "comment", "title", "spec", "bdd", "module"]
+from specgate_analyzers.core.findings import Finding
+from specgate_analyzers.core.places import Place
+from specgate_analyzers.core.settings import LinkSource
 
 
 @dataclass(frozen=True)

@@ -8,10 +8,10 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 
-from specgate_analyzers.links.model import LinkSource
+from specgate_analyzers.core.places import Place
+from specgate_analyzers.core.settings import LinkSource
 from specgate_analyzers.links.scan import Definition, first_line
-from specgate_analyzers.places import Place
-from specgate_analyzers.sources import SourceTree, UnreadableSource
+from specgate_analyzers.python.sources import SourceTree, UnreadableSource
 
 _MAY_LINK = re.compile(r"#[^\n#]{0,300}?(?:\d|R:|[Ss]c[eé]nario|[Cc]en[aá]rio|Szenario)")
 _FOR_TOOLS = re.compile(r"#\s*(?:noqa|type:|pylint|pragma|pyright|fmt:|ruff:|nosec|flake8)[^#]*")

@@ -5,14 +5,14 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
+from specgate_analyzers.core.places import Place
+from specgate_analyzers.core.settings import LinkSource
 from specgate_analyzers.links.catalog import Catalog, Context, Target
 from specgate_analyzers.links.markers import Marker, MarkerReader
-from specgate_analyzers.links.model import LinkSource
 from specgate_analyzers.links.notes import Note, NoteReader, docstring
 from specgate_analyzers.links.references import in_name, in_prose
 from specgate_analyzers.links.scan import Definition, StaticTest, body_of
-from specgate_analyzers.places import Place
-from specgate_analyzers.sources import SourceTree
+from specgate_analyzers.python.sources import SourceTree
 from specgate_analyzers.specs.ids import words_of
 from specgate_analyzers.specs.names import STORY_NUMBER
 from specgate_analyzers.specs.vocabulary import SCENARIO

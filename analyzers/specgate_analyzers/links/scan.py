@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from fnmatch import fnmatch
 
 from specgate_analyzers.links.reach import Reach
-from specgate_analyzers.sources import SourceTree, UnreadableSource
+from specgate_analyzers.python.sources import SourceTree, UnreadableSource
 
 Function = ast.FunctionDef | ast.AsyncFunctionDef
 Definition = Function | ast.ClassDef

@@ -3,11 +3,11 @@
 import ast
 from collections.abc import Iterator, Sequence
 
+from specgate_analyzers.core.places import Place
 from specgate_analyzers.links.markers import MarkerReader
 from specgate_analyzers.links.reach import Reach
 from specgate_analyzers.links.scan import Function, StaticTest, body_of, definitions, tests_in
-from specgate_analyzers.places import Place
-from specgate_analyzers.sources import SourceTree
+from specgate_analyzers.python.sources import SourceTree
 
 
 def marked_non_tests(

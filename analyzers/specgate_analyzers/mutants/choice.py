@@ -3,12 +3,12 @@
 from collections.abc import Iterable, Mapping, Sequence
 from fnmatch import fnmatchcase
 
-from specgate_analyzers.assertions.model import TestChecks
-from specgate_analyzers.errors import InputError, did_you_mean
+from specgate_analyzers.checks.model import TestChecks
+from specgate_analyzers.core.errors import InputError, did_you_mean
+from specgate_analyzers.core.settings import Settings
 from specgate_analyzers.judgement.model import Judgement
 from specgate_analyzers.mutants.model import Lines, Mutant, Survey, awaits_sensor
-from specgate_analyzers.settings import Settings
-from specgate_analyzers.sources import SourceTree
+from specgate_analyzers.python.sources import SourceTree
 
 
 def files_in_scope(tree: SourceTree, settings: Settings, survey: Survey) -> tuple[str, ...]:

@@ -1,11 +1,11 @@
 """The `full` tier: every mutant of a file."""
 
+from specgate_analyzers.core.settings import Settings
 from specgate_analyzers.mutants.model import Mutant
 from specgate_analyzers.mutants.mutmut_adapter import mutmut_edits
 from specgate_analyzers.mutants.operators import specgate_edits
 from specgate_analyzers.mutants.source_file import SourceFile
-from specgate_analyzers.settings import Settings
-from specgate_analyzers.sources import SourceTree
+from specgate_analyzers.python.sources import SourceTree
 
 _CATALOGUES = {
     "all": (specgate_edits, mutmut_edits),

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Literal
 
-from specgate_analyzers.findings import Blocker
+from specgate_analyzers.core.findings import Blocker
 from specgate_analyzers.judgement.model import Judgement
 
 Lines = Mapping[str, frozenset[int]]  # by file

@@ -8,7 +8,7 @@ from typing import Any
 
 import libcst as cst
 
-from specgate_analyzers.errors import InputError
+from specgate_analyzers.core.errors import InputError
 from specgate_analyzers.mutants.rewriting import rewritten
 from specgate_analyzers.mutants.source_file import Edit, SourceFile
 from specgate_analyzers.mutants.syntax import Located, last_name

@@ -6,7 +6,7 @@ import zlib
 from collections.abc import Iterator
 
 from specgate_analyzers.mutants.model import Mutant
-from specgate_analyzers.sources import SourceTree
+from specgate_analyzers.python.sources import SourceTree
 
 _CONTEXT_LINES = 3
 _NAME_ESCAPES = str.maketrans({'"': '\\"', "\\": "\\\\", "\t": "\\t", "\n": "\\n", "\r": "\\r"})

@@ -20,7 +20,7 @@ from specgate_analyzers.mutants.syntax import (
     parameters,
     targets,
 )
-from specgate_analyzers.sources import SourceTree, UnreadableSource
+from specgate_analyzers.python.sources import SourceTree, UnreadableSource
 
 # Python's line ends. `str.splitlines` would also split at a form feed.
 _LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")

@@ -3,8 +3,8 @@
 import codecs
 import unicodedata
 
-from specgate_analyzers.errors import InputError
-from specgate_analyzers.sources import SourceTree
+from specgate_analyzers.core.errors import InputError
+from specgate_analyzers.python.sources import SourceTree
 
 MAX_BYTES = 5 * 1024 * 1024
 # UTF-32's mark starts with UTF-16's, so it comes first.

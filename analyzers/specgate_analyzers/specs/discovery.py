@@ -7,8 +7,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
-from specgate_analyzers.errors import InputError, did_you_mean
-from specgate_analyzers.sources import SourceTree
+from specgate_analyzers.core.errors import InputError, did_you_mean
+from specgate_analyzers.python.sources import SourceTree
 from specgate_analyzers.specs.dialects import DIALECTS
 
 USUAL_PLACES = tuple(place for dialect in DIALECTS for place in dialect.places)

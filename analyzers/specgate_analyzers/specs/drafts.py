@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass, field
 
-from specgate_analyzers.places import Place
+from specgate_analyzers.core.places import Place
+from specgate_analyzers.core.settings import Kind
 from specgate_analyzers.specs.clauses import Clauses
-from specgate_analyzers.specs.model import Kind
 
 
 @dataclass(eq=False)

@@ -3,12 +3,12 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
-from specgate_analyzers.findings import Finding
-from specgate_analyzers.rules.pattern_unmatched import pattern_unmatched
-from specgate_analyzers.settings import Settings
+from specgate_analyzers.core.findings import Finding
+from specgate_analyzers.core.settings import Kind, Settings
 from specgate_analyzers.specs.marks import SECURITY
-from specgate_analyzers.specs.model import Criterion, Feature, Kind
+from specgate_analyzers.specs.model import Criterion, Feature
 from specgate_analyzers.specs.patterns import names_criterion
+from specgate_analyzers.specs.rules.pattern_unmatched import pattern_unmatched
 
 
 def grade(feature: Feature, settings: Settings) -> Feature:

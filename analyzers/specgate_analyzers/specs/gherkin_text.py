@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from specgate_analyzers.errors import InputError
+from specgate_analyzers.core.errors import InputError
 from specgate_analyzers.specs.clauses import Clauses
 from specgate_analyzers.specs.drafts import Draft, Reading, Story
 from specgate_analyzers.specs.marks import (

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 
-from specgate_analyzers.errors import InputError
+from specgate_analyzers.core.errors import InputError
 
 MAX_RANGE = 1000
 

@@ -4,11 +4,11 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 
-from specgate_analyzers.errors import InputError, did_you_mean
-from specgate_analyzers.findings import Blocker
-from specgate_analyzers.settings import Settings
-from specgate_analyzers.settings_file import read_settings
-from specgate_analyzers.sources import SourceTree
+from specgate_analyzers.core.errors import InputError, did_you_mean
+from specgate_analyzers.core.findings import Blocker
+from specgate_analyzers.core.settings import Settings
+from specgate_analyzers.core.settings_file import read_settings
+from specgate_analyzers.python.sources import SourceTree
 from specgate_analyzers.specs.discovery import (
     USUAL_PLACES,
     SpecFile,

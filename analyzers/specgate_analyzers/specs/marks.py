@@ -2,9 +2,9 @@
 
 import re
 
+from specgate_analyzers.core.settings import Kind
 from specgate_analyzers.specs import vocabulary as words
 from specgate_analyzers.specs.ids import ID, find_mentions, key_of
-from specgate_analyzers.specs.model import Kind
 
 _LEADING = re.compile(
     rf"[^\w\[(`\"'~$-]{{0,6}}(?P<open>[\[(`])?(?P<id>{ID}|R:[A-Za-z_]\w{{0,79}}"

@@ -3,9 +3,8 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from specgate_analyzers.places import Place
-
-Kind = Literal["acceptance", "edge", "requirement", "task"]
+from specgate_analyzers.core.places import Place
+from specgate_analyzers.core.settings import Kind
 
 
 @dataclass(frozen=True)

@@ -4,14 +4,9 @@ import posixpath
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
-from specgate_analyzers.findings import Finding
-from specgate_analyzers.places import Place
-from specgate_analyzers.rules.duplicate_id import duplicate_id
-from specgate_analyzers.rules.open_question import open_questions
-from specgate_analyzers.rules.requirement_unmapped import requirements_unmapped
-from specgate_analyzers.rules.spec_unread import heading_without_criteria, unclosed_block
-from specgate_analyzers.rules.unfilled_template import unfilled_template
-from specgate_analyzers.sources import SourceTree
+from specgate_analyzers.core.findings import Finding
+from specgate_analyzers.core.places import Place
+from specgate_analyzers.python.sources import SourceTree
 from specgate_analyzers.specs.decoding import read_spec_text
 from specgate_analyzers.specs.dialects import dialect_of
 from specgate_analyzers.specs.discovery import SpecFile
@@ -23,6 +18,11 @@ from specgate_analyzers.specs.marks import NEEDS_CLARIFICATION
 from specgate_analyzers.specs.model import Claim, Criterion, Feature
 from specgate_analyzers.specs.names import Names
 from specgate_analyzers.specs.numbering import number_drafts
+from specgate_analyzers.specs.rules.duplicate_id import duplicate_id
+from specgate_analyzers.specs.rules.open_question import open_questions
+from specgate_analyzers.specs.rules.requirement_unmapped import requirements_unmapped
+from specgate_analyzers.specs.rules.spec_unread import heading_without_criteria, unclosed_block
+from specgate_analyzers.specs.rules.unfilled_template import unfilled_template
 from specgate_analyzers.specs.tasks import Task, read_tasks
 from specgate_analyzers.specs.traceability import Traced, says_done, trace
 

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from specgate_analyzers.findings import Blocker, Finding
+from specgate_analyzers.core.findings import Blocker, Finding
 from specgate_analyzers.specs.model import Feature
 
 

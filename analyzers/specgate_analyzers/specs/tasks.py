@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from specgate_analyzers.places import Place
+from specgate_analyzers.core.places import Place
 from specgate_analyzers.specs.drafts import Draft
 from specgate_analyzers.specs.ids import find_mentions, fold
 from specgate_analyzers.specs.markdown.blocks import Block

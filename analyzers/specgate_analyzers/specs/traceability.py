@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
-from specgate_analyzers.places import Place
+from specgate_analyzers.core.places import Place
 from specgate_analyzers.specs.ids import find_mentions, fold, key_of
 from specgate_analyzers.specs.markdown.blocks import Block
 from specgate_analyzers.specs.markdown.outline import Document

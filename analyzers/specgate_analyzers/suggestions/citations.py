@@ -6,10 +6,10 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import PurePosixPath
 
-from specgate_analyzers.errors import InputError
+from specgate_analyzers.core.errors import InputError
+from specgate_analyzers.core.places import Place
 from specgate_analyzers.links.scan import StaticTest
-from specgate_analyzers.places import Place
-from specgate_analyzers.sources import SourceTree
+from specgate_analyzers.python.sources import SourceTree
 from specgate_analyzers.specs.decoding import read_spec_text
 from specgate_analyzers.specs.ids import find_mentions, key_of
 from specgate_analyzers.specs.model import Criterion, Feature

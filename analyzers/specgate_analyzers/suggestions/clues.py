@@ -8,7 +8,7 @@ from specgate_analyzers.links.catalog import Catalog
 from specgate_analyzers.links.model import Link
 from specgate_analyzers.links.pointers import Pointers
 from specgate_analyzers.links.scan import StaticTest
-from specgate_analyzers.sources import SourceTree
+from specgate_analyzers.python.sources import SourceTree
 from specgate_analyzers.specs.ids import key_of
 from specgate_analyzers.specs.model import Feature
 from specgate_analyzers.specs.selection import Specs

@@ -8,7 +8,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 
-from specgate_analyzers.sources import SourceTree, UnreadableSource
+from specgate_analyzers.python.sources import SourceTree, UnreadableSource
 
 _Function = ast.FunctionDef | ast.AsyncFunctionDef
 # A name with more definitions than this, such as `get`, says nothing about what is called.

@@ -8,8 +8,8 @@ import libcst as cst
 from libcst import matchers as m
 from libcst.metadata import MetadataWrapper, PositionProvider
 
-from specgate_analyzers.errors import InputError
-from specgate_analyzers.sources import SourceTree
+from specgate_analyzers.core.errors import InputError
+from specgate_analyzers.python.sources import SourceTree
 from specgate_analyzers.suggestions.spelling import string_literal
 
 _Statement = cst.SimpleStatementLine | cst.BaseCompoundStatement

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from specgate_analyzers.places import Place
+from specgate_analyzers.core.places import Place
 from specgate_analyzers.specs.model import Criterion
 
 

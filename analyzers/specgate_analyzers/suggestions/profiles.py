@@ -10,9 +10,9 @@ from dataclasses import dataclass
 from http import HTTPStatus
 from typing import Literal
 
+from specgate_analyzers.core.places import Place
 from specgate_analyzers.links.scan import StaticTest
-from specgate_analyzers.places import Place
-from specgate_analyzers.sources import SourceTree
+from specgate_analyzers.python.sources import SourceTree
 from specgate_analyzers.suggestions.code import Definition, Definitions, mentions, name_of, walk
 from specgate_analyzers.suggestions.words import terms_in
 

@@ -6,9 +6,9 @@ from heapq import nlargest
 
 from specgate_analyzers.links.model import Link
 from specgate_analyzers.links.scan import scan_tests
-from specgate_analyzers.sources import SourceTree
+from specgate_analyzers.promises.reading import read_outcome
+from specgate_analyzers.python.sources import SourceTree
 from specgate_analyzers.specs.model import Criterion
-from specgate_analyzers.specs.outcomes.reading import read_outcome
 from specgate_analyzers.specs.selection import Specs
 from specgate_analyzers.suggestions import reasons
 from specgate_analyzers.suggestions.clues import Clue, find_clues

@@ -3,9 +3,9 @@
 from collections.abc import Iterable
 from heapq import nlargest
 
-from specgate_analyzers.places import Place
+from specgate_analyzers.core.places import Place
+from specgate_analyzers.promises.model import Expected, Outcome
 from specgate_analyzers.specs.model import Criterion
-from specgate_analyzers.specs.outcomes.model import Expected, Outcome
 from specgate_analyzers.suggestions.index import Index
 from specgate_analyzers.suggestions.profiles import Assertion, Profile, Profiler
 from specgate_analyzers.suggestions.words import stems_of, terms_in, words_in

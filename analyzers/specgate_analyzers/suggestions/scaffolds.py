@@ -6,9 +6,9 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import count
 from textwrap import wrap
 
-from specgate_analyzers.errors import InputError
+from specgate_analyzers.core.errors import InputError
 from specgate_analyzers.links.scan import scan_tests
-from specgate_analyzers.sources import SourceTree
+from specgate_analyzers.python.sources import SourceTree
 from specgate_analyzers.specs.ids import words_of
 from specgate_analyzers.specs.model import Criterion
 from specgate_analyzers.suggestions.spelling import string_literal

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 from specgate_analyzers.links.model import Link
+from specgate_analyzers.promises.reading import read_outcome
 from specgate_analyzers.specs.model import Criterion
-from specgate_analyzers.specs.outcomes.reading import read_outcome
 from specgate_analyzers.specs.selection import Specs
 
 

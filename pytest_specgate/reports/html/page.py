@@ -15,7 +15,7 @@ from pytest_specgate.reports import wording
 from pytest_specgate.reports.overview import Gap, Overview
 from specgate_analyzers.judgement.model import Judgement, Status
 from specgate_analyzers.mutants.model import MutantResult
-from specgate_analyzers.sources import SourceTree, UnreadableSource
+from specgate_analyzers.python.sources import SourceTree, UnreadableSource
 
 _PACKAGE = "pytest_specgate.reports.html"
 # Each status has a sign of its own, so that none rests on colour. Worst first.

@@ -7,10 +7,10 @@ from pytest_specgate.reports import markdown as md
 from pytest_specgate.reports import wording
 from pytest_specgate.reports.overview import Gap, Overview
 from pytest_specgate.reports.wording import count
+from specgate_analyzers.core.places import Place
+from specgate_analyzers.core.records import function_id
 from specgate_analyzers.judgement.model import GAP_STATUSES, Judgement
-from specgate_analyzers.places import Place
-from specgate_analyzers.records import function_id
-from specgate_analyzers.result import FeatureResult
+from specgate_analyzers.verdict.result import FeatureResult
 
 _STATUS_MARKS = {"covered": "✅", "imprecise": "⚠️", "deferred": "💤", "not-run": "⛔"}
 _CLAIM_MARKS = {"CONFIRMED": "✅", "UNCONFIRMED": "⚠️", "CONTRADICTED": "❌"}

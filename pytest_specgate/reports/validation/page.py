@@ -11,9 +11,9 @@ from pytest_specgate.reports.validation.criteria import criteria, tests_to_crite
 from pytest_specgate.reports.validation.stamp import Stamp, stamped
 from pytest_specgate.reports.validation.summary import LEVEL_MARKS, gap_line, headline, summary
 from pytest_specgate.reports.wording import count, one_line
+from specgate_analyzers.core.places import Place
 from specgate_analyzers.mutants.model import MutantResult
-from specgate_analyzers.places import Place
-from specgate_analyzers.result import FeatureResult
+from specgate_analyzers.verdict.result import FeatureResult
 
 _SHOWN = 10
 _TASKS_SHOWN = 15

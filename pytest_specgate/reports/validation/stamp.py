@@ -7,8 +7,8 @@ from dataclasses import asdict, dataclass
 from hashlib import sha256
 from typing import Any
 
-from specgate_analyzers.errors import InputError
-from specgate_analyzers.provenance import Checksums
+from specgate_analyzers.core.errors import InputError
+from specgate_analyzers.python.provenance import Checksums
 
 FORMAT = 1
 _OPENING = "<!-- pytest-specgate report "

@@ -14,7 +14,7 @@ from pytest_specgate.reports.overview import (
     verdict_sentence,
 )
 from specgate_analyzers.judgement.model import Judgement
-from specgate_analyzers.result import FeatureResult, Verdict
+from specgate_analyzers.verdict.result import FeatureResult, Verdict
 
 LEVEL_MARKS = {"error": "❌", "blocker": "⛔", "warning": "⚠️", "accepted": "☑️"}
 VERDICT_MARKS = {

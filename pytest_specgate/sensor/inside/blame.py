@@ -7,7 +7,7 @@ from collections.abc import Iterator
 import pytest
 
 from specgate_analyzers.mutants.model import How
-from specgate_analyzers.sources import SourceTree, UnreadableSource
+from specgate_analyzers.python.sources import SourceTree, UnreadableSource
 
 
 def how_it_failed(error: BaseException, tree: SourceTree) -> How:

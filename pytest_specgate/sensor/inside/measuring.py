@@ -17,7 +17,7 @@ from pytest_specgate.sensor.inside.state import State, module_files
 from pytest_specgate.sensor.inside.warming import compiled_patterns
 from pytest_specgate.sensor.protocol import Cost, Launch, Measures
 from specgate_analyzers.mutants.model import Lines
-from specgate_analyzers.sources import Collection, SourceTree
+from specgate_analyzers.python.sources import Collection, SourceTree
 
 # Looking for state after each test must stay cheap beside the tests themselves.
 _MOST_STATE_WORK = 50_000_000

@@ -17,8 +17,8 @@ from typing import Any, Literal
 
 import pytest
 
-from pytest_specgate.sensor.listing import Listing, list_folder
-from specgate_analyzers.sources import SourceTree
+from pytest_specgate.sensor.workspace.listing import Listing, list_folder
+from specgate_analyzers.python.sources import SourceTree
 
 _MOST_OBJECTS = 50_000
 _CONSTANT = frozenset({str, bytes, int, float, bool, complex, type(None), CodeType, range})

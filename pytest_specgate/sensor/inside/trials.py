@@ -16,8 +16,8 @@ from pytest_specgate.sensor.inside.scouting import passes, scouts_for
 from pytest_specgate.sensor.inside.state import Reach, State
 from pytest_specgate.sensor.inside.swapping import Swapper
 from pytest_specgate.sensor.protocol import Failure, Launch, Outcome, Pulse, Rebuild, Swap, Trial
-from specgate_analyzers.records import function_id
-from specgate_analyzers.sources import Collection, SourceTree
+from specgate_analyzers.core.records import function_id
+from specgate_analyzers.python.sources import Collection, SourceTree
 
 _QUICK_SECONDS = 0.02
 

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
-from specgate_analyzers.assertions.model import TestChecks
+from specgate_analyzers.checks.model import TestChecks
 from specgate_analyzers.judgement.model import Judgement
 from specgate_analyzers.mutants.light.arguments import argument_attacks
 from specgate_analyzers.mutants.light.attack import Attack

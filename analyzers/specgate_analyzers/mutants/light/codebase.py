@@ -7,11 +7,11 @@ from dataclasses import dataclass
 from functools import cache, cached_property
 from typing import Generic, TypeVar
 
+from specgate_analyzers.core.records import function_id
 from specgate_analyzers.mutants.model import Lines, Survey
 from specgate_analyzers.mutants.source_file import SourceFile
 from specgate_analyzers.mutants.syntax import Assignment, Scope, last_name, targets
-from specgate_analyzers.records import function_id
-from specgate_analyzers.sources import SourceTree, UnreadableSource
+from specgate_analyzers.python.sources import SourceTree, UnreadableSource
 
 Node = TypeVar("Node", bound=ast.AST, covariant=True)
 _MOST_NAMESAKES = 12

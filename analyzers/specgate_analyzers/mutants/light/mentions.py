@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import PurePosixPath
 
+from specgate_analyzers.core.records import function_id
 from specgate_analyzers.mutants.syntax import (
     Assignment,
     Function,
@@ -15,8 +16,7 @@ from specgate_analyzers.mutants.syntax import (
     targets,
     text_of,
 )
-from specgate_analyzers.records import function_id
-from specgate_analyzers.sources import SourceTree, UnreadableSource
+from specgate_analyzers.python.sources import SourceTree, UnreadableSource
 
 _SHARED_SETUP = ("setUpClass", "setUpTestData", "setUpModule", "setup_class", "setup_module")
 

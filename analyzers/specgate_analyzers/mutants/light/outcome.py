@@ -22,7 +22,7 @@ from specgate_analyzers.mutants.syntax import (
     targets,
     text_of,
 )
-from specgate_analyzers.specs.outcomes.model import Expected
+from specgate_analyzers.promises.model import Expected
 
 _COMMAND = re.compile(r"(?i)exit|main|cmd|command|cli|run|handle")
 _EVERYDAY_NUMBERS = frozenset({*range(-1, 13), 15, 16, 20, 24, 25, 30, 32, 50, 60, 64, 100, 1000})

@@ -6,13 +6,13 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
 
-from specgate_analyzers.assertions.model import Fact, TestChecks
+from specgate_analyzers.checks.model import Fact, TestChecks
+from specgate_analyzers.core.records import function_id
 from specgate_analyzers.judgement.model import Judgement
 from specgate_analyzers.mutants.light.codebase import Codebase, Site, position
 from specgate_analyzers.mutants.light.mentions import Mentions
 from specgate_analyzers.mutants.light.words import Wording, Words, words
 from specgate_analyzers.mutants.syntax import Function, header, is_constructor, last_name
-from specgate_analyzers.records import function_id
 
 Statement = Site[ast.stmt]
 _CACHING = re.compile(r"(?i)cache|memo")

@@ -7,7 +7,7 @@ from http import HTTPStatus
 
 from specgate_analyzers.mutants.source_file import Edit, SourceFile
 from specgate_analyzers.mutants.syntax import is_none, last_name, number_of, text_of
-from specgate_analyzers.specs.outcomes.model import Expected
+from specgate_analyzers.promises.model import Expected
 
 WRONG_TEXT = '"XX"'
 _HOLE = "\0"

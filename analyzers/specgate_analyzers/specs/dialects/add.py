@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
-from specgate_analyzers.places import Place
+from specgate_analyzers.core.places import Place
 from specgate_analyzers.specs.dialects.dialect import Dialect
 from specgate_analyzers.specs.drafts import Draft, Reading
 from specgate_analyzers.specs.markdown.blocks import Block

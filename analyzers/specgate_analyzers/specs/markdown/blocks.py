@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from functools import cache
 from typing import TYPE_CHECKING, Literal
 
-from specgate_analyzers.errors import InputError
+from specgate_analyzers.core.errors import InputError
 from specgate_analyzers.specs.ids import ID
 from specgate_analyzers.specs.markdown.inline import plain_text
 from specgate_analyzers.specs.vocabulary import BINDING, SCENARIO_TITLE, STEP, STORY

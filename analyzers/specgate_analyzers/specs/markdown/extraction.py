@@ -4,7 +4,8 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
-from specgate_analyzers.places import Place
+from specgate_analyzers.core.places import Place
+from specgate_analyzers.core.settings import Kind
 from specgate_analyzers.specs.drafts import Draft, Reading, Story
 from specgate_analyzers.specs.markdown.blocks import Block
 from specgate_analyzers.specs.markdown.fences import GHERKIN, scenarios_in
@@ -21,7 +22,6 @@ from specgate_analyzers.specs.markdown.sightings import Sighting, demote_doubtfu
 from specgate_analyzers.specs.markdown.statements import draft_of
 from specgate_analyzers.specs.markdown.tables import table_drafts
 from specgate_analyzers.specs.marks import kind_of, leading_id, says_deferred, unstrike
-from specgate_analyzers.specs.model import Kind
 from specgate_analyzers.specs.vocabulary import BINDING, SCENARIO_TITLE, STORY, Role, role_of
 
 _KINDS: dict[Role | None, Kind] = {

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 
-from specgate_analyzers.errors import InputError
+from specgate_analyzers.core.errors import InputError
 from specgate_analyzers.specs.drafts import Draft
 from specgate_analyzers.specs.gherkin_text import read_gherkin
 from specgate_analyzers.specs.markdown.blocks import Block, text_blocks

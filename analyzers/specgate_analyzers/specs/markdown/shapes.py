@@ -2,13 +2,13 @@
 
 import re
 
+from specgate_analyzers.core.settings import Kind
 from specgate_analyzers.specs.clauses import split_clauses
 from specgate_analyzers.specs.markdown.blocks import Block
 from specgate_analyzers.specs.markdown.fences import scenarios_in
 from specgate_analyzers.specs.markdown.outline import is_bold_title
 from specgate_analyzers.specs.markdown.runs import Run, runs_of
 from specgate_analyzers.specs.marks import kind_of, leading_id
-from specgate_analyzers.specs.model import Kind
 from specgate_analyzers.specs.vocabulary import MODAL, SCENARIO_TITLE, role_of, step_of
 
 _MODAL = re.compile(rf"(?i)\b(?:{MODAL})\b")

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 
+from specgate_analyzers.core.settings import Kind
 from specgate_analyzers.specs.clauses import Clauses, split_clauses
 from specgate_analyzers.specs.drafts import Draft
 from specgate_analyzers.specs.ids import find_mentions
@@ -17,7 +18,6 @@ from specgate_analyzers.specs.marks import (
     says_deferred,
     unstrike,
 )
-from specgate_analyzers.specs.model import Kind
 from specgate_analyzers.specs.named_tests import cited_tests, tests_named_in
 from specgate_analyzers.specs.vocabulary import SCENARIO_TITLE, step_of
 

@@ -4,13 +4,13 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
+from specgate_analyzers.core.settings import Kind
 from specgate_analyzers.specs.clauses import Clauses, split_clauses
 from specgate_analyzers.specs.drafts import Draft
 from specgate_analyzers.specs.ids import ID, fold
 from specgate_analyzers.specs.markdown.blocks import Block
 from specgate_analyzers.specs.markdown.statements import draft_of
 from specgate_analyzers.specs.marks import is_placeholder, kind_of, says_deferred
-from specgate_analyzers.specs.model import Kind
 from specgate_analyzers.specs.named_tests import tests_named_in
 from specgate_analyzers.specs.vocabulary import step_of
 

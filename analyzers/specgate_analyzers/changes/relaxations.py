@@ -1,0 +1,185 @@
+"""The ways in which a change makes the gate easier to pass."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from contextlib import suppress
+from difflib import get_close_matches
+
+from specgate_analyzers.changes.change import Change
+from specgate_analyzers.changes.quoting import at_base, content, settings_line
+from specgate_analyzers.changes.rules.gate_relaxed import gate_relaxed
+from specgate_analyzers.changes.spec_change import SpecChange, wording
+from specgate_analyzers.changes.strictness import LEVELS
+from specgate_analyzers.core.baseline import BASELINE_FILE, Baseline, read_baseline
+from specgate_analyzers.core.errors import InputError
+from specgate_analyzers.core.findings import Finding
+from specgate_analyzers.core.places import Place
+from specgate_analyzers.core.settings import Settings
+from specgate_analyzers.promises.reading import read_outcome
+from specgate_analyzers.specs.model import Criterion
+from specgate_analyzers.suite.selection import Selection, is_under
+
+_PRAGMA = re.compile(rb"(?i)#[^\n'\"`]*\bpragma:?[^\n'\"`]*\bno (?:mutate|cover)\b")
+_TIERS = ("off", "light", "full")
+_HOLDS = "; the base's setting holds for this run"
+
+
+def find_relaxations(change: Change, specs: SpecChange) -> Iterator[Finding]:
+    if specs.base_problem:
+        what = f"starts from settings that cannot be read or kept: {specs.base_problem}"
+        yield gate_relaxed(what, settings_line(change.after, "specgate"))
+    if specs.touched:
+        for word, what in _settings(specs.settings_before, specs.settings_after):
+            was = settings_line(change.before, word)
+            before = (at_base(was),) if was.line else ()
+            yield gate_relaxed(what, settings_line(change.after, word), before)
+        yield from _criteria(specs)
+    yield from _pragmas(change)
+    yield from _baseline(change)
+    yield from _options(Selection(change.before), Selection(change.after))
+
+
+def _settings(old: Settings, new: Settings) -> Iterator[tuple[str, str]]:
+    """Each relaxation, with the word by which its line is found."""
+    for waiver in new.waivers:
+        earlier = [w for w in old.waivers if w.target == waiver.target]
+        if all(each.expires < waiver.expires for each in earlier):
+            how = "extends the" if earlier else "adds a"
+            what = f"{how} waiver for {waiver.target} until {waiver.expires}"
+            yield waiver.ticket, f"{what} ({waiver.ticket}, {waiver.owner}: {waiver.reason})"
+    for rule in sorted({*old.severity, *new.severity}):
+        was, now = old.severity.get(rule), new.severity.get(rule)
+        if LEVELS.index(now) < LEVELS.index(was):
+            yield (
+                rule,
+                f"lowers {rule} from {was or 'its default'} to {now or 'its default'}{_HOLDS}",
+            )
+    for name in ("security", "critical"):
+        for pattern in sorted(set(getattr(old, name)) - set(getattr(new, name))):
+            yield name, f"takes {pattern!r} out of `{name}`{_HOLDS}"
+    for name in ("deferred", "exclude", "assertion_helpers"):
+        for entry in sorted(set(getattr(new, name)) - set(getattr(old, name))):
+            yield name, f"adds {entry!r} to `{name}`"
+    for name in ("paths", "source"):
+        if _narrows(getattr(old, name), getattr(new, name)):
+            yield name, f"narrows `{name}` to {', '.join(getattr(new, name))}"
+    yield from _demands(old, new)
+
+
+def _demands(old: Settings, new: Settings) -> Iterator[tuple[str, str]]:
+    usual = ("acceptance", "edge")
+    if dropped := sorted(set(old.require or usual) - set(new.require or usual)):
+        yield "require", f"no longer requires criteria of the kind {', '.join(dropped)}"
+    if _TIERS.index(new.sensor) < _TIERS.index(old.sensor):
+        yield "sensor", f"lowers the sensor from {old.sensor} to {new.sensor}"
+    if new.operators not in ("all", old.operators):
+        yield "operators", f"narrows `operators` to {new.operators}"
+    if new.min_score is not None and new.min_score < (
+        100 if old.min_score is None else old.min_score
+    ):
+        yield "min_score", f"lowers `min_score` to {new.min_score:g}"
+    if more := sorted(set(new.links) - set(old.links)):
+        yield "links", f"adds {', '.join(more)} to `links`"
+    if old.strict and not new.strict:
+        yield "strict", "turns `strict` off"
+
+
+def _narrows(old: tuple[str, ...], new: tuple[str, ...]) -> bool:
+    return bool(new) and not all(any(is_under(was, now) for now in new) for was in old or ["."])
+
+
+def _criteria(specs: SpecChange) -> Iterator[Finding]:
+    features = {feature.name: feature for feature in specs.after}
+    gone: dict[str, list[Criterion]] = defaultdict(list)
+    for old, new in specs.successors.items():
+        if old.deferred or not old.gates:
+            continue
+        if new is None:
+            gone[old.feature].append(old)
+        elif what := _softening(old, new, specs):
+            yield gate_relaxed(f"{what} {new.key}", new.place, (at_base(old.place),), new.feature)
+    for name, olds in gone.items():
+        if name not in features:
+            what = f"removes the feature {name}, or takes it out of the gate"
+            before = tuple(at_base(old.place) for old in olds[:3])
+            yield gate_relaxed(what, Place(olds[0].file, 0), before)
+        for old in olds if name in features else ():
+            what = f"removes the {'security ' * old.security}criterion {old.key}"
+            yield gate_relaxed(what, Place(features[name].spec, 0), (at_base(old.place),), name)
+
+
+def _softening(old: Criterion, new: Criterion, specs: SpecChange) -> str:
+    before, after = specs.settings_before, specs.settings_after
+    # What a setting did is reported at the setting.
+    if new.deferred:
+        return "defers" * (before.deferred == after.deferred)
+    if not new.gates:
+        return "no longer requires" * (before.require == after.require)
+    if old.security and not new.security and before.security == after.security:
+        return "takes the security mark, which still holds for this run, off"
+    if (
+        old.critical
+        and not new.critical
+        and (before.critical, before.security) == (after.critical, after.security)
+    ):
+        return "lowers the priority, which still holds for this run, of"
+    return "blurs" * (wording(old) != wording(new) and _is_blurred(old, new))
+
+
+def _is_blurred(old: Criterion, new: Criterion) -> bool:
+    was, now = read_outcome(old), read_outcome(new)
+    exact = [[v for v in each.values if v.certain and not v.bound] for each in (was, now)]
+    more_choice = sum(len(v.options) - 1 for v in exact[1] if v.unit != "time") > sum(
+        len(v.options) - 1 for v in exact[0] if v.unit != "time"
+    )
+    lost = len(exact[1]) < len(exact[0]) or len(new.examples) < len(old.examples)
+    return lost or more_choice or now.vague > was.vague or now.unchanged < was.unchanged
+
+
+def _pragmas(change: Change) -> Iterator[Finding]:
+    """Those that only moved, or whose line was edited, are no news."""
+    files = sorted(file for file in change.files if file.endswith(".py"))
+    known: Counter[bytes] = Counter()
+    found = []
+    for file in (each for each in files if not change.after.is_test_code(each)):
+        known.update(line for _, line in _pragma_lines(content(change.before, file)))
+        found += [(file, *each) for each in _pragma_lines(content(change.after, file))]
+    surplus = len(found) - known.total()
+    for file, number, line in sorted(found, key=lambda f: f[1] in change.lines.get(f[0], ())):
+        if known[line] > 0:
+            known[line] -= 1
+        elif surplus > 0 or not get_close_matches(line, list(+known), n=1):
+            text = line.decode("utf-8", "replace")
+            yield gate_relaxed("hides code behind a pragma", Place(file, number, text), detail=text)
+
+
+def _pragma_lines(source: bytes) -> list[tuple[int, bytes]]:
+    lines = enumerate(source.splitlines(), 1) if b"pragma" in source else ()
+    return [(number, line.strip()) for number, line in lines if _PRAGMA.search(line)]
+
+
+def _baseline(change: Change) -> Iterator[Finding]:
+    if BASELINE_FILE not in change.files:
+        return
+    before = Baseline()
+    with suppress(InputError):
+        before = read_baseline(change.before.root)
+    added = [
+        f"{entry.rule} of {entry.subject}"
+        for key, entry in read_baseline(change.after.root).entries.items()
+        if key not in before.entries or before.entries[key].count < entry.count
+    ]
+    if added:
+        more = f" and {len(added) - 3} more" * (len(added) > 3)
+        what = f"adds to the baseline: {', '.join(sorted(added)[:3])}{more}"
+        yield gate_relaxed(what, Place(BASELINE_FILE, 0))
+
+
+def _options(old: Selection, new: Selection) -> Iterator[Finding]:
+    was, now = ({w for w in each.addopts if w.startswith("--spec-")} for each in (old, new))
+    dropped = was & {"--spec-coverage", "--spec-lint", "--spec-strict"} - now
+    narrowing = re.compile(r"--spec-(feature|path|task|source|shard|operators|sensor(?!=full))")
+    for word in sorted(dropped | set(filter(narrowing.match, now - was))):
+        what = f"takes {word} out of `addopts`" if word in was else f"adds {word} to `addopts`"
+        yield gate_relaxed(what, Place(new.file or old.file, 0))

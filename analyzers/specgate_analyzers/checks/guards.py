@@ -1,0 +1,206 @@
+"""Whether a failure at some point in the code would reach pytest."""
+
+import ast
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Literal
+
+from specgate_analyzers.checks.outline import Outline, walk
+from specgate_analyzers.checks.syntax import Function, is_check, is_failure, last_name, stops
+from specgate_analyzers.checks.terms import Frame, Scene
+from specgate_analyzers.checks.trace import IN_FUTURE, IN_THREAD, Stack
+
+# "outcome" is what `pytest.fail` and `pytest.raises` throw; "error" is any error of the project's.
+Failure = Literal["assertion", "outcome", "error"]
+Step = tuple[Frame, ast.AST]
+
+TRY = (ast.Try, getattr(ast, "TryStar", ast.Try))
+_CAUGHT_AS: dict[Failure, frozenset[str]] = {
+    "assertion": frozenset({"AssertionError", "failureException", "Exception", "BaseException"}),
+    "outcome": frozenset({"Failed", "BaseException"}),
+}
+_ADDING = ("append", "add", "put", "set")
+_TASK_STARTERS = ("create_task", "ensure_future")
+_RELAYED = "relayed"
+
+
+def loss(scene: Scene, steps: Sequence[Step], stack: Stack, failure: Failure) -> str:
+    """What would keep a failure from failing the test, in words; empty if nothing would."""
+    for frame, node in reversed(steps):
+        if fate := _fate(frame, node, failure):
+            return "" if fate == _RELAYED else fate
+        if frame.function and frame.function.name == "__del__":
+            return "Python ignores errors in `__del__`"
+        function = frame.function
+        if isinstance(function, ast.AsyncFunctionDef) and _is_abandoned(scene, function):
+            return "nothing awaits the result of its task"
+    entry, start = steps[0]
+    # A plugin may run the whole test in a thread of its own.
+    is_test = entry.function is scene.test and not any(type(n) is ast.Lambda for n in walk(start))
+    if not stack or is_test:
+        return ""
+    if stack[-1] == IN_THREAD:
+        return "it runs in another thread, whose errors do not fail the test"
+    if stack[-1] == IN_FUTURE and scene.test:
+        called = {last_name(each) for each in walk(scene.test) if isinstance(each, ast.Call)}
+        if "submit" in called and called.isdisjoint({"result", "exception", "wrap_future"}):
+            return "nothing asks for the result of its future"
+    return ""
+
+
+def demands_error(outline: Outline, handler: ast.ExceptHandler) -> bool:
+    """Whether the test fails unless its `try` block raises."""
+    attempt = outline.parent[handler]
+    assert isinstance(attempt, ast.Try | TRY[1])
+    if is_failure(attempt.body[-1]) or stops(attempt.orelse):
+        return True
+    leaves = isinstance(handler.body[-1], ast.Return | ast.Continue | ast.Break)
+    if leaves and any(map(is_failure, _after(outline, attempt))):
+        return True
+    also_on_success = _written(attempt.body) | _written(attempt.orelse)
+    return _is_checked_later(outline, attempt, _written(handler.body) - also_on_success)
+
+
+def optional_handler(outline: Outline, node: ast.AST) -> ast.ExceptHandler | None:
+    """The handler around a node, if the test passes just as well without entering it."""
+    for above in outline.ancestors(node):
+        if isinstance(above, Function):
+            break
+        if isinstance(above, ast.ExceptHandler) and not demands_error(outline, above):
+            return above
+    return None
+
+
+def _fate(frame: Frame, node: ast.AST, failure: Failure) -> str:
+    below = node
+    for above in frame.outline.ancestors(node):
+        if isinstance(above, Function | ast.Lambda):
+            break
+        fate = ""
+        if isinstance(above, TRY):
+            fate = _fate_in_try(frame, above, below, failure)
+        elif isinstance(above, ast.With | ast.AsyncWith) and below in above.body:
+            fates = (_fate_in_with(frame, item.context_expr, failure) for item in above.items)
+            fate = next(filter(None, fates), "")
+        if fate:
+            return fate
+        below = above
+    return ""
+
+
+def _fate_in_try(frame: Frame, attempt: ast.Try, below: ast.AST, failure: Failure) -> str:
+    outline, leaves = frame.outline, ast.Return | ast.Continue | ast.Break
+    if below not in attempt.finalbody and any(isinstance(e, leaves) for e in attempt.finalbody):
+        return "the `finally` block discards its failure"
+    handlers = attempt.handlers if below in attempt.body else []
+    handler = next(
+        (h for h in handlers if h.type is None or _catches(frame, [h.type], failure)), None
+    )
+    if handler is None:
+        return ""
+    inside = [each for each in walk(handler) if isinstance(each, ast.stmt)]
+    if stops(inside):
+        return ""
+    # A loop that tries again and fails in the end, or failures that are gathered for later.
+    retried = any(isinstance(each, ast.For | ast.While) for each in outline.ancestors(attempt))
+    if failure != "error" and retried and stops(list(_after(outline, attempt))):
+        return _RELAYED
+    if failure != "error" and _is_checked_later(outline, attempt, _written(handler.body)):
+        return _RELAYED
+    return f"`{outline.place(handler).text.partition(':')[0]}` discards its failure"
+
+
+def _fate_in_with(frame: Frame, manager: ast.expr, failure: Failure) -> str:
+    made = frame.term(manager).origin
+    call, name = made.node, last_name(made.node)
+    if not isinstance(call, ast.Call):
+        return ""
+    if name in ("suppress", "raises") or name.startswith("assertRaises"):
+        kinds = call.args if name == "suppress" else call.args[:1]
+        return (
+            f"`{made.source}` discards its failure" if _catches(made.frame, kinds, failure) else ""
+        )
+    callee = made.callee
+    if found := frame.scene.code.function(callee):
+        outline, function = found
+        pause = next((each for each in walk(function) if isinstance(each, ast.Yield)), None)
+        if pause and function is not frame.function:
+            return _fate(frame.scene.frame(outline, function), pause, failure)
+    elif (
+        callee and callee.origin == "test" and _exit_swallows(frame.scene, callee.file, callee.name)
+    ):
+        return f"`{name}` discards its failure"
+    return ""
+
+
+def _exit_swallows(scene: Scene, file: str, class_name: str) -> bool:
+    outline = scene.code.readable(file)
+    for function in outline.functions.values() if outline else ():
+        owner = outline.parent[function] if outline else None
+        if function.name == "__exit__" and getattr(owner, "name", "") == class_name:
+            last = function.body[-1]
+            always = isinstance(last, ast.Return) and getattr(last.value, "value", None) is True
+            return always and not any(map(is_check, walk(function)))
+    return False
+
+
+def _catches(frame: Frame, kinds: Iterable[ast.expr], failure: Failure) -> bool:
+    names = {last_name(each) for kind in kinds for each in walk(frame.term(kind).origin.node)}
+    if failure == "outcome" and {"fail", "Exception"} <= names:
+        return True
+    return failure == "error" or not names.isdisjoint(_CAUGHT_AS[failure])
+
+
+def _after(outline: Outline, node: ast.AST) -> Iterator[ast.stmt]:
+    """The statements that the function goes on to, once `node` is done."""
+    for each in (node, *outline.ancestors(node)):
+        if isinstance(each, Function):
+            return
+        if isinstance(each, ast.For | ast.While):
+            yield from each.orelse
+        if isinstance(each, ast.stmt) and (block := outline.block_of(each)):
+            yield from block[block.index(each) + 1 :]
+
+
+def _written(block: Iterable[ast.stmt]) -> set[str]:
+    """The variables and attributes that a block assigns or adds to."""
+    names = set()
+    for node in (each for statement in block for each in walk(statement)):
+        stored = isinstance(getattr(node, "ctx", None), ast.Store)
+        if isinstance(node, ast.Subscript | ast.Attribute) and (
+            stored or last_name(node) in _ADDING
+        ):
+            names.add(last_name(node.value))
+        if stored:
+            names.add(last_name(node))
+    return names - {"", "self"}
+
+
+def _is_checked_later(outline: Outline, attempt: ast.stmt, names: set[str]) -> bool:
+    functions = [each for each in outline.ancestors(attempt) if isinstance(each, Function)]
+    for node in walk(functions[-1]) if functions and names else ():
+        decides = is_check(node) or isinstance(node, ast.Raise | ast.Return)
+        condition = node.test if isinstance(node, ast.If) and stops(node.body) else None
+        later = (decides or condition) and getattr(node, "lineno", 0) > (attempt.end_lineno or 0)
+        if later and any(last_name(each) in names for each in walk(condition or node)):
+            return True
+    return False
+
+
+def _is_abandoned(scene: Scene, coroutine: ast.AsyncFunctionDef) -> bool:
+    """Whether the test starts this coroutine as a task and never looks at how it ended."""
+    outline, test = scene.outline, scene.test
+    for use in outline.uses_within(coroutine.name, test) if test else ():
+        starter = outline.parent.get(outline.parent[use])
+        if not isinstance(starter, ast.Call) or not test:
+            continue
+        statement = outline.statement_of(starter)
+        if last_name(starter) == "gather":
+            quiet = any(each.arg == "return_exceptions" for each in starter.keywords)
+            return quiet and isinstance(statement, ast.Expr)
+        owner = last_name(getattr(starter.func, "value", None))
+        if last_name(starter) in _TASK_STARTERS and owner in ("", "asyncio", "loop"):
+            if isinstance(statement, ast.Assign) and outline.parent[starter] is statement:
+                uses = outline.uses_within(last_name(statement.targets[0]), test)
+                return all(last_name(outline.parent[each]) in ("cancel", "done") for each in uses)
+            return outline.parent[starter] is statement and isinstance(statement, ast.Expr)
+    return False

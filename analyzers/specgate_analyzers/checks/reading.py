@@ -1,0 +1,249 @@
+"""Turns the events of a test into checks: what each claims, how strongly, and whether it counts."""
+
+import ast
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from specgate_analyzers.checks.checking_calls import expectation, read_call
+from specgate_analyzers.checks.claims import UNKNOWN, Claim, Flaw
+from specgate_analyzers.checks.conditions import ConditionReader, with_ranges
+from specgate_analyzers.checks.grading import facts_of, flaw_of, mildest
+from specgate_analyzers.checks.guards import Failure, demands_error, loss, optional_handler
+from specgate_analyzers.checks.model import Check
+from specgate_analyzers.checks.outline import walk
+from specgate_analyzers.checks.ownership import fixture_decorator
+from specgate_analyzers.checks.rules import (
+    constant_assertion,
+    optional_exception,
+    swallowed_assertion,
+)
+from specgate_analyzers.checks.syntax import is_failure, last_name, statement_call, stops
+from specgate_analyzers.checks.terms import Frame, Scene
+from specgate_analyzers.checks.trace import (
+    Callee,
+    Event,
+    Located,
+    Phase,
+    Stack,
+    node_key,
+    value_from,
+)
+from specgate_analyzers.core.places import Place
+
+_SETUP_METHODS = ("setUp", "asyncSetUp", "setup_method", "setup_function", "setup")
+_TEARDOWN_METHODS = ("tearDown", "asyncTearDown", "teardown_method", "teardown_function")
+_SHARED_METHODS = ("Class", "_class", "Module", "_module")
+
+
+@dataclass(eq=False)
+class Reading:
+    """One check as it ran once."""
+
+    site: "Site"
+    claims: list[Claim]  # those that can serve as evidence
+    flaw: Flaw | None
+
+    @cached_property
+    def check(self) -> Check:
+        site, flaw = self.site, self.flaw
+        facts = facts_of(self.claims)
+        if flaw is None:
+            return Check(site.place, facts, "sound", "", site.phase, site.via)
+        return Check(site.place, facts, flaw.strength, flaw.rule.name, site.phase, site.via)
+
+
+class Site:
+    """A check or call at one place in the code, reached by one chain of calls."""
+
+    def __init__(self, scene: Scene, key: str, stack: Stack, phase: Phase) -> None:
+        file, _, position = key.rpartition("|")
+        self.scene, self._stack, self._phase = scene, stack, phase
+        self.outline = scene.code.outline(file)
+        self.node: Located | None = self.outline.sites.get(position)
+        steps = scene.steps(stack)
+        self.frame = steps[-1][0] if steps else scene.frame(self.outline, None)
+        self._callers = steps[:-1]
+
+    @cached_property
+    def place(self) -> Place:
+        assert self.node
+        return self.outline.place(self.node)
+
+    @cached_property
+    def via(self) -> tuple[Place, ...]:
+        return tuple(f.outline.place(at) for f, at in self._callers if f.outline.is_test_code)
+
+    @cached_property
+    def phase(self) -> Phase:
+        """unittest runs `setUp` and `tearDown` within what pytest takes for the call."""
+        entry = self._entry.function
+        name = entry.name if entry else ""
+        if name in _SETUP_METHODS:
+            return "setup"
+        return "teardown" if name in _TEARDOWN_METHODS else self._phase
+
+    @cached_property
+    def belongs_to_test(self) -> bool:
+        """Not so what is checked once for many tests, or after every test of the suite."""
+        entry = self._entry
+        if not self.outline.is_test_code and not self._is_borrowed_helper():
+            return False
+        if entry.function and entry.function.name.startswith("pytest_"):
+            return False  # a hook
+        if self.phase == "call" or entry.function is None:
+            return True
+        fixture = fixture_decorator(entry.function)
+        options = {each.arg: each.value for each in getattr(fixture, "keywords", ())}
+        scope = getattr(options.get("scope"), "value", "function")
+        if scope != "function" or entry.function.name.endswith(_SHARED_METHODS):
+            return False
+        if "autouse" not in options or entry.outline is self.scene.outline:
+            return True
+        asked = self.scene.test.args.args if self.scene.test else ()
+        return entry.function.name in (each.arg for each in asked)
+
+    def encloses(self, other: "Site") -> bool:
+        """Whether this is a `with` item, and the other site is in its block."""
+        item = self.outline.parent.get(self.node) if self.node else None
+        if not isinstance(item, ast.withitem) or other.node is None or other.node is self.node:
+            return False
+        return self.outline.parent[item] in other.outline.ancestors(other.node)
+
+    def loss(self, failure: Failure) -> str:
+        assert self.node
+        return loss(self.scene, [*self._callers, (self.frame, self.node)], self._stack, failure)
+
+    def read(self, event: Event) -> Reading | None:
+        claims = with_ranges(self._claims(event)) if self.node and self.belongs_to_test else []
+        if not claims:
+            return None
+        flaws = [flaw_of(claim) for claim in claims]
+        flaw = mildest(flaws)
+        if self._flaw_of_setting and (flaw is None or flaw.strength == "weak"):
+            return Reading(self, [], self._flaw_of_setting)
+        kept = [c for c, f in zip(claims, flaws, strict=True) if f is None or f.strength == "weak"]
+        return Reading(self, kept, flaw)
+
+    @property
+    def _entry(self) -> Frame:
+        return self._callers[0][0] if self._callers else self.frame
+
+    def _is_borrowed_helper(self) -> bool:
+        """Outside test code, an `assert` is a check only if a test called its function to check."""
+        if fixture_decorator(self._entry.function):
+            return True
+        ours = [n for n, (frame, _) in enumerate(self._callers) if frame.outline.is_test_code]
+        if not ours:
+            return self._entry.function is self.scene.test
+        statement = self._callers[ours[-1]][1]
+        direct = all(f.outline is self.outline for f, _ in self._callers[ours[-1] + 1 :])
+        return direct and (statement_call(statement) is not None or isinstance(statement, ast.With))
+
+    @cached_property
+    def _flaw_of_setting(self) -> Flaw | None:
+        """What the code around a check does to it, whatever it claims."""
+        assert self.node
+        if cause := self.loss(self._failure) or self._own_handler_loss():
+            return swallowed_assertion.flaw(cause)
+        for frame, node in (*self._callers, (self.frame, self.node)):
+            if frame.outline.is_test_code and (handler := optional_handler(frame.outline, node)):
+                return optional_exception.flaw(frame.outline.place(handler))
+        return constant_assertion.repeats_its_guard(self.frame, self.node)
+
+    @cached_property
+    def _failure(self) -> Failure:
+        node = self.node
+        if isinstance(node, ast.If):
+            failing = [each for each in (*node.body, *node.orelse) if is_failure(each)]
+            return _kind_of(failing[0]) if failing else "assertion"
+        is_pytests = isinstance(node, ast.expr) and last_name(node) in ("raises", "warns")
+        return "outcome" if is_pytests else "assertion"
+
+    def _own_handler_loss(self) -> str:
+        """In `try: f(); assert False; except Exception:` the handler catches the alarm too."""
+        if not isinstance(self.node, ast.ExceptHandler):
+            return ""
+        last = self.outline.parent[self.node].body[-1]  # type: ignore[attr-defined]
+        return (
+            loss(self.scene, [(self.frame, last)], (), _kind_of(last)) if is_failure(last) else ""
+        )
+
+    def _claims(self, event: Event) -> list[Claim]:
+        node, frame = self.node, self.frame
+        operands = dict(event.operands)
+        reader = ConditionReader(operands, event.twins, frame)
+        if isinstance(node, ast.Assert):
+            message = frame.term(node.msg).literal if node.msg else None
+            claims = reader.claims(frame.term(node.test))
+            return [replace(each, message=message) for each in claims] if message else claims
+        if isinstance(node, ast.If):
+            counts = self._is_checking_branch
+            return reader.claims(frame.term(node.test), not stops(node.body)) if counts else []
+        if isinstance(node, ast.Match):
+            return [Claim("opaque", frame.term(node.subject))]
+        if isinstance(node, ast.ExceptHandler):
+            return self._handled(node, operands)
+        assert isinstance(node, ast.expr)
+        if "expected" not in operands:
+            return (
+                read_call(reader, frame.term(node), Callee(*event.callee)) if event.callee else []
+            )
+        wanted, pattern, checked = (
+            value_from(operands[k]) for k in ("expected", "pattern", "check")
+        )
+        statement = self.outline.statement_of(node)
+        block = statement.body if isinstance(statement, ast.With | ast.AsyncWith) else []
+        claims = expectation(frame.term(node), wanted, pattern, bool(checked.scalar))
+        return [replace(each, block=block) for each in claims]
+
+    def _handled(
+        self, handler: ast.ExceptHandler, operands: dict[str, tuple[object, ...]]
+    ) -> list[Claim]:
+        if not demands_error(self.outline, handler) or not self._is_direct:
+            return []
+        attempt = self.outline.parent[handler]
+        body: list[ast.stmt] = attempt.body  # type: ignore[attr-defined]
+        expressions = (each for each in walk(body[0]) if isinstance(each, ast.expr))
+        subject = handler.type or next(expressions, None)
+        if subject is None:
+            return []
+        raw = (
+            operands.get(node_key(handler.type))
+            if handler.type
+            else ("class", None, ("BaseException",), ())
+        )
+        wanted = value_from(raw) if raw else UNKNOWN
+        claims = expectation(self.frame.term(subject), wanted, UNKNOWN)
+        return [replace(each, block=body) for each in claims]
+
+    @cached_property
+    def _is_checking_branch(self) -> bool:
+        """A helper that raises on a mismatch is a check; a fake that refuses bad input is not."""
+        assert isinstance(self.node, ast.If)
+        ending = self.node.body if stops(self.node.body) else self.node.orelse
+        raised = [each.exc for each in ending if isinstance(each, ast.Raise)]
+        if any(map(is_failure, ending)) or not raised:
+            return True
+        skips = "Skip" in last_name(raised[0]) or last_name(raised[0]) == "NotImplementedError"
+        function = self.frame.function
+        returns = any(isinstance(n, ast.Return) and n.value for n in walk(function or self.node))
+        as_statement = not self._callers or statement_call(self._callers[-1][1]) is not None
+        return (
+            raised[0] is not None and not skips and self._is_direct and as_statement and not returns
+        )
+
+    @cached_property
+    def _is_direct(self) -> bool:
+        """Whether the test came here by its own calls, not through the project or a fake."""
+        call, function = self.frame.call, self.frame.function
+        if call is None or function is None:
+            return not self._callers or function is self.scene.test
+        is_method = isinstance(self.outline.parent[function], ast.ClassDef)
+        of_fake = is_method and last_name(getattr(call.func, "value", None)) != "self"
+        return not of_fake and all(frame.outline.is_test_code for frame, _ in self._callers)
+
+
+def _kind_of(failure: ast.stmt) -> Failure:
+    call = statement_call(failure)
+    by_pytest = call and last_name(getattr(call.func, "value", None)) in ("", "pytest")
+    return "outcome" if by_pytest else "assertion"

@@ -1,0 +1,111 @@
+import ast
+
+from specgate_analyzers.checks.claims import Claim, Flaw, quoted
+from specgate_analyzers.checks.terms import Frame
+from specgate_analyzers.core.findings import Rule
+
+RULE = Rule(
+    name="constant-assertion",
+    category="shallow",
+    severity="error",
+    summary="The assertion is true whatever the code does.",
+    documentation="""\
+Constants, non-empty tuples, generators and methods that were never called are always true. So is
+an `or` with such a part, or with a condition and its opposite.
+
+```python
+assert (late_fee(days=3) == 45, "three days")  # a tuple
+assert loan.state == "open" or "renewed"  # the string alone is true
+assert loan.is_overdue  # the method, not its result
+assert (fee > 0 for fee in fees)  # `all` is missing
+```
+
+Write the condition that was meant, then break the code once to see the test fail.
+""",
+)
+
+_LAZY = ("generator", "async_generator", "map", "filter", "zip")
+_METHODS = ("method", "builtin_function_or_method", "method-wrapper", "function")
+_OPPOSITES = (
+    {"equals", "differs"},
+    {"truthy", "falsy"},
+    {"contains", "lacks"},
+    {"has-key", "lacks"},
+    {"above", "at-most"},
+    {"below", "at-least"},
+    {"at-least", "at-most"},
+)
+_ASSERT_THE_RESULT = "assert the value that the code should produce"
+
+
+def flaw(claim: Claim) -> Flaw | None:
+    if claim.relation == "either":
+        found = _both_ways(claim)
+    elif claim.relation == "truthy":
+        found = _always_true(claim)
+    else:
+        found = _accepts_anything(claim)
+    constant = claim.subject.is_constant and (not claim.expected or claim.expected.is_constant)
+    if not found and constant and claim.relation not in ("either", "opaque"):
+        found = "the assertion holds only constants, so it cannot fail", _ASSERT_THE_RESULT
+    return Flaw(RULE, "void", *found) if found else None
+
+
+def repeats_its_guard(frame: Frame, check: ast.AST) -> Flaw | None:
+    """`if fee == 45: assert fee == 45`"""
+    match check, frame.outline.parent[check]:
+        case ast.Assert(condition), ast.If(guard, [first, *_], []) if first is check:
+            if frame.term(condition).source == frame.term(guard).source:
+                return Flaw(
+                    RULE, "void", "the assertion runs only if it is true", "remove the `if`"
+                )
+    return None
+
+
+def _always_true(claim: Claim) -> tuple[str, str] | None:
+    node, shown = claim.subject.origin.node, quoted(claim.subject)
+    kind = claim.actual.types[0] if claim.actual.types else ""
+    written = claim.subject.origin is claim.subject
+    if isinstance(node, ast.Tuple) and node.elts:
+        return "a non-empty tuple is always true", "take the message out of the parentheses"
+    if isinstance(node, ast.ListComp) and not any(each.ifs for each in node.generators):
+        return "a list is true whatever it holds", "put the condition inside `all(...)`"
+    if isinstance(node, ast.GeneratorExp) or kind in _LAZY:
+        return f"{shown} is an iterator, which is always true", "use `all(...)`, or compare a list"
+    if kind == "coroutine":
+        return f"{shown} is a coroutine, which is always true", "await it"
+    if kind in _METHODS and isinstance(node, ast.Attribute | ast.Name | ast.Lambda):
+        return f"{shown} is a function, which is always true", "call it and assert its result"
+    if written and isinstance(node, ast.Constant | ast.JoinedStr | ast.List | ast.Dict | ast.Set):
+        return f"{shown} is always true", _ASSERT_THE_RESULT
+    return None
+
+
+def _accepts_anything(claim: Claim) -> tuple[str, str] | None:
+    wanted = claim.wanted
+    match claim.relation:
+        case "equals":
+            anything = wanted.kind == "any"
+        case "contains" | "starts" | "ends":
+            anything = wanted.scalar == "" and claim.actual.kind != "sequence"
+        case "matches":
+            anything = wanted.scalar in ("", ".*", "^.*", "^.*$")
+        case "type":
+            anything = wanted.types == ("object",) and not claim.by_identity
+        case "one-of":
+            anything = {True, False} <= {each.scalar for _, each in wanted.items if each.is_bool}
+        case _:
+            anything = False
+    return (
+        (f"any value of {quoted(claim.subject)} passes", _ASSERT_THE_RESULT) if anything else None
+    )
+
+
+def _both_ways(claim: Claim) -> tuple[str, str] | None:
+    seen: dict[tuple[str, str], set[str]] = {}
+    for (each,) in (option for option in claim.options if len(option) == 1):
+        about = (each.subject.text, each.expected.text if each.expected else "")
+        seen.setdefault(about, set()).add(each.relation)
+    if any(pair <= relations for relations in seen.values() for pair in _OPPOSITES):
+        return "the `or` accepts a condition and its opposite", "keep only the part that must hold"
+    return None

@@ -1,0 +1,73 @@
+import ast
+
+from specgate_analyzers.checks.claims import Claim, Flaw, only_wildcards, quoted
+from specgate_analyzers.checks.outline import walk
+from specgate_analyzers.checks.ownership import givenness
+from specgate_analyzers.checks.syntax import arguments_of, last_name
+from specgate_analyzers.checks.terms import Term
+from specgate_analyzers.core.findings import Rule
+
+RULE = Rule(
+    name="keys-only",
+    category="shallow",
+    severity="error",
+    summary="The test checks that fields exist, but not what they hold.",
+    documentation="""\
+A field that is present can hold anything, `None` included.
+
+```python
+receipt = desk.lend("Persuasion")
+assert "due" in receipt
+assert hasattr(desk, "loans")
+```
+
+Assert each field by its value: `assert receipt["due"] == date(2030, 5, 14)`. Looking for a key that
+the test gave to the code, such as a name in a registry, is exact and no finding.
+""",
+)
+
+
+def flaw(claim: Claim) -> Flaw | None:
+    wildcards = claim.relation == "equals" and only_wildcards(claim.wanted)
+    if not wildcards and (claim.relation != "has-key" or _keys_are_data(claim)):
+        return None
+    message = f"the fields of {quoted(claim.subject)} may hold anything"
+    keys = [each for _, each in claim.wanted.items] or [claim.wanted]
+    sure = all(str(each.scalar).isidentifier() and str(each.scalar).islower() for each in keys)
+    return Flaw(
+        RULE, "weak", message, "assert each field by its value", None if sure else "warning"
+    )
+
+
+def _is_written_down(keys: Term) -> bool:
+    """Also in a list that the test loops over, or as a helper's further arguments."""
+    origin = keys.origin
+    if origin.binding and origin.binding.kind == "part" and origin.binding.source:
+        origin = origin[origin.binding.source].origin
+    function = origin.frame.function
+    if function and origin.binding and origin.binding.node is function.args.vararg:
+        call = origin.frame.call
+        return call is not None and isinstance(call.args[-1], ast.Constant)
+    return givenness(keys) >= 2 or givenness(origin) >= 2
+
+
+def _keys_are_data(claim: Claim) -> bool:
+    """In a registry or a cache the keys are the content, not the names of fields."""
+    expected = claim.expected
+    if expected is None:
+        return False
+    keys = [each.scalar for _, each in claim.wanted.items] or [claim.wanted.scalar]
+    nodes = list(walk(expected.frame.function or expected.node))
+    stores = (n for n in nodes if isinstance(n, ast.Subscript) and isinstance(n.ctx, ast.Store))
+    given = {str(expected[node.slice].literal.scalar) for node in stores}
+    if claim.actual.kind != "mapping":
+        return given.issuperset(keys)
+    if not _is_written_down(expected) or not all(isinstance(key, str) for key in keys):
+        return True
+    for node in nodes:
+        callee = expected.frame.callee(node) if isinstance(node, ast.Call) else None
+        if callee and isinstance(node, ast.Call) and not last_name(node).startswith("assert"):
+            arguments = arguments_of(node) if callee.origin in ("project", "library") else []
+            given |= {expected[each].origin.source for each in arguments}
+            given |= {expected[each].literal.scalar for each in arguments}  # type: ignore[misc]
+    return expected.origin.source in given or not given.isdisjoint(keys)

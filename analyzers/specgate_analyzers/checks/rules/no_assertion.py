@@ -1,0 +1,41 @@
+from specgate_analyzers.checks.body import Body
+from specgate_analyzers.checks.claims import Flaw
+from specgate_analyzers.checks.syntax import is_empty
+from specgate_analyzers.core.findings import Finding, Rule
+from specgate_analyzers.core.places import Place
+from specgate_analyzers.core.records import TestRecord
+
+RULE = Rule(
+    name="no-assertion",
+    category="shallow",
+    severity="error",
+    summary="The test checks nothing, itself or through its helpers and fixtures.",
+    documentation="""\
+The test passes whatever the code returns, yet it raises the line coverage as a real test would.
+
+```python
+def test_late_fee():
+    fee = late_fee(days=3)
+    print(fee)
+```
+
+Assert the result: `assert late_fee(days=3) == 45`. If the test checks through a function that
+lives outside the test code, name that function in the setting `assertion_helpers`.
+""",
+)
+
+
+def find(body: Body) -> Flaw:
+    if body.scene.test and is_empty(body.scene.test):
+        return Flaw(RULE, "void", "the test does nothing", "write it, or mark it as skipped")
+    return Flaw(RULE, "void", "the test checks nothing", "assert the result or the changed state")
+
+
+def unseen(test: TestRecord, problem: str) -> Finding:
+    return RULE.finding(
+        f"no check of this test could be seen: {problem}",
+        fix="keep the test under the rootdir, and let pytest be the first to import it",
+        place=Place(test.file, test.line),
+        test=test.function_id,
+        severity="warning",
+    )

@@ -1,0 +1,113 @@
+import ast
+import re
+
+from specgate_analyzers.checks.body import Body, says
+from specgate_analyzers.checks.claims import Claim, Flaw, quoted
+from specgate_analyzers.checks.outline import walk
+from specgate_analyzers.checks.syntax import last_name, statement_call, stops
+from specgate_analyzers.checks.terms import Term
+from specgate_analyzers.core.findings import Rule
+
+RULE = Rule(
+    name="no-exception-only",
+    category="shallow",
+    severity="warning",
+    summary="The test shows only that nothing is raised.",
+    documentation="""\
+Code that does the wrong thing quietly, or nothing at all, passes.
+
+```python
+try:
+    desk.renew("Persuasion")
+except Exception:
+    pytest.fail("could not renew")
+```
+
+Assert what the call returned or changed. Where not raising is the whole behaviour, as for a
+validator with good input, link the test to a criterion that says so, or silence the finding.
+""",
+)
+
+_ABOUT_NOT_RAISING = re.compile(
+    r"(\bnot?|n.?t|never|without) (\w+ ){0,2}(rais|error|exception|fail|throw|warn|hang|break)"
+    r"|smoke|\baccept|\ballow|\bvalid\b|\bsucce|\bpass(es)?\b|\bok\b|toler|\bwork(s|ing)?\b|\bno.?op\b"
+    r"|crash|regression|\braise|\blegal|possible|\bcan \w|hashable|\bignor"
+    r"|\bvalidat|\bsupport"
+)
+_QUIET_BLOCKS = re.compile(r"(?i)not_?raise|nullcontext|no_?warn|simplefilter|filterwarnings")
+_MESSAGE = "the test shows only that nothing is raised"
+_FIX = "assert what the call returned or changed"
+
+
+def flaw(claim: Claim) -> Flaw | None:
+    subject = claim.subject
+    exact = claim.relation == "equals" and claim.wanted.kind == "scalar"
+    if (claim.relation in ("truthy", "falsy") or exact) and _is_flag(subject):
+        return Flaw(RULE, "weak", f"{quoted(subject)} says only whether something was raised", _FIX)
+    if exact and claim.wanted.is_none and is_procedure(subject.origin):
+        return Flaw(RULE, "weak", f"{quoted(subject)} is None whatever the function does", _FIX)
+    return None
+
+
+def find(body: Body) -> Flaw | None:
+    for frame, node in body.nodes():
+        if isinstance(node, ast.ExceptHandler) and stops(node.body):
+            return Flaw(RULE, "weak", _MESSAGE, _FIX, place=frame.outline.place(node))
+    calls = [frame.term(node) for frame, node in body.nodes() if isinstance(node, ast.Call)]
+    quiet = any(_QUIET_BLOCKS.search(last_name(call.node)) for call in calls)
+    if (calls and (quiet or says(body.scene, _ABOUT_NOT_RAISING))) or _only_asks_consent(body):
+        return Flaw(RULE, "weak", _MESSAGE, _FIX)
+    return None
+
+
+def is_procedure(call: Term) -> bool:
+    """Whether a function of the project does something and has no way to return a value."""
+    callee = call.callee
+    found = (
+        call.frame.scene.code.function(callee) if callee and callee.origin == "project" else None
+    )
+    if found is None or found[1].decorator_list:
+        return False
+    nodes = list(walk(found[1]))
+    gives = any(isinstance(n, ast.Return | ast.Yield | ast.YieldFrom) and n.value for n in nodes)
+    return not gives and any(isinstance(n, ast.Call | ast.Assign | ast.AugAssign) for n in nodes)
+
+
+def _only_asks_consent(body: Body) -> bool:
+    """Whether the test ends on a step that has no result or effect to look at."""
+    root, test = body.scene.root, body.scene.test
+    last = test.body[-1] if test else None
+    while isinstance(last, ast.For):
+        last = last.body[-1]
+    if isinstance(last, ast.ClassDef | ast.Import | ast.ImportFrom):
+        return True
+    call = statement_call(last) if last else None
+    callee = root.callee(call) if call else None
+    if test and (last_name(call) == "hash" or _lists_accepted_inputs(test.body)):
+        return True
+    if call is None or callee is None or callee.origin not in ("project", "test"):
+        return False
+    found = body.scene.code.function(callee)
+    if found is None or "classmethod" in map(last_name, found[1].decorator_list):
+        return True  # a constructor, or a callable object such as a validator
+    nodes = walk(found[1])
+    return is_procedure(root.term(call)) and any(isinstance(node, ast.Raise) for node in nodes)
+
+
+def _lists_accepted_inputs(block: list[ast.stmt]) -> bool:
+    """Nothing but one function, called again and again."""
+    names = {last_name(statement_call(each)) for each in block}
+    return len(block) > 2 and len(names) == 1 and "" not in names
+
+
+def _is_flag(term: Term) -> bool:
+    """A variable that is set to one constant or another, depending on how a `try` ends."""
+    bindings = term.outline.bindings_of(term.node) if isinstance(term.node, ast.Name) else []
+    in_try = False
+    for binding in bindings:
+        caught = binding.source and term[binding.source].is_of_error
+        if not isinstance(binding.source, ast.Constant) and not caught:
+            return False
+        owner = term.outline.parent[term.outline.statement_of(binding.node)]
+        in_try |= isinstance(owner, ast.Try | ast.ExceptHandler)
+    return in_try and len(bindings) > 1

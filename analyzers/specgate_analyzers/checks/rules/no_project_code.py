@@ -1,0 +1,43 @@
+import ast
+
+from specgate_analyzers.checks.claims import Claim, Flaw, quoted
+from specgate_analyzers.checks.ownership import is_own_claim
+from specgate_analyzers.checks.syntax import last_name
+from specgate_analyzers.core.findings import Rule
+
+RULE = Rule(
+    name="no-project-code",
+    category="shallow",
+    severity="error",
+    summary="The checked value comes from the test and Python alone, never from the project.",
+    documentation="""\
+The test works the result out itself, so it would pass with the project's code deleted.
+
+```python
+def test_late_fee():
+    days, rate = 3, 15
+    assert days * rate == 45
+```
+
+Call the project and assert what it gives: `assert late_fee(days=3) == 45`.
+""",
+)
+
+
+def flaw(claim: Claim) -> Flaw | None:
+    fix = "call the project's code and assert what it gives"
+    if claim.block and _raises_itself(claim):
+        return Flaw(RULE, "void", "the test raises the expected exception itself", fix)
+    if not is_own_claim(claim):
+        return None
+    what = "the exception" if claim.of_error else quoted(claim.subject)
+    return Flaw(RULE, "void", f"{what} does not depend on the project's code", fix)
+
+
+def _raises_itself(claim: Claim) -> bool:
+    """Unless the message of the project's exception, or another context manager, is on trial."""
+    *before, last = claim.block
+    if not isinstance(last, ast.Raise) or claim.narrowed or not last_name(last.exc)[:1].isupper():
+        return False
+    managers = getattr(claim.subject.outline.parent[last], "items", ())
+    return len(managers) == 1 and all(isinstance(each, ast.Expr | ast.Assign) for each in before)

@@ -1,0 +1,28 @@
+from specgate_analyzers.checks.claims import Claim, Flaw, quoted
+from specgate_analyzers.core.findings import Rule
+
+RULE = Rule(
+    name="not-none-only",
+    category="shallow",
+    severity="error",
+    summary="The test checks only that the result is not None.",
+    documentation="""\
+Every wrong result but one passes.
+
+```python
+assert desk.lend("Persuasion") is not None
+```
+
+Assert what the result holds: `assert desk.lend("Persuasion").days == 14`. As a guard before such
+an assertion, the check does no harm.
+""",
+)
+
+
+def flaw(claim: Claim) -> Flaw | None:
+    if claim.relation != "differs" or not claim.wanted.is_none:
+        return None
+    message = f"any value of {quoted(claim.subject)} but None passes"
+    unsure = claim.subject.argument_of("getattr")  # asks whether the attribute exists
+    fix = "assert the value, or its fields"
+    return Flaw(RULE, "weak", message, fix, "warning" if unsure else None)

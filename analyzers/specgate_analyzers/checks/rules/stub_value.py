@@ -1,0 +1,114 @@
+import ast
+import re
+from functools import lru_cache
+
+from specgate_analyzers.checks.body import says
+from specgate_analyzers.checks.claims import Claim, Flaw, quoted
+from specgate_analyzers.checks.outline import walk
+from specgate_analyzers.checks.ownership import givenness
+from specgate_analyzers.checks.syntax import last_name
+from specgate_analyzers.checks.terms import Term
+from specgate_analyzers.core.findings import Rule
+
+RULE = Rule(
+    name="stub-value",
+    category="shallow",
+    severity="error",
+    summary="The test asserts what its own stub was told to return.",
+    documentation="""\
+With the function under test replaced, the test proves that mocks work.
+
+```python
+with patch("library.late_fee", return_value=45):
+    assert library.late_fee(days=3) == 45
+```
+
+Stub only what the code under test depends on, call the real code, and assert what it makes of the
+stub's answer.
+""",
+)
+
+_ABOUT_MOCKING = re.compile("autospec|mockable")
+_PATCHING = ("setattr", "patch", "object")
+_FIX = "call the real code, and stub only what it depends on"
+
+
+def flaw(claim: Claim) -> Flaw | None:
+    subject = claim.subject
+    if claim.of_mock:
+        once = claim.relation != "call-count" or claim.wanted.number == 1
+        if once and _test_calls(subject):
+            return Flaw(RULE, "void", f"the test calls {quoted(subject)} itself", _FIX)
+        return None
+    if claim.block:
+        calls = [subject[s.value] for s in claim.block if isinstance(s, ast.Expr | ast.Assign)]
+        if len(calls) == len(claim.block) and all(_is_stubbed(each.origin) for each in calls):
+            return Flaw(RULE, "void", "the exception comes from the test's own stub", _FIX)
+        return None
+    if not _comes_from_stub(subject):
+        return None
+    if claim.expected and not givenness(claim.expected) and not _comes_from_stub(claim.expected):
+        return None
+    message = f"{quoted(subject)} is what the test's own stub returns"
+    # That a class can be given to autospec at all may be what the test is about.
+    unsure = says(subject.frame.scene, _ABOUT_MOCKING)
+    return Flaw(RULE, "void", message, _FIX, "warning" if unsure else None)
+
+
+def _sets_return_value(function: ast.AST) -> bool:
+    return any(
+        getattr(node, "arg", "") == "return_value"
+        or (last_name(node) == "return_value" and isinstance(getattr(node, "ctx", None), ast.Store))
+        for node in walk(function)
+    )
+
+
+def _comes_from_stub(term: Term) -> bool:
+    if last_name(term.origin.node) == "return_value":
+        return _sets_return_value(term.frame.function or term.node)
+    for index, each in enumerate(term.lineage):
+        if _is_stubbed(each.origin):
+            # The project may have changed an object that the stub handed out.
+            callees = term.frame.scene.callees.values()
+            return index == 0 or not any(c.origin == "project" and c.line for c in callees)
+        if each.origin.callee and each.origin.callee.origin != "standard":
+            break
+    return False
+
+
+def _is_stubbed(call: Term) -> bool:
+    callee = call.callee
+    if callee is None or callee.origin != "test":
+        return callee is not None and callee.origin == "stub"
+    # A function of the test's that answers to a name which the test has patched.
+    name, scene = last_name(call.node), call.frame.scene
+    if scene.test is None or not isinstance(getattr(call.node, "func", None), ast.Attribute):
+        return False
+    if name not in _patched_names(scene.test):
+        return False
+    return not any(c.origin == "project" and c.name.endswith(name) for c in scene.callees.values())
+
+
+@lru_cache(maxsize=8)
+def _patched_names(test: ast.AST) -> set[str]:
+    names = set()
+    for node in walk(test):
+        if isinstance(node, ast.Assign) and isinstance(node.value, ast.Lambda):
+            names.add(last_name(node.targets[0]))
+        elif isinstance(node, ast.Call) and last_name(node) in _PATCHING:
+            texts = (str(each.value) for each in node.args if isinstance(each, ast.Constant))
+            names.update(text.rpartition(".")[2] for text in texts)
+    return names
+
+
+def _test_calls(mock: Term) -> bool:
+    """Whether the test, and not the project, made the call that it then asserts."""
+    function = mock.frame.function
+    for node in walk(function) if function else ():
+        callee = mock.frame.callee(node) if isinstance(node, ast.Call) else None
+        if callee and callee.origin == "stub" and isinstance(node, ast.Call):
+            same = mock[node.func].source == mock.source
+            direct = mock.outline.function_of(node) is function
+            if same and direct and not isinstance(mock.outline.parent[node], ast.Attribute):
+                return True
+    return False

@@ -1,0 +1,41 @@
+import ast
+import re
+
+from specgate_analyzers.checks.claims import Claim, Flaw, quoted
+from specgate_analyzers.checks.syntax import last_name
+from specgate_analyzers.core.findings import Rule
+
+RULE = Rule(
+    name="truthiness-only",
+    category="shallow",
+    severity="error",
+    summary="The test checks only that a result which is not a bool is true.",
+    documentation="""\
+Any number but zero passes, and so does any object, text or list that is not empty.
+
+```python
+assert desk.reminder("Persuasion")
+```
+
+Compare it with the value that it should have. Asserting a bool, a regular expression's match or an
+object with its own `__bool__` is exact, and so is `assert not errors`.
+""",
+)
+
+_PREDICATE = re.compile(r"_?(is|has|can|should|contains|match|exists|findall|count|search)(_|es|$)")
+
+
+def flaw(claim: Claim) -> Flaw | None:
+    actual, node = claim.actual, claim.subject.origin.node
+    if claim.relation != "truthy" or actual.is_bool or actual.own_truth or "Match" in actual.types:
+        return None
+    filters = isinstance(node, ast.ListComp | ast.SetComp)
+    masks = isinstance(node, ast.BinOp) and isinstance(node.op, ast.BitAnd)
+    if filters or masks or _PREDICATE.match(last_name(node)):
+        return None
+    if not actual.types and isinstance(node, ast.Call):
+        return None
+    message = f"any value of {quoted(claim.subject)} passes, unless it is empty or zero"
+    fix = "compare it with the value that it should have"
+    sure = actual.types and last_name(node) != "hash"
+    return Flaw(RULE, "weak", message, fix, None if sure else "warning")

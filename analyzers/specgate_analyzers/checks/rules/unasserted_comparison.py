@@ -1,0 +1,71 @@
+import ast
+
+from specgate_analyzers.checks.body import Body
+from specgate_analyzers.checks.claims import Flaw
+from specgate_analyzers.checks.guards import loss
+from specgate_analyzers.checks.syntax import is_check, last_name
+from specgate_analyzers.checks.terms import Frame, Term
+from specgate_analyzers.core.findings import Rule
+
+RULE = Rule(
+    name="unasserted-comparison",
+    category="shallow",
+    severity="error",
+    summary="A comparison is made, and its answer thrown away.",
+    documentation="""\
+A comparison fails nothing unless it is asserted. pytest ignores what a test returns, and
+`pytest.raises` does nothing without `with`.
+
+```python
+def test_late_fee():
+    late_fee(days=3) == 45
+```
+
+Put `assert` in front of it. A helper that returns a bool needs an `assert` at each call, or in it.
+""",
+)
+
+_PREDICATES = frozenset(
+    {"isinstance", "all", "any", "isclose", "allclose", "array_equal", "startswith", "endswith"}
+    | {"approx", "equals"}
+)
+_EXPECTING = frozenset({"raises", "warns", "assertRaises", "assertWarns"})
+
+
+def find(body: Body) -> Flaw | None:
+    for frame, node in body.nodes():
+        # Inside `raises`, the comparison is the action that must fail.
+        if (
+            isinstance(node, ast.stmt)
+            and (found := _dropped(frame, node))
+            and not loss(body.scene, [(frame, node)], (), "error")
+        ):
+            return Flaw(RULE, "void", *found, place=frame.outline.place(node))
+    return None
+
+
+def _dropped(frame: Frame, statement: ast.stmt) -> tuple[str, str] | None:
+    outline, fix = frame.outline, "put `assert` in front of it"
+    match statement:
+        case ast.Expr(ast.Call(_, [_]) as call) if last_name(call) in _EXPECTING:
+            return f"`{last_name(call)}` checks nothing on its own", "use it in a `with` statement"
+        case ast.Expr(value) if not is_check(value) and _is_comparison(frame.term(value)):
+            return "the answer of this comparison is thrown away", fix
+        case ast.Return(ast.expr() as value) if outline.function_of(statement) is frame.scene.test:
+            if _is_comparison(frame.term(value)):
+                return "pytest ignores what a test returns", "write `assert` in place of `return`"
+        case ast.Assign([ast.Name(name)], ast.Compare()) if frame.function:
+            if not outline.uses_within(name, frame.function):
+                return f"`{name}` holds a comparison that is never asserted", f"add `assert {name}`"
+    return None
+
+
+def _is_comparison(term: Term) -> bool:
+    match term.origin.node:
+        case ast.Tuple([first, *_]) | ast.BoolOp(_, [first, *_]) | ast.UnaryOp(ast.Not(), first):
+            return _is_comparison(term.origin[first])
+        case ast.Call() as call:
+            result = term.origin.result
+            asks = last_name(call) in _PREDICATES or last_name(call).startswith(("is_", "has_"))
+            return asks or (result is not None and _is_comparison(result))
+    return isinstance(term.origin.node, ast.Compare)

@@ -1,0 +1,333 @@
+"""Expressions of test code in the setting in which they ran, so that names can be followed."""
+
+from __future__ import annotations
+
+import ast
+import re
+from collections.abc import Iterator, Mapping
+from functools import cached_property
+
+from specgate_analyzers.checks.code import Code
+from specgate_analyzers.checks.model import Value
+from specgate_analyzers.checks.outline import Binding, Outline, walk
+from specgate_analyzers.checks.syntax import Function, first_line, last_name
+from specgate_analyzers.checks.trace import Callee, Located, Stack, node_key
+
+_LONGEST_TEXT = 160
+_MOST_STEPS = 30
+_ATOMS = (ast.Name, ast.Attribute, ast.Subscript, ast.Call, ast.Constant, ast.List, ast.Dict)
+# Functions that hand their argument on in another form.
+_CONVERTERS = frozenset(
+    {"len", "str", "repr", "int", "float", "bool", "list", "tuple", "set", "frozenset", "dict"}
+    | {"sorted", "round", "abs", "type", "loads", "run", "asdict", "vars", "next", "iter"}
+)
+_TIDYING = frozenset({"lower", "upper", "casefold", "strip", "rstrip", "lstrip", "decode", "str"})
+_EXPECTING = re.compile(r"(?i)raises|warns|deprecated_call")
+
+
+class Scene:
+    """One test function, with what each of its calls turned out to call."""
+
+    def __init__(
+        self, code: Code, outline: Outline, test: Function | None, callees: Mapping[str, Callee]
+    ) -> None:
+        self.code, self.outline, self.test, self.callees = code, outline, test, callees
+        self._frames: dict[tuple[object, ...], Frame] = {}
+        self.root = self.frame(outline, test)
+        # What `ownership` has worked out so far.
+        self.self_contained: bool | None = None
+        self.closed: dict[ast.AST, bool] = {}
+
+    def frame(
+        self,
+        outline: Outline,
+        function: Function | None,
+        caller: Frame | None = None,
+        call: ast.Call | None = None,
+    ) -> Frame:
+        key = (outline, function, caller, call)
+        if key not in self._frames:
+            self._frames[key] = Frame(self, outline, function, caller, call)
+        return self._frames[key]
+
+    def steps(self, stack: Stack) -> list[tuple[Frame, ast.stmt]]:
+        """The frames of a stack, outermost first, each with the statement that it stood at."""
+        found: list[tuple[Frame, ast.stmt]] = []
+        for file, line in reversed(stack):
+            outline = self.code.readable(file) if line else None
+            statement = outline.statement_at(line) if outline else None
+            if outline is None or statement is None:
+                continue
+            function = outline.function_of(statement)
+            caller, at = found[-1] if found else (None, None)
+            call = caller.call_of(at, outline, function) if caller and at and function else None
+            found.append((self.frame(outline, function, caller, call), statement))
+        return found
+
+
+class Frame:
+    """One activation of a function, whose parameters lead to the arguments of its call."""
+
+    def __init__(
+        self,
+        scene: Scene,
+        outline: Outline,
+        function: Function | None,
+        caller: Frame | None,
+        call: ast.Call | None,
+    ) -> None:
+        self.scene, self.outline, self.function = scene, outline, function
+        self.caller, self.call = caller, call
+        self._terms: dict[ast.expr, Term] = {}
+
+    def term(self, node: ast.expr) -> Term:
+        if node not in self._terms:
+            self._terms[node] = Term(node, self)
+        return self._terms[node]
+
+    def callee(self, node: Located) -> Callee | None:
+        return self.scene.callees.get(f"{self.outline.file}|{node_key(node)}")
+
+    def call_of(self, statement: ast.stmt, outline: Outline, function: Function) -> ast.Call | None:
+        """The one call in a statement that ran `function`."""
+        headers = (
+            statement.items if isinstance(statement, ast.With | ast.AsyncWith) else [statement]
+        )
+        calls = [
+            node
+            for header in headers
+            for node in walk(header)
+            if isinstance(node, ast.Call) and (callee := self.callee(node))
+            if (callee.file, callee.line) == (outline.file, first_line(function))
+        ]
+        return calls[0] if len(calls) == 1 else None
+
+    def home_of(self, binding: Binding) -> Frame:
+        """The frame in which a variable lives."""
+        scope = binding.scope.node
+        function = scope if isinstance(scope, Function) else self.outline.function_of(scope)
+        frame: Frame | None = self
+        while frame and frame.function is not function:
+            frame = frame.caller
+        return frame or self.scene.frame(self.outline, function)
+
+    def argument(self, name: str) -> Term | None:
+        function, call = self.function, self.call
+        if function is None or call is None or self.caller is None:
+            return None
+        for keyword in call.keywords:
+            if keyword.arg == name:
+                return self.caller.term(keyword.value)
+        names = [each.arg for each in (*function.args.posonlyargs, *function.args.args)]
+        if names[:1] in (["self"], ["cls"]):
+            del names[0]
+        position = names.index(name) if name in names else len(call.args)
+        plain = not any(isinstance(each, ast.Starred) for each in call.args[: position + 1])
+        return (
+            self.caller.term(call.args[position]) if plain and position < len(call.args) else None
+        )
+
+
+class Term:
+    def __init__(self, node: ast.expr, frame: Frame) -> None:
+        self.node, self.frame, self.outline = node, frame, frame.outline
+        self.memo: dict[str, bool] = {}
+
+    def __getitem__(self, node: ast.expr) -> Term:
+        """A part of this expression."""
+        return self.frame.term(node)
+
+    @cached_property
+    def binding(self) -> Binding | None:
+        return self.outline.binding_of(self.node) if isinstance(self.node, ast.Name) else None
+
+    @cached_property
+    def definition(self) -> Term | None:
+        """What this name was given, or what this expression merely passes on."""
+        if isinstance(self.node, ast.Await | ast.NamedExpr):
+            return self[self.node.value]
+        if (binding := self.binding) is None:
+            return None
+        home = self.frame.home_of(binding)
+        if binding.kind == "value" and binding.source:
+            return home.term(binding.source)
+        if isinstance(binding.node, ast.arg) and binding.scope.node is home.function:
+            return home.argument(binding.node.arg)
+        return None
+
+    @cached_property
+    def chain(self) -> tuple[Term, ...]:
+        """This term, its definition, that one's definition, and so on."""
+        terms = [self]
+        while (step := terms[-1].definition) and step not in terms and len(terms) < _MOST_STEPS:
+            terms.append(step)
+        return tuple(terms)
+
+    @property
+    def origin(self) -> Term:
+        return self.chain[-1]
+
+    @property
+    def callee(self) -> Callee | None:
+        return self.frame.callee(self.node) if isinstance(self.node, ast.Call) else None
+
+    @cached_property
+    def result(self) -> Term | None:
+        """For a call of a test's helper that has one `return`: what that returns."""
+        callee = self.callee
+        found = (
+            self.frame.scene.code.function(callee) if callee and callee.origin == "test" else None
+        )
+        if found is None or not isinstance(self.node, ast.Call):
+            return None
+        outline, function = found
+        returns = [each for each in walk(function) if isinstance(each, ast.Return)]
+        if returns != function.body[-1:] or returns[0].value is None or self._runs_in(function):
+            return None
+        return self.frame.scene.frame(outline, function, self.frame, self.node).term(
+            returns[0].value
+        )
+
+    def argument_of(self, *functions: str) -> Term | None:
+        """`x`, if this is `f(x)` for one of these functions, directly or through variables."""
+        node = self.origin.node
+        if isinstance(node, ast.Call) and node.args and last_name(node) in functions:
+            return self.origin[node.args[0]]
+        return None
+
+    @property
+    def instance(self) -> Term | None:
+        """`x`, for `type(x)` and `x.__class__`."""
+        asks = last_name(self.origin.node) == "__class__"
+        return self.holder if asks else self.argument_of("type")
+
+    @cached_property
+    def holder(self) -> Term | None:
+        """What this was read from: `x`, for `x.a`, `x[0]`, `x.a()` and `len(x)`."""
+        node = self.origin.node
+        if isinstance(node, ast.Call):
+            if converted := self.argument_of(*_CONVERTERS, "getattr"):
+                return converted
+            node = node.func
+        return self.origin[node.value] if isinstance(node, ast.Attribute | ast.Subscript) else None
+
+    @cached_property
+    def lineage(self) -> tuple[Term, ...]:
+        """This term, its holder, that one's holder, and so on."""
+        terms = [self]
+        while (step := terms[-1].holder) and step not in terms and len(terms) < _MOST_STEPS:
+            terms.append(step)
+        return tuple(terms)
+
+    @cached_property
+    def path(self) -> tuple[str, ...]:
+        return tuple(name for term in reversed(self.lineage) if (name := term.origin._step))
+
+    @cached_property
+    def aliases(self) -> tuple[str, ...]:
+        names = [term.node.id for term in self.chain if isinstance(term.node, ast.Name)]
+        tidied = self.holder if last_name(self.origin.node) in _TIDYING else None
+        return tuple(dict.fromkeys((*names, *(tidied.aliases if tidied else ()))))
+
+    @cached_property
+    def is_of_error(self) -> bool:
+        """Whether this reads a caught exception or warning."""
+        for term in (each.origin for each in self.lineage):
+            binding = term.binding
+            made_by = binding.source if binding and binding.kind == "entered" else term.node
+            if isinstance(made_by, ast.Call) and _EXPECTING.search(last_name(made_by)):
+                return True
+            if binding and binding.kind == "caught":
+                return True
+        return False
+
+    @cached_property
+    def source(self) -> str:
+        """As written, on one line."""
+        return " ".join(self.outline.text(*self.outline.span(self.node)).split())
+
+    @cached_property
+    def text(self) -> str:
+        """As written, with local variables and a helper's parameters written out."""
+        return " ".join(self._written_out(0).split())
+
+    @cached_property
+    def literal(self) -> Value:
+        """The value, where the source alone gives it."""
+        match (origin := self.origin).node:
+            case ast.Constant(bytes() as data):
+                return Value("scalar", data.decode("utf-8", "replace"), ("bytes", "object"))
+            case ast.Constant(None | bool() | int() | float() | str() as scalar):
+                return Value("scalar", scalar, tuple(c.__name__ for c in type(scalar).__mro__))
+            case ast.UnaryOp(ast.USub(), ast.Constant(int() | float() as number)):
+                return Value("scalar", -number, (type(number).__name__, "object"))
+            case ast.Tuple(parts) if len(self.chain) == 1 or not _has_names(origin.node):
+                items = ((str(n), origin[part].literal) for n, part in enumerate(parts))
+                return Value("sequence", None, ("tuple", "object"), tuple(items))
+        return Value()
+
+    @cached_property
+    def is_constant(self) -> bool:
+        return not _has_names(self.node)
+
+    def names(self) -> Iterator[Term]:
+        nodes = (node for node in walk(self.node) if isinstance(node, ast.Name))
+        return (self[node] for node in nodes if isinstance(node.ctx, ast.Load))
+
+    @property
+    def _step(self) -> str:
+        match self.node:
+            case ast.Attribute(_, name):
+                return name
+            case ast.Subscript(_, key) | ast.Call(ast.Attribute(_, "get" | "pop"), [key, *_]):
+                return self._key(key)
+            case ast.Call(ast.Name("getattr"), [_, key, *_]):
+                return self._key(key)
+            case ast.Call() if (
+                not self.argument_of(*_CONVERTERS) and last_name(self.node) not in _TIDYING
+            ):
+                return last_name(self.node)
+        return ""
+
+    def _key(self, node: ast.expr) -> str:
+        key = self[node].literal.scalar
+        return key if isinstance(key, str) else ""
+
+    def _runs_in(self, function: Function) -> bool:
+        frame: Frame | None = self.frame
+        while frame and frame.function is not function:
+            frame = frame.caller
+        return frame is not None
+
+    @property
+    def _unpacked(self) -> tuple[Term, int] | None:
+        """After `code, out, err = run()`, `err` is `run()[2]`."""
+        binding = self.binding
+        if binding is None or binding.kind != "part" or binding.source is None:
+            return None
+        names = self.outline.parent[binding.node]
+        if not isinstance(names, ast.Tuple) or type(self.outline.parent[names]) is not ast.Assign:
+            return None
+        position = next(n for n, each in enumerate(names.elts) if each is binding.node)
+        return self.frame.home_of(binding).term(binding.source), position
+
+    def _written_out(self, depth: int) -> str:
+        if depth <= 4 and (piece := self._unpacked):
+            return f"{piece[0]._written_out(depth + 1)}[{piece[1]}]"
+        start, end = self.outline.span(self.node)
+        pieces = []
+        for name in sorted(self.names(), key=lambda each: self.outline.span(each.node)):
+            origin, (name_start, name_end) = name.origin, self.outline.span(name.node)
+            stays = (origin is name and not name._unpacked) or origin.frame.function is None
+            if stays or depth > 3 or name_start < start:
+                continue
+            text = origin._written_out(depth + 1)
+            if len(text) <= _LONGEST_TEXT:
+                bare = isinstance(origin.node, _ATOMS) or name is self
+                pieces += [self.outline.text(start, name_start), text if bare else f"({text})"]
+                start = name_end
+        return "".join((*pieces, self.outline.text(start, end)))
+
+
+def _has_names(node: ast.expr) -> bool:
+    return any(isinstance(each, ast.Name) for each in walk(node))

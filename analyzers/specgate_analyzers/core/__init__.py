@@ -1,0 +1,1 @@
+"""What every stage shares: places, findings, rules, errors, test records and settings."""

@@ -1,0 +1,46 @@
+import re
+from collections.abc import Iterator, Sequence
+
+from specgate_analyzers.core.findings import Finding, Rule
+from specgate_analyzers.judgement.pins import Pin
+from specgate_analyzers.specs.model import Criterion
+
+RULE = Rule(
+    name="private-evidence",
+    category="shallow",
+    severity="warning",
+    summary="The criterion's tests assert only private attributes.",
+    documentation="""\
+A criterion describes what a user can observe. A private attribute can hold the right value while
+the public behaviour is wrong, and a harmless refactoring breaks the test.
+
+```python
+@pytest.mark.spec("1.1")
+def test_deposit(account):
+    account.deposit(50)
+    assert account._balance == 50
+```
+
+Assert through the public interface: `assert account.balance() == 50`.
+""",
+)
+
+# The test's own attributes and a named tuple's methods are not the project's secrets.
+_PRIVATE = re.compile(r"(?<!\bself)(?<!\bcls)\.(_(?!_\w*__\b|asdict\b|fields\b|replace\b)\w+)")
+
+
+def check(criterion: Criterion, pins: Sequence[Pin]) -> Iterator[Finding]:
+    names = [_private_name(pin) for pin in pins]
+    if names and all(names):
+        yield RULE.finding(
+            f"its tests assert only private attributes, such as `{names[0]}`",
+            fix="assert what a caller can observe",
+            place=pins[0].check.place,
+            related=(criterion.place,),
+            criterion=criterion,
+            test=pins[0].test,
+        )
+
+
+def _private_name(pin: Pin) -> str:
+    return next((name for name in _PRIVATE.findall(pin.fact.subject) if name in pin.fact.path), "")

@@ -1,0 +1,92 @@
+"""The words of each language, by the part that they play in a result.
+
+A table maps a tag to its words, in lower case and without accents. `two_words` is a phrase,
+`verb+` takes the English endings, and `stem*` any ending. `english.py` explains the tags.
+"""
+
+import unicodedata
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cache
+
+from specgate_analyzers.promises.languages import english, french, german, portuguese, spanish
+
+Tags = frozenset[str]
+_SHORTEST_STEM, _LONGEST_STEM = 3, 14
+# Specs in any language borrow these, so they say nothing of the language.
+_KEYWORDS = frozenset({"when", "then", "shall", "must", "given", "and", "if", "while", "system"})
+_ONLY_ENGLISH = frozenset({"the", "with", "are", "be", "its", "it", "that", "than", "least"})
+_TABLES = {
+    "en": english.WORDS,
+    "pt": portuguese.WORDS,
+    "es": spanish.WORDS,
+    "fr": french.WORDS,
+    "de": german.WORDS,
+}
+
+
+class Language:
+    def __init__(self, code: str, table: Mapping[str, str]) -> None:
+        self.code = code
+        entries: dict[str, set[str]] = defaultdict(set)
+        for tag, words in table.items():
+            for word in words.split():
+                for form in _forms(word.replace("_", " ")):
+                    entries[form].add(tag)
+        self._entries = {entry: frozenset(tags) for entry, tags in entries.items()}
+        self._has_stems = any(entry.endswith("*") for entry in entries)
+        self.phrase_openers = {entry.partition(" ")[0] for entry in entries if " " in entry}
+
+    def tags(self, word: str) -> Tags:
+        """Of the word or phrase itself, else of its longest stem."""
+        if word in self._entries:
+            return self._entries[word]
+        if self._has_stems and " " not in word:
+            for length in range(min(len(word), _LONGEST_STEM), _SHORTEST_STEM - 1, -1):
+                if tags := self._entries.get(f"{word[:length]}*"):
+                    return tags
+        return frozenset()
+
+
+def fold(word: str) -> str:
+    """A word as the tables spell it."""
+    lower = word.casefold()
+    if lower.isascii() or lower == "é":  # Portuguese: "é" is "is", and "e" is "and"
+        return lower
+    return "".join(c for c in unicodedata.normalize("NFD", lower) if not unicodedata.combining(c))
+
+
+@cache
+def language(code: str) -> Language:
+    return Language(code, _TABLES[code])
+
+
+def identify(words: Sequence[str]) -> Language | None:
+    """The language that knows most of these words, if it knows enough of them."""
+    telling = [fold(word) for word in words if word not in _KEYWORDS]
+
+    def known(code: str) -> int:
+        return sum(bool(language(code).tags(word)) for word in telling)
+
+    hints = sum(word in _ONLY_ENGLISH for word in words) if "".join(words).isascii() else 0
+    if hints > 1 or 5 * known("en") >= 3 * len(telling):
+        return language("en")
+    best = max(_TABLES, key=known)
+    if 10 * known(best) >= 3 * len(telling) and known(best) > known("en") + hints:
+        return language(best)
+    return language("en") if hints or 10 * known("en") >= 3 * len(telling) else None
+
+
+def _forms(entry: str) -> Iterator[str]:
+    first, space, rest = entry.partition(" ")
+    if not first.endswith("+"):
+        yield entry
+        return
+    verb = first[:-1]
+    stem = verb.removesuffix("e")
+    forms = [verb, f"{verb}s", f"{stem}es", f"{stem}ed", f"{stem}ing"]
+    if verb.endswith("y"):
+        forms += [f"{verb[:-1]}ies", f"{verb[:-1]}ied"]
+    elif verb[-2] in "aeiou" and verb[-1] in "glnpt":
+        forms += [f"{verb}{verb[-1]}ed", f"{verb}{verb[-1]}ing"]
+    yield from (form + space + rest for form in forms)

@@ -1,0 +1,158 @@
+"""What clauses say in words alone: nothing changes, nothing is raised, or nothing observable."""
+
+import re
+from collections.abc import Sequence
+
+from specgate_analyzers.promises.clauses import VERBS, Clause
+from specgate_analyzers.promises.model import Expected
+from specgate_analyzers.promises.tokens import NOTHING, Token
+
+_GRAMMAR = (
+    *("modal", "be", "not", "no", "without", "and", "or", "article", "filler", "every"),
+    *("of", "to", "as", "with", "by", "for", "place"),
+)
+_CODE_WORDS = ("status", "code", "response", "exit", "give", "pass")
+_OF_THE_ANSWER = (
+    *("raise", "fail", "error", "exit", "give", "show", "contain", "message", "output"),
+    *("pass", "consume", "admit"),
+)
+# Korean, Chinese and Japanese say "is not saved" and "stays unchanged" in few ways.
+_UNCHANGED_IN_CJK = re.compile(
+    r"(?:저장|변경|수정|생성|삭제)[하되]지|변하지|保持不[变變]|不[会會]?被?(?:保存|修改)|(?:保存|変更)(?:し|され)ない"
+)
+
+
+def says_unchanged(clause: Clause) -> bool:
+    for index, token in enumerate(clause.tokens):
+        goes_on = token.key.startswith("as ") and clause[index + 1].has(*VERBS)  # "as it is made"
+        if token.has("unchanged") and not goes_on:
+            return True
+        if token.has("sooner") and _forestalls(clause, index):
+            return True
+        kept = clause.after(index, 4) if token.has("keep") else ()
+        if any(each.has("former") for each in kept) and not any(e.has("generic") for e in kept):
+            return True
+        if token.key in ("cannot", "can't"):  # a refusal is all that this asks for
+            continue
+        if token.has("not", "no", "without") and _denies(clause, index, "change", "call"):
+            return True
+        if token.kind == "word" and _UNCHANGED_IN_CJK.search(token.text):
+            return True
+    return False
+
+
+def _forestalls(clause: Clause, index: int) -> bool:
+    """Unlike "ask for a name before anything else", which only gives an order."""
+    acts = any(each.has("change", "call") for each in clause.after(index))
+    return acts or clause.has("fail", "raise", "exit", "status")
+
+
+def says_spared(clause: Clause) -> bool:
+    """Beside a refusal, whatever is not done, or is kept, is state that must stay as it was."""
+    if clause.has(*_OF_THE_ANSWER):
+        return False
+    if any(each.key.startswith(("still", "remain", "stay")) for each in clause.tokens):
+        return True
+    verbless = clause[0].has("no") and not clause.has("be", "modal")  # "and no stack trace"
+    if verbless or any(each.is_literal for each in clause.tokens):
+        return False
+    return clause.has("keep") or (clause.has("not", "no") and not clause.has("with"))
+
+
+def says_no_raise(clause: Clause) -> bool:
+    swallows = any(each.key.startswith(("swallow", "suppress")) for each in clause.tokens)
+    return (
+        (swallows and clause.has("error"))
+        or clause.has("silently")
+        or any(
+            token.has("not", "no", "without") and _denies(clause, index, "raise", "error", "fail")
+            for index, token in enumerate(clause.tokens)
+        )
+    )
+
+
+def _denies(clause: Clause, index: int, *tags: str) -> bool:
+    """Whether the negation at `index` is of a word with one of these tags."""
+    negation = clause[index]
+    if negation.has("no") and clause[index - 1].has(*tags):  # "changes nothing", "sends no mail"
+        return True
+    onward = [each for each in clause.after(index) if not each.has(*_GRAMMAR)]
+    if not onward:
+        return False
+    if [each.key for each in clause.after(index, 2)] == ["apply", "to"]:  # is about scope
+        return False
+    if clause.verb_last and onward[-1].has(*tags):
+        return True
+    if negation.has("no"):  # "no file is written", but not "no books"
+        passive = any(
+            each.has("be", "modal") or each.key.endswith(("ed", "written", "sent"))
+            for each in clause.after(index, 4)
+        )
+        named = onward[0].has(*tags) and not onward[0].has("call") and _is_event(onward[0])
+        return named or (passive and any(each.has(*tags) for each in onward[:4]))
+    return onward[0].has(*tags) or (onward[0].has("verb", "give") and _has_event(onward[1:2], tags))
+
+
+def _is_event(token: Token) -> bool:
+    events = ("chang", "modif", "side", "effect", "writ", "updat", "alter", "mud", "cambi", "ander")
+    return token.has("error") or token.key.startswith(events)
+
+
+def _has_event(tokens: Sequence[Token], tags: Sequence[str]) -> bool:
+    return any(token.has(*tags) and _is_event(token) for token in tokens)
+
+
+def says_only_success(clause: Clause, values: Sequence[Expected]) -> bool:
+    """Whether a clause asks for no more than a success code, or a call that does not raise."""
+    if not all(is_success_code(value) for value in values):
+        return False
+    if says_no_raise(clause) and not clause.has("change", "call", "silently"):
+        return True
+    predicate = clause.tokens[clause.predicate :]
+    told = [each for each in predicate if not each.has(*_GRAMMAR) and each.kind != "mark"]
+    if clause[0].has("no"):
+        return False
+    if not values:
+        others = [each for each in told if not each.has("give", "pass") or each.text.isupper()]
+        takes_object = any(each.has("consume") and each.has("pass") for each in told[:2])
+        return (
+            bool(told)
+            and len(others) <= takes_object
+            and not any(o.has(*VERBS) and clause.has("and") for o in others)
+        )
+    if told and told[0].has("reply", "exit", "pass"):  # its object is the request
+        figure = next((at for at, each in enumerate(told) if each.is_literal), 0)
+        told = told[figure:]
+    return all(
+        each.is_literal or each.has(*_CODE_WORDS) or each.text[0].isupper() or each.key[1:] == "xx"
+        for each in told
+    )
+
+
+def is_success_code(value: Expected) -> bool:
+    codes = {"status": range(200, 300), "exit": range(1)}.get(value.kind, range(0))
+    return not value.negated and bool(value.options) and value.options[0] in codes
+
+
+def is_vague(clause: Clause) -> bool:
+    """Whether a clause, less its praise and its empty verbs, says next to nothing."""
+    onward = (each for each in clause.tokens[clause.predicate :] if not each.has("modal", "filler"))
+    opening = next(onward, NOTHING)
+    if opening.key.startswith("work") and not any(onward):
+        return True
+    if not clause.has("vague", "handle") or (opening.has("vague") and opening.has("verb")):
+        return False  # "clear the cart" is no praise
+    predicate = [each for each in clause.tokens[clause.predicate :] if each.kind != "mark"]
+    told = [each for each in predicate if not each.has(*_GRAMMAR, "vague", "handle", "generic")]
+    if any(each.is_literal for each in told):
+        return False
+    verb = next((each for each in predicate if not each.has(*_GRAMMAR, "vague")), None)
+    if verb and verb.has("handle"):
+        return len(told) <= (4 if clause.has("vague") else 2) and not clause.has("as", "by")
+    if not clause.has("vague") or any(each.has("error") for each in clause.tokens):
+        return False
+    if verb and verb.has(*VERBS) and not verb.has("generic", "give"):
+        return False
+    manner = any(each.has("vague") and each.key.endswith(("ly", "mente")) for each in predicate)
+    shows_something = verb and verb.has("show", "give") and manner
+    return len(told) <= (0 if shows_something else 2)

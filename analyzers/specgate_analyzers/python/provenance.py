@@ -1,0 +1,37 @@
+"""Checksums that tell whether a report still describes the project."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from hashlib import sha256
+
+from specgate_analyzers.python.sources import SourceTree
+
+
+@dataclass(frozen=True)
+class Checksums:
+    spec: str
+    tests: str
+    code: str
+
+    def for_specs(self, tree: SourceTree, spec_files: Iterable[str]) -> "Checksums":
+        return replace(self, spec=_digest(tree, spec_files))
+
+
+def take_checksums(tree: SourceTree, spec_files: Iterable[str]) -> Checksums:
+    return Checksums(
+        spec=_digest(tree, spec_files),
+        tests=_digest(tree, tree.test_code),
+        code=_digest(tree, tree.project_code),
+    )
+
+
+def _digest(tree: SourceTree, files: Iterable[str]) -> str:
+    digest = sha256()
+    for file in sorted(set(files)):
+        try:
+            # A checkout on Windows has other line ends, and the same meaning.
+            content = (tree.root / file).read_bytes().replace(b"\r\n", b"\n")
+        except OSError:
+            content = b"\0unreadable"
+        digest.update(file.encode("utf-8", "surrogateescape") + b"\0" + sha256(content).digest())
+    return digest.hexdigest()[:16]

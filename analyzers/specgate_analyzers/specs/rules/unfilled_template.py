@@ -1,0 +1,32 @@
+from collections.abc import Sequence
+
+from specgate_analyzers.core.findings import Finding, Rule
+from specgate_analyzers.core.places import Place
+
+RULE = Rule(
+    name="unfilled-template",
+    category="spec",
+    severity="warning",
+    summary="A spec still holds its template's placeholders.",
+    documentation="""\
+A placeholder states nothing, so it is not judged. A spec of nothing else is left out of the run.
+
+```markdown
+1. WHEN [event] THEN the system SHALL [behaviour]
+```
+
+Fill the line in, or delete it.
+""",
+)
+
+
+def unfilled_template(blanks: Sequence[Place], feature: str | None) -> Finding:
+    """Without a `feature`, the whole file is a template."""
+    count = "1 criterion is" if len(blanks) == 1 else f"{len(blanks)} criteria are"
+    whole = "this spec is an unfilled template, so it is left out"
+    return RULE.finding(
+        f"{count} still the template's placeholder, and not judged" if feature else whole,
+        fix="fill the placeholders in, or delete them",
+        place=blanks[0],
+        feature=feature,
+    )

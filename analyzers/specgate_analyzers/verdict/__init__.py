@@ -1,0 +1,1 @@
+"""From all that a run measured to its verdict."""

@@ -1,0 +1,78 @@
+"""The merge base as a source tree in a temp folder, and what the gate asks of it."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import pytest
+
+from pytest_specgate.git.repository import Repository
+from specgate_analyzers.changes.change import Change, is_compared
+from specgate_analyzers.changes.comparison import compare_sources, new_unlinked_tests
+from specgate_analyzers.changes.model import Comparison
+from specgate_analyzers.changes.spec_change import SpecChange
+from specgate_analyzers.changes.strictness import stricter_settings
+from specgate_analyzers.changes.weakening.disabling import Invocation
+from specgate_analyzers.changes.weakening.suite_change import SuiteChange
+from specgate_analyzers.core.records import TestRecord
+from specgate_analyzers.core.settings import Settings
+from specgate_analyzers.links.model import Linking
+from specgate_analyzers.python.pytest_settings import read_collection, read_pytest_settings
+from specgate_analyzers.python.sources import SourceTree
+from specgate_analyzers.specs.selection import Specs
+
+
+class MergeBase:
+    def __init__(self, tree: SourceTree, ref: str, settings: Settings, folder: Path) -> None:
+        self._repository, self._folder = Repository(tree.root), folder
+        self._commit = self._repository.merge_base(ref)
+        self._repository.export(self._commit, folder, is_compared)
+        # Options such as -c hold for both sides, unless the change edits pytest's settings.
+        same = read_pytest_settings(folder) == read_pytest_settings(tree.root)
+        before = SourceTree(folder, tree.collection if same else read_collection(folder))
+        self.change = Change(before, tree, self._repository.working_files())
+        self.specs = SpecChange(self.change, settings)
+        self.settings = stricter_settings(self.specs, settings)
+        self.changed_lines = self.change.lines
+
+    def compare(
+        self,
+        config: pytest.Config,
+        specs: Specs,
+        linking: Linking,
+        tests: Sequence[TestRecord],
+    ) -> tuple[Comparison, bool]:
+        """Also says whether the change could leave lines unrun, which takes a survey to see."""
+        run = Invocation(tests, _is_whole(config, tests), config.option.markexpr)
+        suite = SuiteChange(self.change, self.settings.assertion_helpers, run)
+        findings = list(compare_sources(self.change, self.specs, suite))
+        if specs.features:
+            findings += new_unlinked_tests(suite, self.specs, linking)
+        wanted = self.settings.severity.get("coverage-decreased") != "off"
+        measurable = wanted and run.whole and bool(linking.links)
+        may_lose_lines = measurable and (self.change.touches_code or suite.may_run_less)
+        return Comparison(self._commit, *suite.counts, tuple(findings)), may_lose_lines
+
+    def whole_tree(self) -> Path:
+        """The folder of the base, with the files too that only running its suite needs."""
+        self._repository.export(self._commit, self._folder, lambda file: not is_compared(file))
+        return self._folder
+
+
+def _is_whole(config: pytest.Config, tests: Sequence[TestRecord]) -> bool:
+    """Whether every test had its chance, for all that the command line says."""
+    option = config.option
+    typed = (str(word) for word in config.invocation_params.args)
+    narrowing = any(
+        word.startswith(("-k", "--deselect", "--ignore", "--sw", "--stepwise")) for word in typed
+    )
+    stopped = (
+        option.collectonly
+        or getattr(option, "lf", False)
+        or any(t.outcome == "failed" for t in tests)
+    )
+    named = [config.invocation_params.dir / each for each in config.args]
+    roots = [config.rootpath / each for each in config.getini("testpaths") or ["."]]
+    everywhere = config.args_source is pytest.Config.ArgsSource.TESTPATHS or all(
+        any(root.is_relative_to(path) for path in named) for root in roots
+    )
+    return bool(tests) and everywhere and not narrowing and not stopped

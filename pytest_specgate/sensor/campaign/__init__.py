@@ -1,0 +1,1 @@
+"""Decides which tests each mutant faces, and what their results mean."""

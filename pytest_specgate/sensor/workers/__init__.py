@@ -1,0 +1,1 @@
+"""The processes that run tests, seen from outside, and their limits."""

@@ -1,0 +1,140 @@
+"""The workers, a thread for each, and the watchdog that holds them to their limits."""
+
+import os
+import sys
+import tempfile
+import threading
+from collections.abc import Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from pathlib import Path
+from time import monotonic
+from typing import TypeVar
+
+from pytest_specgate.sensor.errors import SensorError, WorkerLost, disk_trouble
+from pytest_specgate.sensor.protocol import Measures, Preload
+from pytest_specgate.sensor.workers.launching import start_guardian
+from pytest_specgate.sensor.workers.limits import TICK
+from pytest_specgate.sensor.workers.worker import Worker
+from pytest_specgate.sensor.workspace.original import SCRATCH_PREFIX, Original
+from specgate_analyzers.core.settings import Settings
+
+Task = TypeVar("Task")
+Answer = TypeVar("Answer")
+_ATTEMPTS = 3
+
+
+class Pool:
+    def __init__(self, original: Original, settings: Settings) -> None:
+        try:
+            self._folder = Path(tempfile.mkdtemp(prefix=SCRATCH_PREFIX)).resolve()
+        except OSError as error:
+            raise disk_trouble(error.strerror) from error
+        self._guardian = start_guardian(self._folder)
+        self.size = settings.workers or _cores()
+        self._forks = _may_fork(settings)
+        self._workers = [
+            Worker(original, self._folder / f"gw{number}", self._forks, self._announce)
+            for number in range(self.size)
+        ]
+        self._idle = self._workers[::-1]
+        self._closing = threading.Event()
+        self._watchdog = threading.Thread(target=self._watch, name="specgate-watchdog", daemon=True)
+        self._budget: tuple[float, SensorError] | None = None
+        self._error: BaseException | None = None
+
+    def warm_up(self) -> None:
+        """Starts the two workers that run the clean suite. Their faults show when they are used."""
+        with suppress(OSError):
+            for worker in self._workers[:2]:
+                worker.warm_up()
+
+    def preload(self, measures: Measures) -> None:
+        """Of the modules that the tests import: Python's own, and the top of each library."""
+        modules = measures.foreign_modules
+        wanted = (m for m in modules if "." not in m or m.split(".")[0] in sys.stdlib_module_names)
+        libraries = tuple(name for name in wanted if name not in ("", "coverage"))
+        for worker in self._workers:
+            worker.preload = Preload(libraries, measures.patterns if self._forks else ())
+
+    def stop_at(self, moment: float, error: SensorError) -> None:
+        self._budget = moment, error
+
+    def map(
+        self, work: Callable[[Worker, Task], Answer], tasks: Iterable[Task], *, alone: bool = False
+    ) -> list[Answer]:
+        """Runs each task on a free worker, starting while `tasks` is still being made."""
+        if self._watchdog.ident is None:
+            self._watchdog.start()
+        with ThreadPoolExecutor(1 if alone else self.size, "specgate") as threads:
+            try:
+                futures = [threads.submit(self._serve, work, task) for task in tasks]
+                return [future.result() for future in futures]
+            except BaseException as error:
+                self._stop(error)
+                raise
+
+    def close(self) -> None:
+        try:
+            for worker in self._workers:
+                worker.dismiss()
+        finally:
+            self._closing.set()
+            self._announce("")  # a fork of the user's pytest may hold the pipe open
+            with suppress(OSError), self._guardian:
+                pass
+
+    def _serve(self, work: Callable[[Worker, Task], Answer], task: Task) -> Answer:
+        worker = self._idle.pop()
+        try:
+            for _ in range(_ATTEMPTS):
+                self._check_budget()
+                if self._error:
+                    break
+                try:
+                    return work(worker, task)
+                except WorkerLost as lost:
+                    cause = str(lost)
+                except OSError as error:
+                    self._stop(disk_trouble(error.strerror or error))
+                except SensorError as error:
+                    self._stop(error)
+            if not self._error:
+                fix = (
+                    "if pytest needs files outside the rootdir, move the rootdir up with --rootdir"
+                )
+                self._stop(SensorError(f"pytest cannot run in the sensor's copy: {cause}", fix))
+            assert self._error
+            raise self._error
+        finally:
+            self._idle.append(worker)
+
+    def _stop(self, error: BaseException) -> None:
+        self._error = self._error or error
+        for worker in self._workers:
+            worker.retire()
+
+    def _check_budget(self) -> None:
+        if self._budget and monotonic() >= self._budget[0] and not self._error:
+            self._stop(self._budget[1])
+
+    def _watch(self) -> None:
+        while not self._closing.wait(TICK):
+            self._check_budget()
+            for worker in self._workers:
+                worker.enforce_limits()
+
+    def _announce(self, news: str) -> None:
+        assert self._guardian.stdin
+        with suppress(OSError, ValueError):
+            os.write(self._guardian.stdin.fileno(), f"{news}\n".encode())
+
+
+def _cores() -> int:
+    return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+
+
+def _may_fork(settings: Settings) -> bool:
+    # System libraries of macOS crash in a forked child, so there it must be asked for.
+    wanted = settings.start_method == "fork" or sys.platform == "linux"
+    return wanted and settings.start_method != "spawn" and hasattr(os, "fork")
