@@ -34,6 +34,7 @@ class Settings:
     deferred: tuple[str, ...] = ()
     critical: tuple[str, ...] = ()
     security: tuple[str, ...] = ()
+    challenge: tuple[str, ...] = ()
     links: tuple[LinkSource, ...] = get_args(LinkSource)
     assertion_helpers: tuple[str, ...] = ()
     # The sensor

@@ -205,6 +205,7 @@ _READERS: dict[str, Reader] = {
     "deferred": _texts,
     "critical": _texts,
     "security": _texts,
+    "challenge": _texts,
     "links": _some_of(*get_args(LinkSource)),
     "assertion_helpers": _texts,
     "sensor": _one_of("off", "light", "full"),

@@ -5,11 +5,15 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from specgate_analyzers.core.findings import Blocker
+from specgate_analyzers.core.places import Place
 from specgate_analyzers.judgement.model import Judgement
 
 Lines = Mapping[str, frozenset[int]]  # by file
 How = Literal["assertion", "crash"]
 Role = Literal["outcome", "trigger", "general"]
+# The tests that a mutant faces: those of its criteria, all that run its line, or every test.
+Scope = Literal["linked", "reaching", "suite"]
+WRITTEN = "written"  # the operator of a fault from faults.toml
 MutantStatus = Literal["killed", "survived", "timeout", "unreached", "unmeasured"]
 
 
@@ -30,11 +34,22 @@ class Aim:
     role: Role
     target: str = ""  # what it attacks, for people: `status 401`, "`label`", "more than 20"
     rivals: int = 1  # mutants with this aim: the code may say a thing twice, and one kill will do
+    observe: bool = False  # if it survives, compare what the tests receive with the clean run
+
+
+@dataclass(frozen=True, order=True)
+class Splice:
+    """`text[start:end]` becomes `replacement`, in the text of `SourceTree.text`."""
+
+    file: str
+    start: int
+    end: int
+    replacement: str
 
 
 @dataclass(frozen=True)
 class Mutant:
-    """One edit: `source[start:end]` becomes `replacement`, in the text of `SourceTree.text`."""
+    """A fault to plant. Its own fields hold its first splice; only a written one has more."""
 
     id: str  # the same wherever its lines move
     file: str
@@ -46,9 +61,37 @@ class Mutant:
     replacement: str
     statement: tuple[int, int]  # first and last line of the statement, or of a block's header
     aims: tuple[Aim, ...] = ()
+    scope: Scope = "suite"
+    name: str = ""  # of a written fault
+    further: tuple[Splice, ...] = ()
+
+    @property
+    def splices(self) -> tuple[Splice, ...]:
+        return (Splice(self.file, self.start, self.end, self.replacement), *self.further)
 
     def apply(self, source: str) -> str:
         return source[: self.start] + self.replacement + source[self.end :]
+
+
+@dataclass(frozen=True)
+class Difference:
+    """Something that reaches a test, and is not the same in the clean and the faulty run."""
+
+    test: str
+    channel: Literal["result", "output", "mock", "rows", "file"]
+    name: str  # as the test would write it: `reply["author"]`; or a table, or a file
+    clean: str
+    faulty: str
+
+
+@dataclass(frozen=True)
+class Observation:
+    """What the tests of one criterion received under a mutant that they did not notice."""
+
+    criterion: str  # "feature:ID"
+    reached: bool  # whether they ran the changed code
+    differences: tuple[Difference, ...] = ()
+    inputs: str = ""  # where nothing differs: the values that the changed code was run with
 
 
 @dataclass(frozen=True)
@@ -62,6 +105,9 @@ class MutantResult:
     tests: tuple[str, ...] = ()  # those that reach it
     survived_for: tuple[str, ...] = ()  # criteria whose own tests missed it
     crashed_for: tuple[str, ...] = ()  # criteria whose own tests failed, but on no assertion
+    broke_setup: bool = False  # a written fault failed its tests only at import or in a fixture
+    caught_at: Place | None = None  # the statement of `killed_by` that failed on a written fault
+    observations: tuple[Observation, ...] = ()  # for aims that ask; none where it was not seen
 
 
 @dataclass(frozen=True)

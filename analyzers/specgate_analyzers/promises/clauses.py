@@ -208,7 +208,7 @@ def _parts(sentence: list[Token], verb_last: bool) -> Iterator[list[Token]]:
         following = sentence[position + 1 : position + 1 + _REACH]
         names = token.text != "AND" and _lists_names(sentence, start, position)
         goes_on = names or (joins and _prolongs_contrast(sentence, position))
-        if joins and not goes_on and (closed or _opens_clause(token, following)):
+        if joins and not goes_on and (closed or opens_clause(token, following)):
             yield sentence[start:position]
             start = position + 1
         elif token.has("without"):
@@ -233,12 +233,12 @@ def _prolongs_contrast(sentence: Sequence[Token], joint: int) -> bool:
     return contrasts and sentence[joint].has("and") and next(onward, "").endswith("ing")
 
 
-def _opens_clause(joint: Token, following: Sequence[Token]) -> bool:
+def opens_clause(joint: Token, following: Sequence[Token]) -> bool:
     if joint.text == "AND" or joint.key == "but":
         return True
     words = list(takewhile(lambda each: not each.has("and", "that") and each.key != ",", following))
     if not words:
-        return bool(following) and following[0].has("and") and _opens_clause(joint, following[1:])
+        return bool(following) and following[0].has("and") and opens_clause(joint, following[1:])
     if any(each.has("no") for each in words[1:2]):
         return words[0].kind == "word" and not words[0].has("with")
     if words[0].has("not", "no") or (words[0].has(*VERBS) and len(words) > 1):

@@ -43,6 +43,13 @@ class Expected:
 
 
 @dataclass(frozen=True)
+class Promise:
+    """One clause of a criterion's result: a thing that the code can fail to do."""
+
+    text: str  # word for word as in the criterion, since written faults quote it
+
+
+@dataclass(frozen=True)
 class Outcome:
     values: tuple[Expected, ...] = ()
     kept: str = ""  # the clause which says that some state must stay as it was
@@ -50,6 +57,7 @@ class Outcome:
     vague: bool = False  # no observable result
     bare_success: bool = False  # it says no more than that the action succeeds
     foreign: bool = False  # in a language that we cannot read, so a negation may be missed
+    promises: tuple[Promise, ...] = ()
 
     @property
     def unchanged(self) -> bool:

@@ -8,9 +8,10 @@ from specgate_analyzers.promises import prose
 from specgate_analyzers.promises.clauses import Clause, split
 from specgate_analyzers.promises.figures import STATUS_CODES, numbers_in
 from specgate_analyzers.promises.languages import Language, identify
-from specgate_analyzers.promises.model import Expected, Outcome, Scalar
+from specgate_analyzers.promises.model import Expected, Outcome, Promise, Scalar
 from specgate_analyzers.promises.shapes import named_field, read_shape, value_of
 from specgate_analyzers.promises.spelling import is_code_word, may_be_exception
+from specgate_analyzers.promises.splitting import split_promises
 from specgate_analyzers.promises.tokens import Token, scan, tag
 from specgate_analyzers.promises.values import read_values
 from specgate_analyzers.specs.model import Criterion
@@ -18,7 +19,7 @@ from specgate_analyzers.specs.model import Criterion
 
 def read_outcome(criterion: Criterion) -> Outcome:
     if criterion.open_question:
-        return Outcome(vague=True)
+        return Outcome(vague=True, promises=(Promise(criterion.text),))
     tongue = identify(
         [token.text.lower() for token in scan(criterion.text) if token.kind == "word"]
     )
@@ -36,6 +37,7 @@ def read_outcome(criterion: Criterion) -> Outcome:
         values=tuple(dict.fromkeys(values)),
         vague=readings[0].vague and not values,
         bare_success=not code and all(reading.bare_success for reading in readings),
+        promises=split_promises(result, tongue) or (Promise(criterion.text),),
     )
 
 

@@ -43,7 +43,7 @@ def narrow(feature: Feature, ids: Iterable[str]) -> Feature:
 
 def unmatched_patterns(features: Sequence[Feature], settings: Settings) -> Iterator[Finding]:
     known = [each.key for feature in features for each in feature.criteria]
-    for setting in ("security", "critical", "deferred"):
+    for setting in ("security", "critical", "deferred", "challenge"):
         for pattern in getattr(settings, setting):
             if not any(named_ids(feature, [pattern]) for feature in features):
                 yield pattern_unmatched(setting, pattern, known)

@@ -77,6 +77,13 @@ class Feature:
 
     @property
     def report_path(self) -> str:
+        return self._beside_spec("validation.md")
+
+    @property
+    def faults_path(self) -> str:
+        return self._beside_spec("faults.toml")
+
+    def _beside_spec(self, name: str) -> str:
         folder, slash, _ = self.spec.rpartition("/")
         prefix = "" if self.named_by_folder else f"{self.name}."
-        return f"{folder}{slash}{prefix}validation.md"
+        return f"{folder}{slash}{prefix}{name}"

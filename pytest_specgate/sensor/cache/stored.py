@@ -4,7 +4,17 @@ from collections.abc import Callable
 from dataclasses import asdict
 from typing import Any, TypeVar
 
-from specgate_analyzers.mutants.model import Aim, Lines, Mutant, MutantResult, Survey
+from specgate_analyzers.core.places import Place
+from specgate_analyzers.mutants.model import (
+    Aim,
+    Difference,
+    Lines,
+    Mutant,
+    MutantResult,
+    Observation,
+    Splice,
+    Survey,
+)
 
 Built = TypeVar("Built")
 
@@ -37,6 +47,8 @@ def store_results(results: tuple[MutantResult, ...]) -> Any:
         {
             **vars(each),
             "mutant": asdict(each.mutant),
+            "caught_at": each.caught_at and asdict(each.caught_at),
+            "observations": list(map(asdict, each.observations)),
             "tests": lists.setdefault(each.tests, len(lists)),
         }
         for each in results
@@ -48,10 +60,26 @@ def load_results(stored: Any) -> tuple[MutantResult, ...]:
     rows, lists = stored[0], [tuple(tests) for tests in stored[1]]
     results = []
     for row in rows:
-        aims = tuple(_build(Aim, aim) for aim in row["mutant"]["aims"])
-        mutant = _build(Mutant, row["mutant"], aims=aims)
-        results.append(_build(MutantResult, row, mutant=mutant, tests=lists[row["tests"]]))
+        fields = row["mutant"]
+        mutant = _build(
+            Mutant,
+            fields,
+            aims=tuple(_build(Aim, aim) for aim in fields["aims"]),
+            further=tuple(_build(Splice, splice) for splice in fields["further"]),
+        )
+        parts = {
+            "mutant": mutant,
+            "tests": lists[row["tests"]],
+            "caught_at": row["caught_at"] and _build(Place, row["caught_at"]),
+            "observations": tuple(map(_observation, row["observations"])),
+        }
+        results.append(_build(MutantResult, row, **parts))
     return tuple(results)
+
+
+def _observation(fields: dict[str, Any]) -> Observation:
+    differences = tuple(_build(Difference, each) for each in fields["differences"])
+    return _build(Observation, fields, differences=differences)
 
 
 def _build(kind: Callable[..., Built], fields: dict[str, Any], **parts: object) -> Built:
