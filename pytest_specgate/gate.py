@@ -142,6 +142,7 @@ class Gate:
             run.tests,
             run.checks,
             judged.judgements,
+            written=(),
             changed=self.base.changed_lines if self.base else None,
             shard=self.request.shard,
             console=console,

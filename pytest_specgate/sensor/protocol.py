@@ -116,6 +116,8 @@ class Failure:
     message: str = ""
     ending: Ending | None = None
     in_collection: bool = False
+    in_setup: bool = False  # a fixture or an import failed, so the test checked nothing
+    at: tuple[str, int] | None = None  # the innermost line of test code that was running
 
 
 @dataclass(frozen=True)

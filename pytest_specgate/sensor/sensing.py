@@ -13,14 +13,16 @@ from pytest_specgate.sensor.campaign.fates import Fate
 from pytest_specgate.sensor.campaign.planning import Plan, Question, most_valuable_first
 from pytest_specgate.sensor.campaign.sites import Locator, Site
 from pytest_specgate.sensor.campaign.suite import Suite
+from pytest_specgate.sensor.campaign.written import WrittenCampaign
 from pytest_specgate.sensor.errors import SensorError
 from pytest_specgate.sensor.progress import Progress
 from pytest_specgate.sensor.workers.pool import Pool
 from specgate_analyzers.core.findings import Blocker
 from specgate_analyzers.core.records import TestRecord
 from specgate_analyzers.core.settings import Settings
+from specgate_analyzers.faults.statements import statement_at
 from specgate_analyzers.mutants.choice import files_in_scope
-from specgate_analyzers.mutants.model import Mutant, MutantResult, Sensing, Survey
+from specgate_analyzers.mutants.model import WRITTEN, Mutant, MutantResult, Sensing, Survey
 from specgate_analyzers.mutants.patches import patch_for
 from specgate_analyzers.python.sources import SourceTree
 from specgate_analyzers.verdict.shards import in_order
@@ -86,8 +88,23 @@ class SensorRun:
             flaky=flaky,
             doubted=doubted,
         )
+        written = WrittenCampaign(self._tree, self._suite, self._own_tests, self._report)
+
+        def run(sites: Iterable[Site]) -> None:
+            set_aside = []
+
+            def derived() -> Iterator[Site]:
+                for site in sites:
+                    if site.mutant.operator == WRITTEN:
+                        set_aside.append(site)
+                    else:
+                        yield site
+
+            campaign.run(derived())
+            written.run(self._pool, set_aside)
+
         if (budget := self._settings.budget) is None:
-            campaign.run(self._still_open(mutants))
+            run(self._still_open(mutants))
         else:
             sites = list(self._still_open(most_valuable_first(mutants)))
             message = f"the sensor's budget of {budget:g} seconds was spent"
@@ -95,7 +112,7 @@ class SensorRun:
             self._pool.stop_at(started + budget, SensorError(message, fix))
             done = 0
             while wave := sites[done : max(2 * done, _FIRST_WAVE)]:
-                campaign.run(sorted(wave, key=lambda site: site.scope))
+                run(sorted(wave, key=lambda site: site.scope))
                 done += len(wave)
         if not any(fate.detected for fate in self._fates.values()):
             campaign.check_forced_fault()
@@ -140,6 +157,8 @@ class SensorRun:
             tests=site.tests,
             survived_for=tuple(criterion for criterion, result in own if result == "missed"),
             crashed_for=tuple(criterion for criterion, result in own if result == "crash"),
+            broke_setup=fate.broke_setup,
+            caught_at=statement_at(self._tree, *fate.caught_at) if fate.caught_at else None,
         )
 
 

@@ -19,7 +19,7 @@ from specgate_analyzers.core.records import TestRecord
 from specgate_analyzers.core.settings import Settings
 from specgate_analyzers.judgement.model import Judgement
 from specgate_analyzers.mutants.choice import files_in_scope
-from specgate_analyzers.mutants.model import Lines, Sensing, Survey, awaits_sensor
+from specgate_analyzers.mutants.model import Lines, Mutant, Sensing, Survey, awaits_sensor
 from specgate_analyzers.python.sources import SourceTree
 
 if TYPE_CHECKING:
@@ -92,12 +92,13 @@ class Sensor:
         checks: Mapping[str, TestChecks],
         judgements: Sequence[Judgement],
         *,
+        written: Sequence[Mutant],
         changed: Lines | None,
         shard: tuple[int, int] | None,
         console: "Console",
     ) -> Sensing:
         settings = self._settings
-        if settings.sensor == "light" and not any(map(awaits_sensor, judgements)):
+        if settings.sensor == "light" and not written and not any(map(awaits_sensor, judgements)):
             return Sensing("light")
         key = digest(
             self._inputs.everything,
@@ -106,13 +107,15 @@ class Sensor:
             sorted({(test.function_id, test.outcome) for test in tests}),
             changed and sorted((file, sorted(lines)) for file, lines in changed.items()),
             changed is None,
+            written,
         )
         if (kept := self._recall(RESULTS, key)) is not None:
             return Sensing(settings.sensor, stored.load_results(kept))
         from pytest_specgate.sensor.campaign.planning import Question
 
+        question = Question(checks, judgements, changed, shard, written)
         try:
-            sensing = self._measure(tests, Question(checks, judgements, changed, shard), console)
+            sensing = self._measure(tests, question, console)
         except SensorError as error:
             return Sensing(settings.sensor, blockers=(error.blocker,))
         finally:

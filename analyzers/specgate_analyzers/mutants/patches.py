@@ -2,30 +2,60 @@
 
 import base64
 import hashlib
+import re
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from difflib import unified_diff
+from itertools import groupby
 
-from specgate_analyzers.mutants.model import Mutant
+from specgate_analyzers.mutants.model import Mutant, Splice
 from specgate_analyzers.python.sources import SourceTree
 
 _CONTEXT_LINES = 3
+_LINE = re.compile(r"[^\n]*\n|[^\n]+")
+_UNENDED = "\n\\ No newline at end of file\n"
 _NAME_ESCAPES = str.maketrans({'"': '\\"', "\\": "\\\\", "\t": "\\t", "\n": "\\n", "\r": "\\r"})
 _BINARY_ROW = 52  # bytes; git writes a row's length as a letter
 
 
+def spliced(tree: SourceTree, splices: Iterable[Splice]) -> dict[str, str]:
+    """The text of each file with these splices in it. No two may overlap."""
+    texts: dict[str, str] = {}
+    for splice in sorted(splices, reverse=True):
+        text = texts.get(splice.file, tree.text(splice.file))
+        texts[splice.file] = text[: splice.start] + splice.replacement + text[splice.end :]
+    return texts
+
+
 def patch_for(tree: SourceTree, mutant: Mutant) -> str:
     """The patch, to be saved as UTF-8 and applied in the rootdir."""
-    source, encoding = tree.text(mutant.file), tree.encoding(mutant.file)
-    hunk = _hunk(source, mutant, bom="\ufeff" if encoding == "utf-8-sig" else "")
-    if encoding.startswith("utf-8") or hunk.isascii():
+    by_file = groupby(sorted(mutant.splices), key=lambda splice: splice.file)
+    return "".join(_patch(tree, file, list(splices)) for file, splices in by_file)
+
+
+def _patch(tree: SourceTree, file: str, splices: list[Splice]) -> str:
+    source, encoding = tree.text(file), tree.encoding(file)
+    changed = spliced(tree, splices)[file]
+    bom = "\ufeff" if encoding == "utf-8-sig" else ""
+    if len(splices) == 1:
+        hunks = _hunk(source, splices[0], bom)
+    else:
+        hunks = _hunks(bom + source, bom + changed)
+    if encoding.startswith("utf-8") or hunks.isascii():
         # Without a `diff --git` line, names count from the working folder, not from git's top.
-        return f"--- {_name('a', mutant.file)}\n+++ {_name('b', mutant.file)}\n{hunk}"
-    return _binary(mutant.file, source.encode(encoding), mutant.apply(source).encode(encoding))
+        return f"--- {_name('a', file)}\n+++ {_name('b', file)}\n{hunks}"
+    return _binary(file, source.encode(encoding), changed.encode(encoding, "replace"))
 
 
-def _hunk(source: str, mutant: Mutant, bom: str) -> str:
-    start = source.rfind("\n", 0, mutant.start) + 1
-    end = _next_line(source, mutant.end)
+def _hunks(old: str, new: str) -> str:
+    """difflib reads the whole file, which is too slow for the many mutants of one splice."""
+    rows = list(unified_diff(_LINE.findall(old), _LINE.findall(new), n=_CONTEXT_LINES))[2:]
+    return "".join(row if row.endswith("\n") else row + _UNENDED for row in rows)
+
+
+def _hunk(source: str, splice: Splice, bom: str) -> str:
+    start = source.rfind("\n", 0, splice.start) + 1
+    end = _next_line(source, splice.end)
     top, bottom = start, end
     for _ in range(_CONTEXT_LINES):
         top = source.rfind("\n", 0, max(top - 1, 0)) + 1
@@ -33,12 +63,12 @@ def _hunk(source: str, mutant: Mutant, bom: str) -> str:
 
     def lines(text: str, offset: int) -> list[str]:
         *whole, last = (bom + text if text and not offset else text).split("\n")
-        unended = [f"{last}\n\\ No newline at end of file\n"] if last else []
+        unended = [last + _UNENDED] if last else []
         return [f"{line}\n" for line in whole] + unended
 
     before, after = lines(source[top:start], top), lines(source[end:bottom], end)
     old = lines(source[start:end], start)
-    new = lines(source[start : mutant.start] + mutant.replacement + source[mutant.end : end], start)
+    new = lines(source[start : splice.start] + splice.replacement + source[splice.end : end], start)
     first, kept = source.count("\n", 0, top) + 1, len(before) + len(after)
     marked = ((" ", before), ("-", old), ("+", new), (" ", after))
     body = "".join(mark + line for mark, part in marked for line in part)

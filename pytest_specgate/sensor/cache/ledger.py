@@ -81,7 +81,7 @@ class Ledger:
     def _key(self, site: Site, fate: Fate) -> str:
         mutant = site.mutant
         aimed = {aim.criterion: self._own_tests[aim.criterion] for aim in mutant.aims}
-        edit = mutant.file, mutant.start, mutant.end, mutant.replacement, sorted(aimed.items())
+        edit = mutant.splices, sorted(aimed.items())
         if not (fate.by_swap and site.swap and fate.killed_by in site.tests):
             return digest(edit, self._everything)
         own = (test for names in aimed.values() for name in names for test in self._rows[name])

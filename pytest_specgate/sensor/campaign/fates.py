@@ -17,6 +17,8 @@ class Fate:
     reason: str = ""
     by_swap: bool = False  # nothing but the killer's own run took part
     own: dict[str, OwnResult] = field(default_factory=dict)  # what each criterion's tests did
+    broke_setup: bool = False
+    caught_at: tuple[str, int] | None = None
 
     @property
     def detected(self) -> bool:

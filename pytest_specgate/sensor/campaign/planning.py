@@ -24,6 +24,7 @@ class Question:
     judgements: Sequence[Judgement]
     changed: Lines | None
     shard: tuple[int, int] | None
+    written: Sequence[Mutant]
 
 
 class Plan:
@@ -37,7 +38,7 @@ class Plan:
         self._make(Survey())
 
     def mutants(self, survey: Survey) -> Iterator[Mutant]:
-        """This shard's mutants: those aimed at a criterion, then the others by file and line."""
+        """This shard's mutants: written ones, those aimed at a criterion, then the others."""
         question, seen = self._question, set()
         self._make(survey)
         aimed = light_mutants(
@@ -48,7 +49,11 @@ class Plan:
             survey,
             question.changed,
         )
-        for batch in (aimed, *(self._of_file(file) for file in sorted(self._made))):
+        for batch in (
+            question.written,
+            aimed,
+            *(self._of_file(file) for file in sorted(self._made)),
+        ):
             for mutant in batch:
                 if mutant.id not in seen and _in_shard(mutant, question.shard):
                     seen.add(mutant.id)

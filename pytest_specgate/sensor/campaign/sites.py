@@ -12,7 +12,8 @@ from pytest_specgate.sensor.campaign.suite import Suite
 from pytest_specgate.sensor.campaign.tables import Mentions, Tables
 from pytest_specgate.sensor.campaign.users import Users
 from pytest_specgate.sensor.protocol import Rebuild, Swap
-from specgate_analyzers.mutants.model import Mutant
+from specgate_analyzers.mutants.model import WRITTEN, Mutant
+from specgate_analyzers.mutants.patches import spliced
 from specgate_analyzers.python.sources import SourceTree
 
 _ANY_TESTS = 25  # for a file that runs only at import; the whole suite comes later anyway
@@ -55,6 +56,8 @@ class Locator:
 
     def locate(self, mutant: Mutant) -> Site:
         file, (first, last) = mutant.file, mutant.statement
+        if mutant.operator == WRITTEN:  # it may lie in any file, and is always planted on disk
+            return Site(mutant, self._reaching(file, first, last), (), (), False, (file, 0), None)
         measures, outline = self._suite.measures, self._outline(file)
         lines = range(first, last + 1)
         at_import = not measures.at_import.get(file, frozenset()).isdisjoint(lines)
@@ -80,9 +83,7 @@ class Locator:
 
 def planted(tree: SourceTree, mutants: Iterable[Mutant]) -> dict[str, bytes]:
     """The files with all these mutants in them. No two may overlap."""
-    texts: dict[str, str] = {}
-    for mutant in sorted(mutants, key=lambda each: each.start, reverse=True):
-        texts[mutant.file] = mutant.apply(texts.get(mutant.file) or tree.text(mutant.file))
+    texts = spliced(tree, (splice for mutant in mutants for splice in mutant.splices))
     return {file: text.encode(tree.encoding(file), "replace") for file, text in texts.items()}
 
 

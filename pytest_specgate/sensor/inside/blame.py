@@ -25,6 +25,21 @@ def how_it_failed(error: BaseException, tree: SourceTree) -> How:
     return "assertion" if any(_expects_an_error(tree, *at) for at in in_tests) else "crash"
 
 
+def failed_at(error: BaseException, tree: SourceTree) -> tuple[str, int] | None:
+    in_tests = [at for at in _project_frames(error, tree) if tree.is_test_code(at[0])]
+    return in_tests[-1] if in_tests else None
+
+
+def failed_to_import(error: BaseException, tree: SourceTree) -> bool:
+    """Whether a module of the project failed as it loaded, which a test's body can set off."""
+    for frame, _ in traceback.walk_tb(error.__traceback__):
+        is_module = frame.f_code.co_name == "<module>"
+        is_script = frame.f_globals.get("__name__") == "__main__"
+        if is_module and not is_script and frame.f_code.co_filename.startswith(str(tree.root)):
+            return True
+    return False
+
+
 def _project_frames(error: BaseException, tree: SourceTree) -> Iterator[tuple[str, int]]:
     prefix = str(tree.root)
     for frame, line in traceback.walk_tb(error.__traceback__):

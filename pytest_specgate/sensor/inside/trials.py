@@ -9,7 +9,7 @@ from typing import Any
 
 import pytest
 
-from pytest_specgate.sensor.inside.blame import how_it_failed
+from pytest_specgate.sensor.inside.blame import failed_at, failed_to_import, how_it_failed
 from pytest_specgate.sensor.inside.measuring import Meter
 from pytest_specgate.sensor.inside.rebinding import Rebinder
 from pytest_specgate.sensor.inside.scouting import passes, scouts_for
@@ -107,7 +107,8 @@ class Runner:
             seconds = process_time() - started
             if failure and _counts(trial, item.nodeid):
                 failures.append(failure)
-                if trial.until == "failure" or failure.how == "assertion":
+                checked = failure.how == "assertion" and not failure.in_setup
+                if trial.until == "failure" or checked:
                     with suppress(BaseException):
                         item.session._setupstate.teardown_exact(None)
                     break
@@ -168,8 +169,14 @@ class Runner:
 
     def pytest_exception_interact(self, call: pytest.CallInfo[Any], report: Any) -> None:
         if call.excinfo and self._failure and not self._failure.message:
-            how = how_it_failed(call.excinfo.value, self._tree)
-            self._failure = Failure(report.nodeid, how, _no_traceback(call.excinfo))
+            error = call.excinfo.value
+            self._failure = Failure(
+                report.nodeid,
+                how_it_failed(error, self._tree),
+                _no_traceback(call.excinfo),
+                in_setup=call.when == "setup" or failed_to_import(error, self._tree),
+                at=failed_at(error, self._tree),
+            )
 
 
 class _Contexts:

@@ -113,7 +113,9 @@ class Worker:
         """Writes the files, imports and collects them anew, and runs a trial."""
         # The whole suite gets a whole session, with every conftest's start and finish.
         latest: Stage = "plugins" if trial.tests is None else "configured"
-        if not self._take_before(latest, None if traced else frozenset(planted)):
+        # Only imports are tracked, so any code of the project may have read a data file.
+        untracked = traced or not all(file.endswith(".py") for file in planted)
+        if not self._take_before(latest, None if untracked else frozenset(planted)):
             self._end_all()
             self._space.restore(self._space.clean)
         for file, content in planted.items():
