@@ -7,7 +7,7 @@ from functools import cached_property
 from itertools import takewhile
 from textwrap import shorten
 
-from specgate_analyzers.promises.tokens import NOTHING, Token
+from specgate_analyzers.language.tokens import NOTHING, Token
 
 VERBS = (
     *("be", "give", "show", "contain", "set", "raise", "fail", "exit", "call", "change", "keep"),
@@ -21,12 +21,12 @@ _STOPS = frozenset("\n;.!?—。；")
 @dataclass(frozen=True)
 class Clause:
     tokens: tuple[Token, ...]
-    language: str  # "en", "pt" and so on; empty for one that we cannot read
+    language: str  # "english", "pt" and so on; empty for one that we cannot read
 
     @property
     def verb_last(self) -> bool:
         """Whether the object comes before its verb."""
-        return self.language == "de"
+        return self.language == "german"
 
     def __getitem__(self, index: int) -> Token:
         return self.tokens[index] if 0 <= index < len(self.tokens) else NOTHING
@@ -112,7 +112,7 @@ def split(tokens: Sequence[Token], language: str) -> tuple[list[Clause], list[To
     conditions = []
     previous: list[Token] = []
     for sentence in _sentences(_without_asides(tokens)):
-        for part in _parts(sentence, verb_last=language == "de"):
+        for part in _parts(sentence, verb_last=language == "german"):
             kept, cut = _without_conditions(part)
             conditions += cut
             if kept:

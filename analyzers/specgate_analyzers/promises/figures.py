@@ -5,10 +5,10 @@ from dataclasses import replace
 from http import HTTPStatus
 from itertools import takewhile
 
+from specgate_analyzers.language.tokens import Token
 from specgate_analyzers.promises.clauses import VERBS, Clause
 from specgate_analyzers.promises.model import Bound, Expected
 from specgate_analyzers.promises.spelling import is_plain_noun
-from specgate_analyzers.promises.tokens import Token
 
 STATUS_CODES = frozenset(int(status) for status in HTTPStatus)
 SECONDS = {
@@ -24,10 +24,6 @@ _SIZES: dict[str, list[float]] = {
     **{f"{prefix}ib": [1024**power] for power, prefix in enumerate("kmg", 1)},
     **{unit: [1000] for unit in ("kg", "km")},
 }
-_SPELLED = {"once": 1, "twice": 2, **{str(number): number for number in range(11)}}
-_SCALES = {"hundred": 100, "thousand": 10**3, "million": 10**6, "billion": 10**9}
-_GROUPED = re.compile(r"-?[1-9][0-9]{0,2}([., \xa0\u202f])[0-9]{3}(?:\1[0-9]{3})*(?:[.,][0-9]+)?")
-_PLAIN = re.compile(r"-?(?:0|[1-9][0-9]*)(?:[.,][0-9]+)?")
 _STATUS_TEXT = re.compile(r"(?:HTTP )?([1-5][0-9][0-9])(?: [A-Z][A-Za-z -]+)?")
 _STATUS_CLASS = re.compile(r"([1-5])xx")
 _STATUS_NAME = re.compile(r"[\w.]*(?:HTTPStatus\.|HTTP_[0-9]{3}_)([A-Z_]+)")
@@ -37,39 +33,24 @@ _ANSWERS = ("redirect", "body", "page")
 _BOUND_IN_CJK = re.compile(
     r"(이상|최소|초과|以上|至少|最少)|이하|이내|최대|미만|以下|以内|最多|最大|不超过"
 )
-_LONGEST_FIGURE = 40
-
-
-def numbers_in(text: str, *, english: bool = True) -> tuple[int | float, ...]:
-    """The readings of a figure. Outside English, 1.500 and 1,500 each have two."""
-    text = text.replace("−", "-")
-    readings = []
-    if len(text) > _LONGEST_FIGURE:
-        return ()
-    if (grouped := _GROUPED.fullmatch(text)) and not (english and grouped[1] == "."):
-        readings.append(text.replace(grouped[1], "").replace(",", "."))
-    if _PLAIN.fullmatch(text) and not (english and readings):
-        readings.append(text.replace(",", "."))
-    return tuple(float(each) if "." in each else int(each) for each in readings)
 
 
 def read_figure(clause: Clause, index: int) -> Expected | None:
     token = clause[index]
     if code := _exit_code(clause, index) or _status(clause, index):
         return code
-    spelled = [number for tag, number in _SPELLED.items() if token.has(tag)]
-    written = token.kind in ("number", "code")
-    numbers = numbers_in(token.text, english=clause.language == "en") if written else tuple(spelled)
+    spelled = token.kind == "word"
+    numbers = token.numbers or tuple(
+        n for n, tag in enumerate(("once", "twice"), 1) if token.has(tag)
+    )
     if not numbers or _is_no_result(clause, index):
         return None
-    if scale := _SCALES.get(clause[index + 1].key):
-        return Expected("number", f"{token.text} {clause[index + 1].text}", (numbers[0] * scale,))
     value = _count(clause, index, numbers[0]) or _quantity(clause, index, numbers)
     if spelled and value.kind != "count":
         certain = _is_spelled_result(clause, index)
         sent = clause[index - 1].has("call") and len(clause.after(index)) == 1
         counted = sent or clause[index - 1].has("exactly")
-        if token.has("1") and not (certain or counted):
+        if token.numbers == (1,) and not (certain or counted):
             return None  # as good as "a"
         value = replace(value, certain=certain)
     if not clause.language:  # a small figure in mid-sentence may be a step or a difference
@@ -86,11 +67,11 @@ def _is_spelled_result(clause: Clause, index: int) -> bool:
     token, previous = clause[index], clause[index - 1]
     if clause.lead(index).has("give", "be", "to", "of") and not _nouns_after(clause, index):
         return not clause[index + 1].has("of")
-    counted = previous.has("give") and not token.has("1")
+    counted = previous.has("give") and token.numbers != (1,)
     exact = previous.key == "exactly" and clause.verb(index).has(
         "give", "call", "change", "enter", "show"
     )
-    return (exact or token.has("0") or counted) and not clause.is_subject(index)
+    return (exact or token.numbers == (0,) or counted) and not clause.is_subject(index)
 
 
 def _is_unspaced(token: Token) -> bool:

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import takewhile
 
+from specgate_analyzers.language.tokens import Token
 from specgate_analyzers.promises.clauses import VERBS, Clause
 from specgate_analyzers.promises.spelling import NAME, is_code_word
-from specgate_analyzers.promises.tokens import Token
 
 _SPELLED_VALUES = frozenset(
-    {"true", "false", "none", "empty", "nonempty", "nonzero", "once", "twice", *map(str, range(11))}
+    {"true", "false", "none", "empty", "nonempty", "nonzero", "once", "twice"}
 )
 _LINKS = ("be", "to", "of", "as", "set", "modal", "not", "article", "filler", "exactly", "field")
 _HOLDING = ("starting", "ending", "containing", "having", "matching")
@@ -138,7 +138,7 @@ def names_a_state(clause: Clause, index: int) -> bool:
 
 def _may_be_value(clause: Clause, index: int) -> bool:
     token = clause[index]
-    if token.is_literal or token.tags & _SPELLED_VALUES or token.key[1:] == "xx":
+    if token.is_literal or token.numbers or token.tags & _SPELLED_VALUES or token.key[1:] == "xx":
         return True
     if token.text.isalpha() and token.text.islower():
         return names_a_state(clause, index)

@@ -2,11 +2,11 @@
 
 from dataclasses import replace
 
+from specgate_analyzers.language.tokens import Token
 from specgate_analyzers.promises import spelling
 from specgate_analyzers.promises.mentions import Mention
 from specgate_analyzers.promises.model import Expected
 from specgate_analyzers.promises.shapes import named_field, read_literal, read_shape, value_of
-from specgate_analyzers.promises.tokens import Token
 
 
 def read_exception(mention: Mention, token: Token) -> list[Expected]:

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Sequence
 
+from specgate_analyzers.language.tokens import NOTHING, Token
 from specgate_analyzers.promises.clauses import VERBS, Clause
 from specgate_analyzers.promises.model import Expected
-from specgate_analyzers.promises.tokens import NOTHING, Token
 
 _GRAMMAR = (
     *("modal", "be", "not", "no", "without", "and", "or", "article", "filler", "every"),

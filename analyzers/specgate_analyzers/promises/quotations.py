@@ -3,13 +3,13 @@
 import re
 from dataclasses import replace
 
+from specgate_analyzers.language.tokens import Token
 from specgate_analyzers.promises import spelling
 from specgate_analyzers.promises.constants import RESULT_VERBS, is_stated
 from specgate_analyzers.promises.mentions import Mention, names_a_state
 from specgate_analyzers.promises.model import Expected
 from specgate_analyzers.promises.shapes import read_literal, read_shape, value_of
 from specgate_analyzers.promises.templates import is_wildcard
-from specgate_analyzers.promises.tokens import Token
 
 _ENUM_MEMBER = re.compile(r"(?:\w+\.)*[A-Z]\w*\.([A-Z][A-Z0-9_]+)")
 _HEADER = re.compile(r"([A-Z][A-Za-z-]+): (.+)")

@@ -4,15 +4,16 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from specgate_analyzers.language.numbers import numbers_in
+from specgate_analyzers.language.tokens import Token, language_of, tokenize
+from specgate_analyzers.language.vocabulary import Language
 from specgate_analyzers.promises import prose
 from specgate_analyzers.promises.clauses import Clause, split
-from specgate_analyzers.promises.figures import STATUS_CODES, numbers_in
-from specgate_analyzers.promises.languages import Language, identify
+from specgate_analyzers.promises.figures import STATUS_CODES
 from specgate_analyzers.promises.model import Expected, Outcome, Promise, Scalar
 from specgate_analyzers.promises.shapes import named_field, read_shape, value_of
 from specgate_analyzers.promises.spelling import is_code_word, may_be_exception
 from specgate_analyzers.promises.splitting import split_promises
-from specgate_analyzers.promises.tokens import Token, scan, tag
 from specgate_analyzers.promises.values import read_values
 from specgate_analyzers.specs.model import Criterion
 
@@ -20,12 +21,10 @@ from specgate_analyzers.specs.model import Criterion
 def read_outcome(criterion: Criterion) -> Outcome:
     if criterion.open_question:
         return Outcome(vague=True, promises=(Promise(criterion.text),))
-    tongue = identify(
-        [token.text.lower() for token in scan(criterion.text) if token.kind == "word"]
-    )
+    language = language_of(criterion.text)
     result = criterion.result or criterion.text
     readings = [
-        _read(_filled(result, row), _filled(criterion.trigger, row), tongue)
+        _read(_filled(result, row), _filled(criterion.trigger, row), language)
         for row in criterion.examples or [()]
     ]
     values = [value for reading in readings for value in reading.values]
@@ -37,7 +36,7 @@ def read_outcome(criterion: Criterion) -> Outcome:
         values=tuple(dict.fromkeys(values)),
         vague=readings[0].vague and not values,
         bare_success=not code and all(reading.bare_success for reading in readings),
-        promises=split_promises(result, tongue) or (Promise(criterion.text),),
+        promises=split_promises(result, language) or (Promise(criterion.text),),
     )
 
 
@@ -58,28 +57,28 @@ def _filled(text: str, row: Sequence[tuple[str, str]]) -> str:
     return re.sub(r"<([^<>]{1,80})>", lambda found: cells.get(found[1], found[0]), text)
 
 
-def _read(result: str, trigger: str, tongue: Language | None) -> Outcome:
-    clauses, conditions = split(tag(scan(result), tongue), tongue.code if tongue else "")
+def _read(result: str, trigger: str, language: Language | None) -> Outcome:
+    clauses, conditions = split(tokenize(result, language), language.name if language else "")
     stated = [(clause, list(read_values(clause))) for clause in clauses]
     values = [value for _, found in stated for value in found]
     if any(value.kind in ("text", "number") for value in values):
-        echoes = set(_mentioned([*scan(trigger), *conditions]))
+        echoes = set(_mentioned([*tokenize(trigger, language), *conditions]))
         values = [own for value in values if (own := _unechoed(value, echoes))]
-    if not (tongue or trigger):  # nothing then tells a figure of the input from one of the result
+    if not (language or trigger):  # nothing then tells a figure of the input from one of the result
         values = [replace(v, certain=False) if v.unit == "items" else v for v in values]
     kept = next((clause.text for clause, found in stated if _asks_for_unchanged(clause, found)), "")
-    if not kept and tongue and tongue.code == "en" and any(map(_is_refusal, values)):
+    if not kept and language and language.name == "english" and any(map(_is_refusal, values)):
         kept = next((clause.text for clause in clauses if prose.says_spared(clause)), "")
     no_raise = any(map(prose.says_no_raise, clauses))
     return Outcome(
         values=tuple(_without_contrasts(values)),
         kept=kept,
         no_raise=no_raise,
-        vague=bool(tongue and clauses)
+        vague=bool(language and clauses)
         and not (kept or no_raise)
         and all(map(prose.is_vague, clauses)),
         bare_success=bool(stated) and all(prose.says_only_success(*each) for each in stated),
-        foreign=not tongue,
+        foreign=not language,
     )
 
 

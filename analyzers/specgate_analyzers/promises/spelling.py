@@ -2,7 +2,7 @@
 
 import re
 
-from specgate_analyzers.promises.tokens import Token
+from specgate_analyzers.language.tokens import Token
 
 NAME = re.compile(r"[^\W0-9][\w-]*(?:\.[^\W0-9]\w*)*")
 CLASS = re.compile(

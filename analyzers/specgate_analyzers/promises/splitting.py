@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterator, Sequence
 
+from specgate_analyzers.language.tokens import NOTHING, Token, tokenize
+from specgate_analyzers.language.vocabulary import Language
 from specgate_analyzers.promises.clauses import opens_clause
-from specgate_analyzers.promises.languages import Language
 from specgate_analyzers.promises.model import Promise
-from specgate_analyzers.promises.tokens import NOTHING, Token, scan, tag
 
 _SENTENCE_ENDS = frozenset("\n;.!?。；")
 _LOOKAHEAD = 8
@@ -14,7 +14,7 @@ _EDGES = " \n,;.。；"
 
 
 def split_promises(result: str, language: Language | None) -> tuple[Promise, ...]:
-    tokens = tag(scan(result), language)
+    tokens = tokenize(result, language)
     starts = list(_starts(result, tokens))
     texts, start = [], 0
     for position in _joints(tokens):

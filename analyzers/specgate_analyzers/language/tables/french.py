@@ -74,3 +74,7 @@ WORDS = {
     "handle": "gere* trait* comport*",
     "generic": "fonctionn* facon maniere experience utilisateur offr* garanti* utiliser",
 }
+
+NUMBERS = """zero=0 deux=2 trois=3 quatre=4 cinq=5 six=6 sept=7 huit=8 dix=10 onze=11 douze=12
+    treize=13 quatorze=14 quinze=15 vingt=20 trente=30 quarante=40 cinquante=50 soixante=60
+    mille=1000"""

@@ -76,3 +76,7 @@ WORDS = {
     "handle": "trat* lid* comport*",
     "generic": "funcion* forma maneira modo experiencia usuario desempenho oferec* garant* usar",
 }
+
+NUMBERS = """zero=0 dois=2 duas=2 tres=3 quatro=4 cinco=5 seis=6 sete=7 oito=8 nove=9 dez=10 onze=11
+    doze=12 treze=13 catorze=14 quinze=15 vinte=20 trinta=30 quarenta=40 cinquenta=50 sessenta=60
+    cem=100 mil=1000"""

@@ -1,15 +1,11 @@
-"""The words of each language, by the part that they play in a result.
+"""What a language's table says of a word, and which language a text is in."""
 
-A table maps a tag to its words, in lower case and without accents. `two_words` is a phrase,
-`verb+` takes the English endings, and `stem*` any ending. `english.py` explains the tags.
-"""
-
-import unicodedata
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from functools import cache
 
-from specgate_analyzers.promises.languages import english, french, german, portuguese, spanish
+from specgate_analyzers.language.tables import english, french, german, portuguese, spanish
+from specgate_analyzers.language.words import fold
 
 Tags = frozenset[str]
 _SHORTEST_STEM, _LONGEST_STEM = 3, 14
@@ -17,19 +13,22 @@ _SHORTEST_STEM, _LONGEST_STEM = 3, 14
 _KEYWORDS = frozenset({"when", "then", "shall", "must", "given", "and", "if", "while", "system"})
 _ONLY_ENGLISH = frozenset({"the", "with", "are", "be", "its", "it", "that", "than", "least"})
 _TABLES = {
-    "en": english.WORDS,
-    "pt": portuguese.WORDS,
-    "es": spanish.WORDS,
-    "fr": french.WORDS,
-    "de": german.WORDS,
+    "english": english,
+    "portuguese": portuguese,
+    "spanish": spanish,
+    "french": french,
+    "german": german,
 }
 
 
 class Language:
-    def __init__(self, code: str, table: Mapping[str, str]) -> None:
-        self.code = code
+    def __init__(self, name: str) -> None:
+        self.name = name
+        table = _TABLES[name]
+        pairs = (entry.split("=") for entry in table.NUMBERS.split())
+        self.numbers = {word: int(number) for word, number in pairs}
         entries: dict[str, set[str]] = defaultdict(set)
-        for tag, words in table.items():
+        for tag, words in table.WORDS.items():
             for word in words.split():
                 for form in _forms(word.replace("_", " ")):
                     entries[form].add(tag)
@@ -48,33 +47,32 @@ class Language:
         return frozenset()
 
 
-def fold(word: str) -> str:
+def table_key(word: str) -> str:
     """A word as the tables spell it."""
-    lower = word.casefold()
-    if lower.isascii() or lower == "é":  # Portuguese: "é" is "is", and "e" is "and"
-        return lower
-    return "".join(c for c in unicodedata.normalize("NFD", lower) if not unicodedata.combining(c))
+    if word in ("é", "É"):  # Portuguese: "é" is "is", and "e" is "and"
+        return "é"
+    return fold(word)
 
 
 @cache
-def language(code: str) -> Language:
-    return Language(code, _TABLES[code])
+def language_named(name: str) -> Language:
+    return Language(name)
 
 
 def identify(words: Sequence[str]) -> Language | None:
     """The language that knows most of these words, if it knows enough of them."""
-    telling = [fold(word) for word in words if word not in _KEYWORDS]
+    telling = [table_key(word) for word in words if word not in _KEYWORDS]
 
-    def known(code: str) -> int:
-        return sum(bool(language(code).tags(word)) for word in telling)
+    def known(name: str) -> int:
+        return sum(bool(language_named(name).tags(word)) for word in telling)
 
     hints = sum(word in _ONLY_ENGLISH for word in words) if "".join(words).isascii() else 0
-    if hints > 1 or 5 * known("en") >= 3 * len(telling):
-        return language("en")
+    if hints > 1 or 5 * known("english") >= 3 * len(telling):
+        return language_named("english")
     best = max(_TABLES, key=known)
-    if 10 * known(best) >= 3 * len(telling) and known(best) > known("en") + hints:
-        return language(best)
-    return language("en") if hints or 10 * known("en") >= 3 * len(telling) else None
+    if 10 * known(best) >= 3 * len(telling) and known(best) > known("english") + hints:
+        return language_named(best)
+    return language_named("english") if hints or 10 * known("english") >= 3 * len(telling) else None
 
 
 def _forms(entry: str) -> Iterator[str]:

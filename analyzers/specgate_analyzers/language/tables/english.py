@@ -138,17 +138,6 @@ WORDS = {
     "week": "week weeks",
     "once": "once",
     "twice": "twice",
-    "0": "zero",
-    "1": "one a_single",
-    "2": "two",
-    "3": "three",
-    "4": "four",
-    "5": "five",
-    "6": "six",
-    "7": "seven",
-    "8": "eight",
-    "9": "nine",
-    "10": "ten",
     # Vagueness
     "vague": """appropriate appropriately proper properly correct correctly graceful gracefully
         user-friendly friendly intuitive intuitively fast quick quickly responsive snappy smooth
@@ -169,3 +158,8 @@ WORDS = {
         very highly sufficiently as_possible time amount behaviour behavior action level quality
         understand navigate interface design feedback inform+ fail+ have has""",
 }
+
+NUMBERS = """zero=0 one=1 two=2 three=3 four=4 five=5 six=6 seven=7 eight=8 nine=9 ten=10 eleven=11
+    twelve=12 dozen=12 thirteen=13 fourteen=14 fifteen=15 sixteen=16 seventeen=17 eighteen=18
+    nineteen=19 twenty=20 thirty=30 forty=40 fifty=50 sixty=60 seventy=70 eighty=80 ninety=90
+    hundred=100 thousand=1000 million=1000000 billion=1000000000"""

@@ -73,3 +73,6 @@ WORDS = {
     "handle": "behandel* behandl* verhalt* umgeh* reagier*",
     "generic": "funktionier* arbeit* weise art benutzer nutzer bedien* biet*",
 }
+
+NUMBERS = """eins=1 zwei=2 drei=3 vier=4 funf=5 sechs=6 sieben=7 acht=8 neun=9 zehn=10 elf=11
+    zwolf=12 zwanzig=20 dreissig=30 vierzig=40 funfzig=50 sechzig=60 hundert=100 tausend=1000"""
