@@ -8,10 +8,10 @@ from specgate_analyzers.core.findings import Blocker, Finding
 from specgate_analyzers.core.places import Place
 from specgate_analyzers.core.records import TestRecord
 from specgate_analyzers.core.settings import Settings, Waiver
-from specgate_analyzers.judgement.model import Assessment, Evidence, Judgement
+from specgate_analyzers.judgement.model import Assessment, Challenge, Evidence, Judgement
 from specgate_analyzers.links.model import Link
 from specgate_analyzers.mutants.model import Aim, Mutant, MutantResult, Sensing
-from specgate_analyzers.promises.model import Expected, Outcome
+from specgate_analyzers.promises.model import Expected, Outcome, Promise
 from specgate_analyzers.python.provenance import Checksums
 from specgate_analyzers.specs.model import Claim, Criterion, Feature
 from specgate_analyzers.verdict.result import (
@@ -30,6 +30,14 @@ def fine(days):
     if days > 0:
         return days * LATE_FEE
     return 0
+"""
+SQL_PATCH = """\
+--- a/fines.sql
++++ b/fines.sql
+@@ -4,3 +4,1 @@
+ SELECT * FROM loans
+--- only the late ones
+-WHERE days > 0
 """
 TESTS = "tests/test_loans.py"
 SUMS = Checksums("5" * 16, "7" * 16, "c" * 16)
@@ -99,13 +107,40 @@ def _judgement(number, row, feature, spec, tail):
         feature, f"LOAN-{number:02}", "acceptance", spec, 10 + number, f"WHEN {text}{tail}"
     )
     outcome = Outcome(
-        (Expected("status", value + tail),) if value else (), vague=status == "imprecise"
+        (Expected("status", value + tail),) if value else (),
+        vague=status == "imprecise",
+        promises=(Promise(text.partition("SHALL ")[2] + tail),),
     )
     test, line = f"{TESTS}::test_case_{number}{tail}", number * 10
     link = Link(test, criterion.key, "marker", Place(TESTS, line))
     evidence = Evidence(test, Place(TESTS, line + 3, assertion + tail))
     linked = status not in ("uncovered", "imprecise")
-    return Judgement(criterion, outcome, status, (link,) * linked, (evidence,) * bool(assertion))
+    judgement = Judgement(
+        criterion, outcome, status, (link,) if linked else (), (evidence,) if assertion else ()
+    )
+    if status == "covered" and not value:
+        return replace(judgement, backing="derived")
+    states = {
+        "covered": ("caught", "caught"),
+        "weak": ("survived", "broke-setup", "stale", "unmeasured"),
+    }.get(status, ())
+    faults = spec.replace("spec.md", "faults.toml")
+    challenges = tuple(
+        Challenge(
+            name=f"fault-{number}-{n}{tail}",
+            breaks=outcome.promises[0].text,
+            why=f"the code does otherwise{tail}",
+            place=Place(faults, number * 10 + n),
+            promises=() if state == "stale" else (0,),
+            state=state,
+            mutant="w1" if state == "survived" else None,
+            caught_by=evidence if state == "caught" else None,
+            note=f"loans.py no longer has its text{tail}" if state == "stale" else "",
+        )
+        for n, state in enumerate(states, 1)
+    )
+    backing = "written" if status == "covered" else "none"
+    return replace(judgement, backing=backing, challenges=challenges)
 
 
 def _findings(judgements, tail):
@@ -167,7 +202,14 @@ def _mutants(feature, tail):
         edit = Mutant(name, "loans.py", line, "constant", words, 0, 0, new, (line, line), aims)
         return MutantResult(edit, status, patch, **more)
 
+    key = f"{feature}:LOAN-03"
+    written = mutant("w1", 7, "0", "25", "outcome", "survived", survived_for=(key,))
     return (
+        replace(
+            written,
+            mutant=replace(written.mutant, operator="written", scope="linked", name="fault-3-1"),
+            patch=written.patch + SQL_PATCH,
+        ),
         mutant("m1", 1, "25", "26", "outcome", "survived", survived_for=(f"{feature}:LOAN-03",)),
         mutant(
             "m2",

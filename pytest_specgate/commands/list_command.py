@@ -4,7 +4,7 @@ import argparse
 import json
 import sys
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import redirect_stdout
 from dataclasses import replace
 from pathlib import Path
@@ -83,19 +83,14 @@ def _show_feature(
 
 
 def _show_criterion(screen: Screen, each: Criterion, prefix: str, links: Sequence[Link]) -> None:
-    facts = {
-        f"{Path(each.file).name}:{each.line}": True,
-        each.kind: each.kind != "acceptance",
-        "deferred": each.deferred,
-        "does not gate": not each.gates,
-        "security" if each.security else "critical": each.critical,
-        f"also {', '.join(each.aliases)}": bool(each.aliases),
-    }
-    shown = one_line(" · ".join(fact for fact, holds in facts.items() if holds))
+    shown = one_line(" · ".join(_facts(each)))
     screen.line()
     screen.line("  ", (one_line(prefix + each.id), "bold cyan"), "  ", (shown, "dim"))
     screen.paragraph(Text("    "), prose(each.text))
-    screen.paragraph(_label("expects"), prose(_expected(read_outcome(each))))
+    outcome = read_outcome(each)
+    for promise in outcome.promises:
+        screen.paragraph(_label("promise"), prose(promise.text))
+    screen.paragraph(_label("expects"), prose(_expected(outcome)))
     for link in links[:_LINKS_SHOWN]:
         source = f" ({link.source}{', by its values only' if link.via_group else ''})"
         screen.line(_label("test"), (one_line(link.test), "green"), (source, "dim"))
@@ -105,13 +100,30 @@ def _show_criterion(screen: Screen, each: Criterion, prefix: str, links: Sequenc
         screen.line(_label("test"), ("none", "yellow" if each.gates and not each.deferred else ""))
 
 
+def _facts(criterion: Criterion) -> Iterator[str]:
+    yield f"{Path(criterion.file).name}:{criterion.line}"
+    if criterion.kind != "acceptance":
+        yield criterion.kind
+    if criterion.deferred:
+        yield "deferred"
+    if not criterion.gates:
+        yield "does not gate"
+    if criterion.critical:
+        yield "security" if criterion.security else "critical"
+    if criterion.aliases:
+        yield f"also {', '.join(criterion.aliases)}"
+
+
 def _label(word: str) -> Text:
     return Text.assemble((f"    {word:9}", "dim"))
 
 
 def _expected(outcome: Outcome) -> str:
     parts = [value.wording + ("" if value.certain else " (perhaps)") for value in outcome.values]
-    parts += ["unchanged state"] * outcome.unchanged + ["no exception"] * outcome.no_raise
+    if outcome.unchanged:
+        parts.append("unchanged state")
+    if outcome.no_raise:
+        parts.append("no exception")
     nothing = "nothing that a test could observe" if outcome.vague else "prose: no value to compare"
     return "; ".join(parts) or nothing
 

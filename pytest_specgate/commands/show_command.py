@@ -10,8 +10,9 @@ from rich.console import Console
 from rich.text import Text
 
 from pytest_specgate.commands.project import open_project
-from pytest_specgate.reports.json_report import describe_mutant
+from pytest_specgate.reports.json_report import Json, describe_mutant
 from pytest_specgate.reports.terminal import console_for
+from pytest_specgate.reports.wording import visible
 from pytest_specgate.sensor.cache.store import FOLDER, RESULTS, Cache
 from pytest_specgate.sensor.cache.stored import load_results
 from specgate_analyzers.core.errors import InputError, did_you_mean
@@ -28,6 +29,7 @@ class _Entry:
     file: str
     line: int
     description: str
+    criteria: list[str]
     status: str
     killed_by: str | None
     how: str | None
@@ -35,10 +37,16 @@ class _Entry:
     survived_for: list[str]
     tests: list[str]
     patch: str
+    # Older reports lack these.
+    name: str = ""
+    scope: str = "suite"
+    broke_setup: bool = False
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("mutant", metavar="MUTANT", help="its ID, or the start of it")
+    parser.add_argument(
+        "mutant", metavar="MUTANT", help="its ID or the start of it, or a written fault's name"
+    )
     parser.add_argument("--report", metavar="FILE", help="a JSON report (else the last run here)")
     parser.add_argument("-v", "--verbose", action="store_true", help="list all of its tests")
     parser.add_argument(
@@ -82,35 +90,51 @@ def _from_report(name: str) -> list[_Entry]:
         raise InputError("is not a report written by --spec-json", name) from error
 
 
-def _entry(described: dict[str, object]) -> _Entry:
-    return _Entry(*(described[field.name] for field in fields(_Entry)))  # type: ignore[arg-type]
+def _entry(described: Json) -> _Entry:
+    return _Entry(**{f.name: described[f.name] for f in fields(_Entry) if f.name in described})
 
 
 def _find(wanted: str, entries: list[_Entry]) -> _Entry:
-    found = [entry for entry in entries if entry.id.startswith(wanted)]
+    named = [entry for entry in entries if entry.name and entry.name == wanted]
+    if len(named) > 1:
+        ids = ", ".join(f"{entry.id} ({', '.join(entry.criteria)})" for entry in named)
+        raise InputError(f"several features have a fault {wanted!r}: give its ID, one of {ids}")
+    found = named or [entry for entry in entries if entry.id.startswith(wanted)]
     if len(found) > 1:
         raise InputError(f"{len(found)} mutants start with {wanted!r}: give more of the ID")
     if not found:
-        hint = did_you_mean(wanted, (entry.id for entry in entries))
+        hint = did_you_mean(wanted, (entry.name or entry.id for entry in entries))
         raise InputError(f"that run has no mutant {wanted!r}.{hint}")
     return found[0]
 
 
+def _fate(entry: _Entry) -> str:
+    if entry.broke_setup:
+        return "only broke set-up, which does not count as caught"
+    if entry.status == "killed":
+        return f"killed by {entry.killed_by} ({entry.how})"
+    return entry.status
+
+
 def _describe(entry: _Entry, console: Console, verbose: bool) -> None:
     def line(text: str, style: str = "") -> None:
-        console.print(Text(text, style), soft_wrap=True)
+        console.print(Text(visible(text), style), soft_wrap=True)
 
-    line(f"{entry.id}  {entry.file}:{entry.line}  {entry.description}", "bold")
-    by = f" by {entry.killed_by} ({entry.how})" if entry.status == "killed" else ""
-    line(f"{entry.status}{by}{f': {entry.reason}' if entry.reason else ''}")
+    title = f"{entry.name} ({entry.id})" if entry.name else entry.id
+    line(f"{title}  {entry.file}:{entry.line}  {entry.description}", "bold")
+    line(f"{_fate(entry)}: {entry.reason}" if entry.reason else _fate(entry))
     if entry.survived_for:
         line(f"missed by the tests of {', '.join(entry.survived_for)}")
+    if entry.scope == "linked":
+        line(f"only the tests of {', '.join(entry.criteria)} were run on it")
     line("")
     for row in entry.patch.splitlines():
         line(row, _DIFF_STYLES.get(row[:1], ""))
     line("")
     if not entry.tests:
-        line("no test runs its line" + ("" if entry.status == "unreached" else " except by import"))
+        if not entry.name:
+            by_import = "" if entry.status == "unreached" else " except by import"
+            line(f"no test runs its line{by_import}")
         return
     line(f"tests that run its line ({len(entry.tests)}):")
     shown = entry.tests if verbose else entry.tests[:_TESTS_SHOWN]

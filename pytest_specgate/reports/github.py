@@ -7,8 +7,8 @@ from urllib.parse import quote
 
 from rich.console import Console
 
+from pytest_specgate.reports import backing, wording
 from pytest_specgate.reports import markdown as md
-from pytest_specgate.reports import wording
 from pytest_specgate.reports.overview import Gap, Overview, top_gaps
 from pytest_specgate.reports.repository import path_in_repository
 from pytest_specgate.reports.validation import summary
@@ -46,11 +46,15 @@ def annotations(overview: Overview, prefix: str) -> Iterator[str]:
 def step_summary(overview: Overview, address: str | None) -> str:
     cite, result, measured = md.Citer(address), overview.result, overview.measured
     facts = [f"**Tests**: {overview.tests_sentence}"]
+    if overview.judgements:
+        facts.insert(0, f"**Spec**: {wording.criteria_sentence(overview.judgements)}")
     if base := measured.comparison:
         facts.append(f"**Test count**: {base.tests_before} before, {base.tests_after} after")
     facts.append(f"**Sensor**: {wording.sensor_sentence(measured.sensing.tier, overview.mutants)}")
     if accepted := overview.accepted_sentence(overview.gaps):
         facts.append(f"**Accepted**: {md.prose(accepted)}")
+    if step := backing.next_step(overview.judgements):
+        facts.append(f"**Next**: {step}")
     rows = [
         (
             md.literal(one_line(each.feature.name)),

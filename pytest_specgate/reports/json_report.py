@@ -7,7 +7,7 @@ from typing import Any
 
 from pytest_specgate.reports.overview import Overview
 from specgate_analyzers.core.findings import Finding
-from specgate_analyzers.judgement.model import Judgement
+from specgate_analyzers.judgement.model import Challenge, Evidence, Judgement
 from specgate_analyzers.links.model import Link
 from specgate_analyzers.mutants.model import MutantResult
 from specgate_analyzers.promises.model import Outcome
@@ -85,6 +85,7 @@ def describe_criterion(criterion: Criterion, outcome: Outcome, links: Iterable[L
         "security": criterion.security,
         "deferred": criterion.deferred,
         "basis": outcome.basis,
+        "promises": [promise.text for promise in outcome.promises],
         "outcome": {
             "values": [
                 {"kind": value.kind, "wording": value.wording, "certain": value.certain}
@@ -116,12 +117,31 @@ def _judged_criterion(judgement: Judgement) -> Json:
     return {
         "id": judgement.criterion.id,
         "status": judgement.status,
+        "backing": judgement.backing,
         **describe_criterion(judgement.criterion, judgement.outcome, judgement.links),
-        "evidence": [
-            {"test": e.test, "file": e.place.file, "line": e.place.line, "expression": e.place.text}
-            for e in judgement.evidence
-        ],
+        "evidence": [_evidence(evidence) for evidence in judgement.evidence],
+        "challenges": [_challenge(challenge) for challenge in judgement.challenges],
         "note": judgement.note,
+    }
+
+
+def _evidence(evidence: Evidence) -> Json:
+    place = evidence.place
+    return {"test": evidence.test, "file": place.file, "line": place.line, "expression": place.text}
+
+
+def _challenge(challenge: Challenge) -> Json:
+    return {
+        "name": challenge.name,
+        "breaks": challenge.breaks,
+        "why": challenge.why,
+        "file": challenge.place.file,
+        "line": challenge.place.line,
+        "promises": list(challenge.promises),
+        "state": challenge.state,
+        "mutant": challenge.mutant,
+        "caught_by": challenge.caught_by and _evidence(challenge.caught_by),
+        "note": challenge.note,
     }
 
 
@@ -165,15 +185,19 @@ def _finding(finding: Finding) -> Json:
 
 def describe_mutant(fate: MutantResult) -> Json:
     mutant = fate.mutant
+    name = {"name": mutant.name} if mutant.name else {}
     return {
         "id": mutant.id,
+        **name,
         "file": mutant.file,
         "line": mutant.line,
         "operator": mutant.operator,
         "description": mutant.description,
         "criteria": list(dict.fromkeys(aim.criterion for aim in mutant.aims)),
         "aims": [{"criterion": aim.criterion, "role": aim.role} for aim in mutant.aims],
+        "scope": mutant.scope,
         "status": fate.status,
+        "broke_setup": fate.broke_setup,
         "killed_by": fate.killed_by,
         "how": fate.how,
         "reason": fate.reason,

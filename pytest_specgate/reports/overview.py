@@ -1,13 +1,11 @@
 """A result, indexed once for all formats: its gaps in order, and whose mutants are whose."""
 
-import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from textwrap import dedent
 from typing import Literal
 
-from pytest_specgate.reports.wording import VERDICT_MEANINGS, count, shorten, tally, visible
+from pytest_specgate.reports.wording import VERDICT_MEANINGS, count, tally
 from specgate_analyzers.core.findings import Blocker, Finding
 from specgate_analyzers.core.places import Place
 from specgate_analyzers.core.settings import Waiver
@@ -21,8 +19,6 @@ _FAILURES = ("criterion-failing", "test-failed", "collection-error")
 _CHORES = ("criterion-uncovered", "unlinked-test")
 _FEW = 3
 _WAIVERS_NAMED = 5
-_DIFF_LINES = 6  # of each side
-_DIFF_WIDTH = 200
 
 
 @dataclass(frozen=True)
@@ -76,6 +72,7 @@ class Overview:
     def __init__(self, result: Result) -> None:
         self.result = result
         self.measured = measured = result.measured
+        self.judgements = [each for feature in result.features for each in feature.judgements]
         self.tests = {test.id: test for test in measured.tests}
         self.skipped = [t for t in measured.tests if t.outcome in ("skipped", "xfailed")]
         self.failed = [test for test in measured.tests if test.outcome == "failed"]
@@ -91,6 +88,9 @@ class Overview:
 
     def gaps_of(self, feature: FeatureResult) -> list[Gap]:
         return self._gaps(feature.findings, feature.blockers)
+
+    def mutant_named(self, mutant_id: str | None) -> MutantResult | None:
+        return self._mutant_named.get(mutant_id or "")
 
     def mutants_for(self, criterion: str) -> Sequence[MutantResult]:
         return self._aimed_at.get(criterion, ())
@@ -157,7 +157,7 @@ class Overview:
             feature=finding.feature,
             criterion=finding.criterion,
             test=finding.test,
-            mutant=self._mutant_named.get(finding.mutant or ""),
+            mutant=self.mutant_named(finding.mutant),
             category=finding.category,
             waived_by=finding.waived_by,
             hard_stop=finding.hard_stop,
@@ -171,8 +171,8 @@ class Overview:
         for node in self.measured.collection_errors:
             file = Place(node.partition("::")[0], 0)
             yield failure("pytest could not collect these tests", "collection-error", node, file)
-        judgements = (each for feature in self.result.features for each in feature.judgements)
-        owned = {test for each in judgements if each.status == "failing" for test in each.tests}
+        failing = (each for each in self.judgements if each.status == "failing")
+        owned = {test for each in failing for test in each.tests}
         for test in self.failed:
             if test.id not in owned:
                 yield failure(
@@ -239,23 +239,6 @@ def verdict_sentence(verdict: Verdict, gaps: Sequence[Gap]) -> str:
 
 def rules_sentence(gaps: Iterable[Gap]) -> str:
     return tally(Counter(gap.rule for gap in gaps))
-
-
-def small_diff(fate: MutantResult) -> list[str]:
-    """The lines that a mutant changes, each after its - or +, without their common indent."""
-    hunks = re.split(r"(?m)^@@.*\n", fate.patch, maxsplit=1)[-1].replace("\r\n", "\n").split("\n")
-    old, new = ([line[1:] for line in hunks if line.startswith(sign)] for sign in "-+")
-    # A line that is only pushed down by a new one has not changed.
-    changes = [("-", old), ("+", new)]
-    if old and new[-len(old) :] == old:
-        changes = [("+", new[: -len(old)]), (" ", old[:1])]
-    kept = [(sign, line) for sign, lines in changes for line in lines[:_DIFF_LINES]]
-    code = dedent("\n".join(visible(line.expandtabs(4)) for _, line in kept)).split("\n")
-    diff = [
-        shorten(f"{sign} {text}", _DIFF_WIDTH) for (sign, _), text in zip(kept, code, strict=False)
-    ]
-    left_out = sum(len(lines) for _, lines in changes) - len(kept)
-    return [*diff, f"  … and {count(left_out, 'more line')}"] if left_out else diff
 
 
 def _source_order(fate: MutantResult) -> tuple[str, int, int, str]:

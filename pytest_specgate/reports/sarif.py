@@ -5,9 +5,10 @@ import re
 from typing import Any
 from urllib.parse import quote
 
+from pytest_specgate.reports import backing
 from pytest_specgate.reports.overview import Gap, Overview
 from pytest_specgate.reports.repository import path_in_repository
-from pytest_specgate.reports.wording import is_in_tree, one_line
+from pytest_specgate.reports.wording import criteria_sentence, is_in_tree, one_line
 from specgate_analyzers.core.findings import Finding, Rule
 from specgate_analyzers.core.places import Place
 from specgate_analyzers.core.rules import rule_named
@@ -32,6 +33,9 @@ def render(overview: Overview, tree: SourceTree) -> str:
     if left_out := len(result.findings) - len(findings):
         words = f"The {left_out} lowest-ranked findings are left out; the JSON report has them."
         troubles.append({"level": "warning", "message": _message(words)})
+    about = f"{result.verdict}. {criteria_sentence(overview.judgements)}."
+    if step := backing.next_step(overview.judgements):
+        about += f" {step}."
     run = {
         "tool": {
             "driver": {
@@ -44,7 +48,10 @@ def render(overview: Overview, tree: SourceTree) -> str:
             {
                 "commandLine": overview.measured.command,
                 "executionSuccessful": not result.blockers,
-                "toolExecutionNotifications": troubles,
+                "toolExecutionNotifications": [
+                    {"level": "note", "message": _message(about)},
+                    *troubles,
+                ],
             }
         ],
         "results": [_result(finding, rules.index(finding.rule), prefix) for finding in findings],

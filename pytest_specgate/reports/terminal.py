@@ -11,13 +11,13 @@ from typing import TYPE_CHECKING
 from rich.console import Console
 from rich.text import Text
 
-from pytest_specgate.reports import wording
+from pytest_specgate.reports import backing, wording
+from pytest_specgate.reports.diffs import small_diff
 from pytest_specgate.reports.overview import (
     TOP_GAPS,
     Gap,
     Overview,
     rules_sentence,
-    small_diff,
     top_gaps,
     verdict_sentence,
 )
@@ -136,12 +136,15 @@ def _places(screen: Screen, gap: Gap, verbose: bool) -> None:
 
 def _label(place: Place, gap: Gap) -> str:
     fate = gap.mutant_at(place)
-    return one_line(f"{place}, mutant {fate.mutant.id}" if fate else str(place))
+    if fate is None:
+        return one_line(str(place))
+    name = f"fault {fate.mutant.name}" if fate.mutant.name else f"mutant {fate.mutant.id}"
+    return one_line(f"{place}, {name}")
 
 
 def _shown_at(place: Place, gap: Gap, width: int) -> list[Text]:
     if fate := gap.mutant_at(place):
-        colours = {"-": "red", "+": "green"}
+        colours = {"-": "red", "+": "green", "@": "dim"}
         return [Text.assemble((line, colours.get(line[0], ""))) for line in small_diff(fate)]
     return [Text(_excerpt(place, width))] if place.text else []
 
@@ -172,7 +175,7 @@ def _features(screen: Screen, features: Sequence[FeatureResult]) -> None:
     for name, each in zip(names, features, strict=True):
         sentence = wording.criteria_sentence(each.judgements)
         if _is_unlinked(each):
-            criteria = wording.count(wording.proven(each.judgements)[1], "criterion", "criteria")
+            criteria = wording.count(len(wording.due(each.judgements)), "criterion", "criteria")
             sentence = f"{criteria}, and no test is linked: run `pytest-specgate link`"
         verdict = (each.verdict.ljust(verdict_width), _VERDICT_COLOURS[each.verdict])
         lead = Text.assemble(verdict, "  ", (name.ljust(name_width), "bold"), "  ")
@@ -190,13 +193,14 @@ def _facts(screen: Screen, overview: Overview, written: Sequence[str]) -> None:
     if measured.request.coverage or measured.sensing.tier != "off":
         sentence = wording.sensor_sentence(measured.sensing.tier, overview.mutants)
         if timeouts := sum(fate.status == "timeout" for fate in overview.mutants):
-            sentence += f"; {timeouts} caught by a timeout"
+            sentence += f"; {timeouts} of the caught ran out of time"
         facts.append(("sensor", sentence))
     if accepted := overview.accepted_sentence(overview.gaps):
         facts.append(("accepted", accepted))
     if len(overview.result.features) > 1:
-        judgements = [each for feature in overview.result.features for each in feature.judgements]
-        facts.insert(0, ("in all", wording.criteria_sentence(judgements)))
+        facts.insert(0, ("in all", wording.criteria_sentence(overview.judgements)))
+    if step := backing.next_step(overview.judgements):
+        facts.append(("next", step))
     if left := sum(not feature.complete for feature in overview.result.features):
         facts.append(
             ("partial", f"validation.md is left as it is for {wording.count(left, 'feature')}")

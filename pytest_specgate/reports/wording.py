@@ -21,7 +21,7 @@ STATUS_MEANINGS: Mapping[Status, str] = {
     "weak": "its tests still pass when the code is wrong",
     "imprecise": "the spec names no observable outcome",
     "deferred": "set aside for later",
-    "covered": "proven by an assertion that ran and held",
+    "covered": "an assertion of its outcome ran and held",
 }
 VERDICT_MEANINGS: Mapping[Verdict, str] = {
     "FAIL": "Not ready to merge.",
@@ -30,6 +30,7 @@ VERDICT_MEANINGS: Mapping[Verdict, str] = {
     "RISK-ACCEPTED": "The gaps that remain were accepted.",
     "PASS": "Nothing here stands in the way of a merge.",
 }
+CAUGHT = "caught"
 SENSOR_OFF = "off, so nothing shows that these tests would fail on wrong code"
 
 # Control characters, line separators, overrides of the text's direction, and lone surrogates.
@@ -72,64 +73,78 @@ def status_counts(judgements: Iterable[Judgement]) -> dict[str, int]:
     return {status: counts[status] for status in get_args(Status) if counts[status]}
 
 
-def proven(judgements: Sequence[Judgement]) -> tuple[int, int]:
-    """How many criteria are covered, and of how many that gate."""
-    due = [each for each in judgements if each.criterion.gates and each.status != "deferred"]
-    return sum(each.status == "covered" for each in due), len(due)
+def due(judgements: Iterable[Judgement]) -> list[Judgement]:
+    """Those that the gate requires now."""
+    return [each for each in judgements if each.criterion.gates and each.status != "deferred"]
+
+
+def covered_sentence(judgements: Sequence[Judgement]) -> str:
+    covered = [each for each in due(judgements) if each.status == "covered"]
+    if not covered:
+        return "0 covered"
+    challenged = sum(each.backing == "written" for each in covered)
+    return f"{len(covered)} covered, {challenged} of them challenged"
 
 
 def criteria_sentence(judgements: Sequence[Judgement]) -> str:
-    covered, due = proven(judgements)
-    others = status_counts(e for e in judgements if e.criterion.gates and e.status != "covered")
-    parts = [f"{covered} of {count(due, 'criterion', 'criteria')} proven", tally(others)]
-    unproven = Counter(
+    """The counts after the colon add up to the one before it."""
+    gating = [each for each in judgements if each.criterion.gates]
+    total = count(len(gating), "criterion", "criteria")
+    others = status_counts(each for each in gating if each.status != "covered")
+    parts = [f"{total}: {covered_sentence(gating)}", tally(others)]
+    untested = Counter(
         each.criterion.kind
         for each in judgements
         if not each.criterion.gates and each.status not in ("covered", "deferred")
     )
-    for kind, number in sorted(unproven.items()):
+    for kind, number in sorted(untested.items()):
         noun = {"requirement": "requirement", "edge": "edge case"}.get(kind, f"{kind} item")
-        parts.append(f"{count(number, noun)} that nothing proves, outside the gate")
+        parts.append(f"{count(number, noun)} not covered, outside the gate")
     return "; ".join(filter(None, parts))
 
 
-def is_caught(fate: MutantResult) -> bool:
-    return fate.status in ("killed", "timeout")
+def is_caught(result: MutantResult) -> bool:
+    return fate_of(result) == CAUGHT
 
 
-def sensor_sentence(tier: str, fates: Sequence[MutantResult]) -> str:
+def is_survivor(result: MutantResult) -> bool:
+    return result.status in ("survived", "unreached") or _misses_its_target(result)
+
+
+def fate_of(result: MutantResult) -> str:
     """Timeouts count as caught: which of the two a mutant meets first can vary by machine."""
+    linked_only = result.mutant.scope == "linked"
+    if result.status == "unmeasured":
+        return "not measured"
+    if result.broke_setup:
+        return "only broke set-up"
+    if result.status == "unreached":
+        return "not run by the criterion's tests" if linked_only else "run by no test"
+    if result.status == "survived":
+        return "missed by the criterion's tests" if linked_only else "missed by every test"
+    return "caught only by other tests" if _misses_its_target(result) else CAUGHT
+
+
+def _misses_its_target(result: MutantResult) -> bool:
+    """Whether a criterion's own tests had to kill this mutant, and did not."""
+    aims = result.mutant.aims
+    return any(aim.role != "general" and aim.criterion in result.survived_for for aim in aims)
+
+
+def sensor_sentence(tier: str, results: Sequence[MutantResult]) -> str:
+    """Each fault is counted once."""
     if tier == "off":
         return SENSOR_OFF
-    if not fates:
+    if not results:
         return f"{tier}, but no fault was planted"
-    caught = sum(map(is_caught, fates))
-    rest = Counter(fate.status for fate in fates if not is_caught(fate))
-    counts = {status: rest[status] for status in ("survived", "unreached", "unmeasured")}
-    counts["caught only by other criteria's tests"] = sum(
-        is_caught(fate) and misses_its_target(fate) for fate in fates
-    )
-    head = f"{tier}; {caught} of {count(len(fates), 'planted fault')} caught"
+    fates = Counter(map(fate_of, results))
+    counts = tally({CAUGHT: fates.pop(CAUGHT, 0), **dict(sorted(fates.items()))})
+    sentence = f"{tier}; {count(len(results), 'fault')} planted: {counts}"
     if tier == "full":
+        killed = sum(result.status in ("killed", "timeout") for result in results)
         # Rounded down, so that 100% means all.
-        head += f" ({1000 * caught // len(fates) / 10:g}%)"
-    return "; ".join(filter(None, (head, tally(counts))))
-
-
-def misses_its_target(fate: MutantResult) -> bool:
-    """Whether a criterion's own tests had to kill this mutant, and did not."""
-    aims = fate.mutant.aims
-    return any(aim.role != "general" and aim.criterion in fate.survived_for for aim in aims)
-
-
-def is_survivor(fate: MutantResult) -> bool:
-    return fate.status in ("survived", "unreached") or misses_its_target(fate)
-
-
-def fate_of(fate: MutantResult) -> str:
-    if not is_caught(fate):
-        return fate.status
-    return "survived its own tests" if misses_its_target(fate) else "killed"
+        sentence += f"; score {1000 * killed // len(results) / 10:g}%"
+    return sentence
 
 
 def is_in_tree(place: Place) -> bool:
@@ -150,10 +165,15 @@ def traits(criterion: Criterion) -> list[str]:
     """What sets a criterion apart from the usual one."""
     if not criterion.gates:
         return ["outside the gate"]
-    return ["security"] if criterion.security else ["critical"] * criterion.critical
+    if criterion.security:
+        return ["security"]
+    return ["critical"] if criterion.critical else []
 
 
 def outcome_parts(outcome: Outcome) -> list[str]:
     parts = [value.wording for value in outcome.values if value.certain]
-    parts += ["state unchanged"] * outcome.unchanged + ["does not raise"] * outcome.no_raise
+    if outcome.unchanged:
+        parts.append("state unchanged")
+    if outcome.no_raise:
+        parts.append("does not raise")
     return parts or ["nothing observable" if outcome.vague else "as worded"]

@@ -77,7 +77,7 @@ def test_a_survivor_leads_to_its_line_in_the_source(visit):
 
 def test_statuses_differ_without_colour(visit):
     tiles = visit(sample()).locator(".tiles a")
-    assert tiles.all_inner_texts() == ["✓", "≠", "~", "✓", "–", "○", "?"]
+    assert tiles.all_inner_texts() == ["★", "≠", "~", "✓", "–", "○", "?"]
     assert tiles.nth(1).get_attribute("aria-label") == "LOAN-02: unmatched"
 
 

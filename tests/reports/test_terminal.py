@@ -33,7 +33,7 @@ def test_a_rare_error_is_not_crowded_out_by_a_common_one(published):
     assert "loans:LOAN-31  no assertion pins a value" in published(result)["terminal.txt"]
 
 
-def test_unproven_requirements_are_counted_and_not_listed(published):
+def test_uncovered_requirements_are_counted_and_not_listed(published):
     result = sample(rows=[ROWS[0]] + [ROWS[5]] * 9)
     uncovered = (each for each in result.findings if each.rule == "criterion-uncovered")
     warnings = tuple(replace(each, severity="warning", waived_by=None) for each in uncovered)

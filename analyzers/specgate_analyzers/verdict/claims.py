@@ -39,7 +39,7 @@ def _is_gap(judgement: Judgement) -> bool:
 
 def _result(feature: str, claim: Claim, own: list[Judgement], all_judged: bool) -> ClaimResult:
     gaps = list(filter(_is_gap, own))
-    unproven = [each for each in own if each.status != "covered"]
+    not_covered = [each for each in own if each.status != "covered"]
     verdict: Literal["CONFIRMED", "UNCONFIRMED", "CONTRADICTED"] = "UNCONFIRMED"
     should_state = claim.stated
     if gaps:
@@ -50,8 +50,8 @@ def _result(feature: str, claim: Claim, own: list[Judgement], all_judged: bool) 
             should_state = "Needs Fix" if claim.kind == "row" else "[ ]"
     elif not claim.criteria:
         why = "it names no criterion"
-    elif unproven or not all_judged:
-        why = _statuses(unproven) or "this run did not judge all of its criteria"
+    elif not_covered or not all_judged:
+        why = _statuses(not_covered) or "this run did not judge all of its criteria"
     else:
         why = _statuses(own)
         if claim.done:

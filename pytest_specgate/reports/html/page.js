@@ -18,7 +18,7 @@ function filter() {
   criteria.forEach((each, index) => {
     const open = !["covered", "deferred"].includes(each.dataset.status);
     each.hidden = !(
-      ["", each.dataset.status, open && "open"].includes(status.value) &&
+      ["", each.dataset.status, each.dataset.backing, open && "open"].includes(status.value) &&
       ["", each.dataset.basis].includes(basis.value) &&
       ["", each.closest("[data-feature]").dataset.feature].includes(feature.value) &&
       wanted.every((word) => texts[index].includes(word))

@@ -10,8 +10,9 @@ from importlib.resources import files
 from jinja2 import Environment, PackageLoader, StrictUndefined, Template
 from markupsafe import Markup
 
+from pytest_specgate.reports import backing, wording
 from pytest_specgate.reports import overview as overviews
-from pytest_specgate.reports import wording
+from pytest_specgate.reports.diffs import small_diff
 from pytest_specgate.reports.overview import Gap, Overview
 from specgate_analyzers.judgement.model import Judgement, Status
 from specgate_analyzers.mutants.model import MutantResult
@@ -46,7 +47,7 @@ class _Source:
 
 
 def render(overview: Overview, tree: SourceTree) -> str:
-    judgements = [each for feature in overview.result.features for each in feature.judgements]
+    judgements = overview.judgements
     gaps_of: dict[str, list[Gap]] = defaultdict(list)
     for gap in overview.gaps:
         if gap.criterion:
@@ -55,6 +56,8 @@ def render(overview: Overview, tree: SourceTree) -> str:
     return _template().render(
         wording=wording,
         overviews=overviews,
+        backing=backing,
+        small_diff=small_diff,
         signs=_SIGNS,
         tone=_tone,
         overview=overview,

@@ -3,8 +3,8 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
+from pytest_specgate.reports import backing, wording
 from pytest_specgate.reports import markdown as md
-from pytest_specgate.reports import wording
 from pytest_specgate.reports.overview import Gap, Overview
 from pytest_specgate.reports.wording import count
 from specgate_analyzers.core.places import Place
@@ -35,8 +35,9 @@ def criteria(feature: FeatureResult, overview: Overview, cite: md.Citer) -> str:
     ):
         if by_basis[basis]:
             parts += [f"### {heading}", lead, _tables(by_basis[basis], overview, cite)]
-    present = wording.status_counts(feature.judgements)
-    legend = "; ".join(f"*{s}*: {m}" for s, m in wording.STATUS_MEANINGS.items() if s in present)
+    legend = "; ".join(
+        f"*{word}*: {meaning}" for word, meaning in backing.legend(feature.judgements)
+    )
     return md.blocks(*parts, legend and f"Statuses: {legend}.", _claims(feature, cite))
 
 
@@ -74,7 +75,7 @@ def _tables(judgements: Sequence[Judgement], overview: Overview, cite: md.Citer)
     covered = [each for each in judgements if each.status == "covered"]
     others = [each for each in judgements if each.status != "covered"]
     others.sort(key=lambda each: not (each.criterion.gates and each.status in GAP_STATUSES))
-    folds = (("more, not proven", others[_ROWS_SHOWN:]), ("proven", covered))
+    folds = (("more, not covered", others[_ROWS_SHOWN:]), ("covered", covered))
     folded = (md.fold(f"{len(part)} {label}", table(part)) for label, part in folds if part)
     return md.blocks(table(others[:_ROWS_SHOWN]), *folded)
 
@@ -82,6 +83,9 @@ def _tables(judgements: Sequence[Judgement], overview: Overview, cite: md.Citer)
 def _row(judgement: Judgement, overview: Overview, cite: md.Citer) -> tuple[str, ...]:
     criterion = judgement.criterion
     mark = _STATUS_MARKS.get(judgement.status, "❌" if criterion.gates else "⚠️")
+    status = f"{mark}\N{NO-BREAK SPACE}{judgement.status}"
+    if judgement.backing in backing.LABELS:
+        status += f"<br>*{backing.LABELS[judgement.backing]}*"
     traits = wording.traits(criterion)
     name = f"**{cite(criterion.place, criterion.id)}**"
     evidence = _evidence(judgement, cite) or _no_evidence(judgement, overview)
@@ -89,7 +93,7 @@ def _row(judgement: Judgement, overview: Overview, cite: md.Citer) -> tuple[str,
         " ".join([name, *(f"*({trait})*" for trait in traits), md.prose(criterion.text)]),
         "<br>".join(map(md.prose, wording.outcome_parts(judgement.outcome))),
         "<br>".join(filter(None, (evidence, judgement.note and f"({md.prose(judgement.note)})"))),
-        f"{mark}\N{NO-BREAK SPACE}{judgement.status}",
+        status,
     )
 
 

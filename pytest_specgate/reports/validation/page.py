@@ -6,7 +6,9 @@ from collections.abc import Sequence
 
 from pytest_specgate.reports import markdown as md
 from pytest_specgate.reports import wording
-from pytest_specgate.reports.overview import Gap, Overview, small_diff
+from pytest_specgate.reports.diffs import small_diff
+from pytest_specgate.reports.overview import Gap, Overview
+from pytest_specgate.reports.validation.challenges import promises_and_faults
 from pytest_specgate.reports.validation.criteria import criteria, tests_to_criteria
 from pytest_specgate.reports.validation.stamp import Stamp, stamped
 from pytest_specgate.reports.validation.summary import LEVEL_MARKS, gap_line, headline, summary
@@ -25,6 +27,7 @@ def render(feature: FeatureResult, overview: Overview) -> str:
     cite = md.Citer("", folder=posixpath.dirname(spec.spec))
     sections = {
         "Criteria": criteria(feature, overview, cite),
+        "Promises and written faults": promises_and_faults(feature.judgements, overview, cite),
         "Shallow tests": _shallow_tests(gaps, cite),
         "Tests to criteria": tests_to_criteria(feature, overview, gaps, cite),
         "Sensor": _sensor(feature, overview, cite),
@@ -97,7 +100,7 @@ def _sensor(feature: FeatureResult, overview: Overview, cite: md.Citer) -> str:
             md.diff(small_diff(fate)),
         )
         for fate in fates
-        if wording.is_survivor(fate)
+        if wording.is_survivor(fate) and not fate.mutant.name
     ]
     rows = [
         (md.prose(fate.mutant.description), where(fate), aimed_at(fate), wording.fate_of(fate))

@@ -1,10 +1,10 @@
-"""The first screen: whether to merge, what is proven, and what needs a human eye."""
+"""The first screen: whether to merge, what is covered, and what needs a human eye."""
 
 from collections import Counter
 from collections.abc import Sequence
 
+from pytest_specgate.reports import backing, wording
 from pytest_specgate.reports import markdown as md
-from pytest_specgate.reports import wording
 from pytest_specgate.reports.overview import (
     TOP_GAPS,
     Gap,
@@ -82,6 +82,8 @@ def _facts(
         ("Tests", overview.tests_sentence),
         ("Sensor", sensor),
     ]
+    if step := backing.next_step(feature.judgements):
+        facts.append(("Next", step))
     if accepted := overview.accepted_sentence(gaps):
         facts.append(("Accepted", md.prose(accepted)))
     if feature.claims:
@@ -90,7 +92,7 @@ def _facts(
     in_prose = [
         each
         for each in feature.judgements
-        if each.status == "covered" and each.outcome.basis == "prose"
+        if each.status == "covered" and each.outcome.basis == "prose" and each.backing != "written"
     ]
     if in_prose:
         why = "stated in prose, so no value was compared: do the assertions say the same?"

@@ -8,7 +8,7 @@ RULE = Rule(
     name="claim-contradicted",
     category="claim",
     severity="error",
-    summary="The spec calls work done while its criterion is not proven.",
+    summary="The spec calls work done while its criterion has a gap.",
     documentation="""\
 People plan by the ticks in `tasks.md` and the word Verified in a traceability table. One that
 the tests do not bear out hides work that is still to do.
@@ -31,7 +31,7 @@ def claim_contradicted(judgement: Judgement, claims: Sequence[Claim]) -> Finding
     more = f" ({len(claims) - 1} more say so too)" if len(claims) > 1 else ""
     return RULE.finding(
         f"{first.id} {said}{more}, but the criterion is {judgement.status}",
-        fix=f"prove {criterion.id} first, or take the claim back",
+        fix=f"close the gap of {criterion.id} first, or take the claim back",
         place=first.place,
         related=(*(claim.place for claim in claims[1:]), criterion.place),
         criterion=criterion,
