@@ -74,7 +74,8 @@ class CheckRecorder:
         seen, self._recording, probes.current = self._recording, None, None
         if seen and isinstance(item, pytest.Function):
             probed = bool(seen.events) or self._has_probes(item)
-            trace = (probed, (*seen.calls.values(),), (*seen.events,))
+            events = [(*event, calls) for event, calls in seen.events.items()]
+            trace = (probed, (*seen.calls.values(),), (*events,))
             self._traces[item.nodeid] = marshal.dumps(trace)
 
     @pytest.hookimpl(tryfirst=True)

@@ -50,7 +50,7 @@ class Recording:
         self.phase: Phase = "setup"
         self.thread = get_ident()
         self.calls: dict[str, tuple[Any, ...]] = {}
-        self.events: dict[tuple[Any, ...], None] = {}
+        self.events: dict[tuple[Any, ...], int] = {}  # with the number of calls before each
         self.checkers: dict[str, RawCallee] = {}
         self.operands: dict[str, dict[str, tuple[RawValue, int]]] = {}
         self.rounds: dict[str, int] = {}
@@ -64,7 +64,8 @@ class Recording:
         self.rounds[site] = self.rounds.get(site, 0) + 1
         values = (*[(key, value) for key, (value, _) in seen.items()],)
         twins = len({identity for _, identity in seen.values()}) < len(seen)
-        self.events[site, callee, self.phase, self.stack(_getframe(2)), values, twins] = None
+        event = (site, callee, self.phase, self.stack(_getframe(2)), values, twins)
+        self.events.setdefault(event, len(self.calls))
 
     def wants(self, site: str) -> bool:
         return self.rounds.get(site, 0) < self.limits.rounds

@@ -1,6 +1,7 @@
 """What the recorder hands to the judgement: facts with the values that names held at run time."""
 
 import pickle
+from dataclasses import replace
 from textwrap import dedent, indent
 
 import pytest
@@ -97,6 +98,12 @@ STORY = """
         before = bikes.fare(1)
         assert bikes.fare(2) - 12 == before
 
+    def test_layouts():
+        assert len(bikes.trip('ines', 3).rider) == 4
+        trip = bikes.trip( "ines",3 )
+        size = len(trip . rider)
+        assert size == 4
+
     def test_silenced():
         assert bikes.fare(1) is not None  # specgate: ignore[not-none-only] priced elsewhere
 
@@ -176,8 +183,21 @@ def test_facts_say_where_their_sides_come_from(checks):
 
 
 def test_a_call_whose_error_is_expected_is_no_action(checks):
-    actions = [place.text for place in checks["story"].actions]
+    actions = [action.place.text for action in checks["story"].actions]
     assert actions == ['bikes.Dock("B-001")', "bikes.fare(1)", "bikes.fare(2)"]
+
+
+def test_a_check_knows_the_actions_that_ran_before_it(checks):
+    story = checks["story"]
+    assert [sum(map(check.follows, story.actions)) for check in story.checks] == [1, 1, 1, 3]
+
+
+def test_the_structure_of_a_subject_ignores_its_layout(checks):
+    first, second = (check.facts[0] for check in checks["layouts"].checks)
+    assert first == replace(second, aliases=())
+    assert (first.origin, first.callee) == ("bikes.trip('ines', 3)", "trip")
+    assert (first.outermost, first.functions) == ("len", {"len", "trip"})
+    assert "rider" in first.fields
 
 
 def test_a_silenced_check_stays_weak(checks):

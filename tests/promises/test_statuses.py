@@ -3,7 +3,7 @@
 import pytest
 
 from harness import Project
-from specgate_analyzers.checks.model import TestChecks
+from specgate_analyzers.checks.model import Action, TestChecks
 from specgate_analyzers.core.places import Place
 from specgate_analyzers.core.records import TestRecord
 from specgate_analyzers.judgement.judge import judge
@@ -204,7 +204,9 @@ def test_a_test_that_could_not_be_analysed_is_named_and_covers_nothing():
     lamp = Criterion("oven", "1.1", "acceptance", "spec.md", 3, "the oven SHALL not raise")
     test = TestRecord("test_oven.py::test_lamp", "test_oven.py", 1, "test_lamp", "passed")
     link = Link(test.id, lamp.key, "marker", Place(test.file, 1))
-    unread = TestChecks(actions=(Place(test.file, 2, "light()"),), problem="its source is gone")
+    unread = TestChecks(
+        actions=(Action(Place(test.file, 2, "light()")),), problem="its source is gone"
+    )
 
     judged = judge(
         [Feature("oven", "spec.md", "plain", (lamp,))],

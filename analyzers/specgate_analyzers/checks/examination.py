@@ -10,13 +10,13 @@ from typing import Any
 from specgate_analyzers.checks.body import Body
 from specgate_analyzers.checks.code import Code
 from specgate_analyzers.checks.diagnosis import diagnose
-from specgate_analyzers.checks.model import TestChecks
+from specgate_analyzers.checks.model import Action, TestChecks
 from specgate_analyzers.checks.reading import Reading, Site
 from specgate_analyzers.checks.rules import no_assertion
+from specgate_analyzers.checks.spelling import callee_of, root_of, spelt, variables_in
 from specgate_analyzers.checks.syntax import is_empty
 from specgate_analyzers.checks.terms import Scene
 from specgate_analyzers.checks.trace import Call, Callee, Event, Phase, Stack, Trace
-from specgate_analyzers.core.places import Place
 from specgate_analyzers.core.records import TestRecord
 from specgate_analyzers.python.sources import SourceTree, UnreadableSource
 
@@ -114,13 +114,17 @@ class _Course:
         return {site.node for site in self._sites.values() if site.node}
 
     @cached_property
-    def actions(self) -> tuple[Place, ...]:
-        sites = (
-            Site(self.scene, call.key, call.stack, call.phase)
-            for call in map(Call._make, self._calls)
-            if call.phase == "call" and _reaches_project(self.scene.callees[call.key])
-        )
-        return tuple(s.place for s in sites if s.node and s.phase == "call" and not s.loss("error"))
+    def actions(self) -> tuple[Action, ...]:
+        found = []
+        for order, call in enumerate(map(Call._make, self._calls)):
+            if call.phase != "call" or not _reaches_project(self.scene.callees[call.key]):
+                continue
+            site = Site(self.scene, call.key, call.stack, call.phase)
+            if isinstance(site.node, ast.Call) and site.phase == "call" and not site.loss("error"):
+                origin = spelt(root_of(site.node))
+                name, variables = callee_of(site.node), variables_in(site.node)
+                found.append(Action(site.place, order, name, origin, variables))
+        return tuple(found)
 
     def has_sound_call(self, trace: Trace) -> bool:
         readings = filter(None, map(self._read, trace.events))

@@ -23,6 +23,7 @@ from specgate_analyzers.checks.rules import (
     truthiness_only,
     type_only,
 )
+from specgate_analyzers.checks.spelling import callee_of, fields_in, functions_in, root_of, spelt
 
 # The first rule that objects names the flaw, so the more telling ones come first.
 _RULES: tuple[Callable[[Claim], Flaw | None], ...] = (
@@ -74,6 +75,8 @@ def _facts(claim: Claim) -> Iterator[Fact]:
     of_error = claim.of_error or subject.is_of_error
     if of_error and relation in ("type", "equals") and claim.wanted.kind == "class":
         relation = "raises" if "BaseException" in claim.wanted.types else relation
+    node = subject.expanded
+    root = root_of(node)
     yield Fact(
         relation=relation,
         subject=subject.text,
@@ -85,4 +88,9 @@ def _facts(claim: Claim) -> Iterator[Fact]:
         of_mock=claim.of_mock,
         every_key=claim.every_key,
         computed=claim.expected is not None and is_computed(claim.expected),
+        origin=spelt(root),
+        callee=callee_of(root),
+        outermost=callee_of(node),
+        functions=functions_in(node),
+        fields=fields_in(node),
     )

@@ -56,7 +56,7 @@ class Fact:
     """One thing that a check pins. `a and b`, and a comparison of tuples, give one fact a part."""
 
     relation: Relation
-    subject: str  # source of the checked side, with locals and helper arguments written out
+    subject: str  # the checked side in one spelling, with locals and helper arguments written out
     path: tuple[str, ...] = ()  # the names that lead to it: reply.body["fee"] gives body, fee
     expected: Value = Value()
     actual: Value = Value()  # what the subject held, where that is known
@@ -65,6 +65,12 @@ class Fact:
     of_mock: bool = False  # about the calls that a mock received
     every_key: bool = False  # "has-key" lists them all, so any other is absent
     computed: bool = False  # the expected side was itself read from the project, such as `before`
+    # The structure of the subject, shown for `len(api.pay(9).json()["items"])`.
+    origin: str = ""  # the call or variable that it is read from: `api.pay(9)`
+    callee: str = ""  # the name of that call, if it is one: `pay`
+    outermost: str = ""  # the function that is applied last, if the subject is a call: `len`
+    functions: frozenset[str] = frozenset()  # every one that it calls: len, pay, json
+    fields: frozenset[str] = frozenset()  # the attributes and keys that it reads: items
 
 
 @dataclass(frozen=True)
@@ -81,6 +87,23 @@ class Check:
     rule: str = ""  # the shallow rule that makes it weak or void
     phase: Literal["setup", "call", "teardown"] = "call"
     via: tuple[Place, ...] = ()  # the statements that led to a helper's check, outermost first
+    calls_before: int = 0  # how many calls the test had reached when this first held
+    variables: frozenset[str] = frozenset()  # those in the test's own statement
+    calls: frozenset[str] = frozenset()  # the names of the functions that it calls in place
+
+    def follows(self, action: Action) -> bool:
+        return action.order < self.calls_before
+
+
+@dataclass(frozen=True)
+class Action:
+    """A call into the project whose error would fail the test."""
+
+    place: Place
+    order: int = 0  # among the calls of the test, by when each was first reached
+    callee: str = ""  # its name, as written
+    origin: str = ""  # as for a fact, but with its variables left in
+    variables: frozenset[str] = frozenset()
 
 
 @dataclass(frozen=True)
@@ -88,6 +111,6 @@ class TestChecks:
     __test__ = False
 
     checks: tuple[Check, ...] = ()  # in the order in which they first ran
-    actions: tuple[Place, ...] = ()  # its calls into the project whose errors would fail it
+    actions: tuple[Action, ...] = ()
     findings: tuple[Finding, ...] = ()  # why it is shallow, unless the spec asks for no more
     problem: str = ""  # why it could not be analysed

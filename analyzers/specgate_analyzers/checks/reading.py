@@ -17,6 +17,7 @@ from specgate_analyzers.checks.rules import (
     optional_exception,
     swallowed_assertion,
 )
+from specgate_analyzers.checks.spelling import functions_in, variables_in
 from specgate_analyzers.checks.syntax import is_failure, last_name, statement_call, stops
 from specgate_analyzers.checks.terms import Frame, Scene
 from specgate_analyzers.checks.trace import (
@@ -42,14 +43,22 @@ class Reading:
     site: "Site"
     claims: list[Claim]  # those that can serve as evidence
     flaw: Flaw | None
+    calls_before: int
 
     @cached_property
     def check(self) -> Check:
         site, flaw = self.site, self.flaw
-        facts = facts_of(self.claims)
-        if flaw is None:
-            return Check(site.place, facts, "sound", "", site.phase, site.via)
-        return Check(site.place, facts, flaw.strength, flaw.rule.name, site.phase, site.via)
+        return Check(
+            place=site.place,
+            facts=facts_of(self.claims),
+            strength=flaw.strength if flaw else "sound",
+            rule=flaw.rule.name if flaw else "",
+            phase=site.phase,
+            via=site.via,
+            calls_before=self.calls_before,
+            variables=site.variables,
+            calls=site.calls,
+        )
 
 
 class Site:
@@ -72,6 +81,15 @@ class Site:
     @cached_property
     def via(self) -> tuple[Place, ...]:
         return tuple(f.outline.place(at) for f, at in self._callers if f.outline.is_test_code)
+
+    @cached_property
+    def variables(self) -> frozenset[str]:
+        statements = (at for frame, at in self._callers if frame.outline.is_test_code)
+        return variables_in(_heading(next(statements, self.node)))
+
+    @cached_property
+    def calls(self) -> frozenset[str]:
+        return functions_in(_heading(self.node))
 
     @cached_property
     def phase(self) -> Phase:
@@ -120,9 +138,9 @@ class Site:
         flaws = [flaw_of(claim) for claim in claims]
         flaw = mildest(flaws)
         if self._flaw_of_setting and (flaw is None or flaw.strength == "weak"):
-            return Reading(self, [], self._flaw_of_setting)
+            return Reading(self, [], self._flaw_of_setting, event.calls_before)
         kept = [c for c, f in zip(claims, flaws, strict=True) if f is None or f.strength == "weak"]
-        return Reading(self, kept, flaw)
+        return Reading(self, kept, flaw, event.calls_before)
 
     @property
     def _entry(self) -> Frame:
@@ -241,6 +259,16 @@ class Site:
         is_method = isinstance(self.outline.parent[function], ast.ClassDef)
         of_fake = is_method and last_name(getattr(call.func, "value", None)) != "self"
         return not of_fake and all(frame.outline.is_test_code for frame, _ in self._callers)
+
+
+def _heading(node: Located | None) -> ast.AST:
+    """A statement less its blocks."""
+    match node:
+        case ast.If(part) | ast.While(part) | ast.Match(part) | ast.For(_, part):
+            return part
+        case ast.With(items) | ast.AsyncWith(items):
+            return ast.Tuple([each.context_expr for each in items])
+    return node if node and not hasattr(node, "body") else ast.Pass()
 
 
 def _kind_of(failure: ast.stmt) -> Failure:

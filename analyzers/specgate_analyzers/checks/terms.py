@@ -6,16 +6,18 @@ import ast
 import re
 from collections.abc import Iterator, Mapping
 from functools import cached_property
+from typing import Any
 
 from specgate_analyzers.checks.code import Code
 from specgate_analyzers.checks.model import Value
 from specgate_analyzers.checks.outline import Binding, Outline, walk
+from specgate_analyzers.checks.spelling import spelt
 from specgate_analyzers.checks.syntax import Function, first_line, last_name
 from specgate_analyzers.checks.trace import Callee, Located, Stack, node_key
 
-_LONGEST_TEXT = 160
+_LARGEST_DEFINITION = 80  # in nodes; a variable that stands for more keeps its name
+_DEEPEST_DEFINITION = 4
 _MOST_STEPS = 30
-_ATOMS = (ast.Name, ast.Attribute, ast.Subscript, ast.Call, ast.Constant, ast.List, ast.Dict)
 # Functions that hand their argument on in another form.
 _CONVERTERS = frozenset(
     {"len", "str", "repr", "int", "float", "bool", "list", "tuple", "set", "frozenset", "dict"}
@@ -247,9 +249,14 @@ class Term:
         return " ".join(self.outline.text(*self.outline.span(self.node)).split())
 
     @cached_property
+    def expanded(self) -> ast.expr:
+        """A copy with local variables and a helper's parameters written out."""
+        expanded: ast.expr = self._expand(self.node, 0)
+        return expanded
+
+    @cached_property
     def text(self) -> str:
-        """As written, with local variables and a helper's parameters written out."""
-        return " ".join(self._written_out(0).split())
+        return spelt(self.expanded)
 
     @cached_property
     def literal(self) -> Value:
@@ -311,22 +318,27 @@ class Term:
         position = next(n for n, each in enumerate(names.elts) if each is binding.node)
         return self.frame.home_of(binding).term(binding.source), position
 
-    def _written_out(self, depth: int) -> str:
-        if depth <= 4 and (piece := self._unpacked):
-            return f"{piece[0]._written_out(depth + 1)}[{piece[1]}]"
-        start, end = self.outline.span(self.node)
-        pieces = []
-        for name in sorted(self.names(), key=lambda each: self.outline.span(each.node)):
-            origin, (name_start, name_end) = name.origin, self.outline.span(name.node)
-            stays = (origin is name and not name._unpacked) or origin.frame.function is None
-            if stays or depth > 3 or name_start < start:
-                continue
-            text = origin._written_out(depth + 1)
-            if len(text) <= _LONGEST_TEXT:
-                bare = isinstance(origin.node, _ATOMS) or name is self
-                pieces += [self.outline.text(start, name_start), text if bare else f"({text})"]
-                start = name_end
-        return "".join((*pieces, self.outline.text(start, end)))
+    def _expand(self, part: Any, depth: int) -> Any:
+        if isinstance(part, list):
+            return [self._expand(each, depth) for each in part]
+        if isinstance(part, ast.Name):
+            return self[part]._expand_name(depth) if isinstance(part.ctx, ast.Load) else part
+        if not isinstance(part, ast.AST) or not part._fields:
+            return part
+        fields = {name: self._expand(value, depth) for name, value in ast.iter_fields(part)}
+        return type(part)(**fields)
+
+    def _expand_name(self, depth: int) -> ast.expr:
+        origin = self.origin
+        if depth >= _DEEPEST_DEFINITION or origin.frame.function is None:
+            return self.node
+        expanded = origin.node
+        if unpacked := origin._unpacked:
+            whole, position = unpacked
+            expanded = ast.Subscript(whole._expand(whole.node, depth + 1), ast.Constant(position))
+        elif not isinstance(expanded, ast.Name):
+            expanded = origin._expand(expanded, depth + 1)
+        return expanded if len([*ast.walk(expanded)]) <= _LARGEST_DEFINITION else self.node
 
 
 def _has_names(node: ast.expr) -> bool:

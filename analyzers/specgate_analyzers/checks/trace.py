@@ -47,6 +47,7 @@ class Event(NamedTuple):
     stack: Stack
     operands: tuple[tuple[str, RawValue], ...]  # by the key of their node
     twins: bool  # two of the operands were one object
+    calls_before: int  # how many of the trace's calls had been reached
 
 
 class Trace(NamedTuple):

@@ -10,7 +10,7 @@ from specgate_analyzers.judgement.matching import denies, proving
 from specgate_analyzers.judgement.model import Evidence
 from specgate_analyzers.judgement.pins import Pin, pins_of
 from specgate_analyzers.judgement.shortfalls import Shortfall, shortfall
-from specgate_analyzers.judgement.state import callee_of, state_pins
+from specgate_analyzers.judgement.state import state_pins
 from specgate_analyzers.promises.model import Expected, Outcome
 from specgate_analyzers.promises.prose import is_success_code
 
@@ -95,13 +95,10 @@ class Prover:
     def _calls(self, tests: Sequence[str]) -> list[Evidence]:
         """The last call of each test, unless it only builds what is then expected to raise."""
         return [
-            Evidence(test, place)
+            Evidence(test, action.place)
             for test in tests
-            for place in self.checks(test).actions[-1:]
-            if not (
-                callee_of(place.text)[:1].isupper()
-                and any(p.fact.of_error for p in self.pins(test))
-            )
+            for action in self.checks(test).actions[-1:]
+            if not (action.callee[:1].isupper() and any(p.fact.of_error for p in self.pins(test)))
         ]
 
 

@@ -119,7 +119,7 @@ class Reach:
         They tell the action from the calls that prepare it, also where the spec is not in English.
         """
         names = (function_id(test).rpartition("::")[2] for test in self.judgement.tests)
-        calls = (each.actions[-1].text for each in self._checks if each.actions)
+        calls = (each.actions[-1].place.text for each in self._checks if each.actions)
         return words(" ".join(names)), words(" ".join(calls))
 
     @cached_property
