@@ -44,6 +44,7 @@ class Callees:
     def __init__(self, roots: Iterable[str]) -> None:
         self._prefixes = tuple(f"{root.rstrip('/')}/" for root in map(_forward, roots))
         self._homes: dict[str, tuple[Origin, str]] = {}
+        self._helper_files: set[str] = set()
         self._helpers: re.Pattern[str] | None = None
 
     def name_helpers(self, names: Iterable[str]) -> None:
@@ -53,6 +54,9 @@ class Callees:
 
     def mark_as_test_code(self, path: str, file: str) -> None:
         self._homes[path] = ("test", file)
+
+    def mark_as_helper(self, file: str) -> None:
+        self._helper_files.add(file)
 
     def home(self, path: str) -> tuple[Origin, str]:
         """Whose code a file holds, and the project's name for it."""
@@ -83,14 +87,14 @@ class Callees:
         return callee
 
     def is_check(self, callee: RawCallee) -> bool:
-        origin, module, name = callee[:3]
+        origin, module, name, file, _ = callee
         if origin in ("stub", "mock"):
             return False
         if self._helpers and self._helpers.search(f"{module}.{name}"):
             return True
         # The checks inside test code are recorded one by one, and the project's own
         # `assert_allowed` is code under test.
-        if origin == "test" or (origin == "project" and "test" not in module):
+        if origin == "test" or (origin == "project" and file not in self._helper_files):
             return False
         return (
             is_checking_name(name.rpartition(".")[2])

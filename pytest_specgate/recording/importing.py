@@ -2,7 +2,6 @@
 
 import ast
 import marshal
-import re
 import sys
 from collections.abc import Sequence
 from contextlib import suppress
@@ -20,12 +19,6 @@ from pytest_specgate.recording import instrument
 from pytest_specgate.recording.callees import Callees
 from specgate_analyzers.checks import syntax, trace
 from specgate_analyzers.python.sources import Collection, SourceTree
-
-# Modules outside the test folders that may hold checks for the tests to call.
-_HELPER_NAME = re.compile(
-    r"(^|[/_])(test(ing|kit|lib|s|_?(utils?|cases?))?|assert[a-z]*|helpers?|support|checks|matchers)"
-    r"([/_]|\.py$)"
-)
 
 
 class ProbingFinder(MetaPathFinder):
@@ -69,9 +62,12 @@ class ProbingFinder(MetaPathFinder):
         file = self._callees.home(path)[1]
         if not file or not (rewritten or type(loader) is SourceFileLoader):
             return
-        if self._tree.is_test_code(file):
+        role = self._tree.role(file)
+        if role == "helper":
+            self._callees.mark_as_helper(file)
+        elif role != "project":
             self._callees.mark_as_test_code(path, file)
-        elif not rewritten and not (_HELPER_NAME.search(file) and _may_assert(path)):
+        elif not rewritten:
             return
         if isinstance(loader, AssertionRewritingHook):
             # Else pytest would warn that the module was imported too early to be rewritten.
@@ -106,9 +102,3 @@ class _ProbingLoader(SourceFileLoader):
         if self._rewrite:
             instrument.ProbeAwareRewriter(self.path, self._finder.config, source).run(module)
         return compile(module, self.path, "exec", dont_inherit=True)
-
-
-def _may_assert(path: str) -> bool:
-    with suppress(OSError), open(path, "rb") as source:
-        return re.search(rb"(?i)assert|pytest", source.read()) is not None
-    return False

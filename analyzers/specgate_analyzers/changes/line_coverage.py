@@ -12,7 +12,8 @@ from specgate_analyzers.core.findings import Finding
 from specgate_analyzers.links.model import Link
 from specgate_analyzers.mutants.model import Survey
 from specgate_analyzers.python.sources import SourceTree, UnreadableSource
-from specgate_analyzers.python.stubs import Function, placeholder
+from specgate_analyzers.python.stubs import placeholder
+from specgate_analyzers.python.syntax import Function
 
 
 class UnrunLines:

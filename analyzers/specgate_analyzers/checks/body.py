@@ -43,7 +43,7 @@ def says(scene: Scene, words: re.Pattern[str]) -> bool:
     if test is None:
         return False
     lines = scene.outline.lines[test.lineno - 1 : test.end_lineno]
-    comments = (line.partition(b"# ")[2].decode("utf-8", "replace") for line in lines)
+    comments = (line.partition("# ")[2] for line in lines)
     name = re.sub(r"(?<=[a-z])(?=[A-Z])|_", " ", test.name)
     remarks = (each.partition("specgate:")[0] for each in comments)
     text = " ".join((name, ast.get_docstring(test) or "", *remarks))

@@ -72,6 +72,6 @@ def _reasons(code: Code, rule: str, places: Iterable[Place]) -> Iterable[str]:
     for place in places:
         lines = code.outline(place.file).lines
         for line in lines[place.line - 1 : place.line + place.text.count("\n")]:
-            comment = _SILENCER.search(line.decode("utf-8", "replace"))
+            comment = _SILENCER.search(line)
             if comment and rule in re.split(r"[\s,]+", comment["rules"]):
                 yield comment["reason"].strip(" \t\r\n:-")

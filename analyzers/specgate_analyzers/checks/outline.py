@@ -1,4 +1,4 @@
-"""An index of one Python file: the parent of each node, and where each name is bound and used."""
+"""Where each name of a Python file is bound and used, and where its probes stand."""
 
 from __future__ import annotations
 
@@ -8,21 +8,19 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
-from itertools import accumulate
 from operator import attrgetter
 from typing import Literal
 
-from specgate_analyzers.checks.syntax import Function, first_line
 from specgate_analyzers.checks.trace import Located, node_key
 from specgate_analyzers.core.places import Place
 from specgate_analyzers.python.sources import SourceTree
+from specgate_analyzers.python.syntax import Function, first_line
 
 _SCOPES = (
     *(ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda, ast.ClassDef),
     *(ast.GeneratorExp, ast.ListComp, ast.SetComp, ast.DictComp),
 )
 _SITES = frozenset({ast.Call, ast.Assert, ast.If, ast.Match, ast.ExceptHandler})
-_LEAVES = (ast.expr_context, ast.operator, ast.cmpop, ast.boolop, ast.unaryop)
 _LOOPS = (ast.For, ast.AsyncFor, ast.While)
 _line_of = attrgetter("lineno")
 
@@ -55,11 +53,10 @@ class Outline:
     def __init__(self, tree: SourceTree, file: str) -> None:
         self.file = file
         self.is_test_code = tree.is_test_code(file)
-        self.module = tree.module(file)
-        self._source = tree.text(file).encode("utf-8", "surrogatepass")
-        self.lines = self._source.splitlines(keepends=True)
-        self._offsets = [0, 0, *accumulate(map(len, self.lines))]
-        self.parent: dict[ast.AST, ast.AST] = {}
+        self.source = source = tree.source(file)
+        self.module, self.lines, self.parent = source.module, source.lines, source.parents
+        self.span, self.ancestors = source.span, source.ancestors
+        self.function_of, self.statement_of = source.function_of, source.statement_of
         self.sites: dict[str, Located] = {}
         self.functions: dict[int, Function] = {}  # by first line
         self.uses: dict[str, list[ast.Name]] = defaultdict(list)
@@ -70,12 +67,8 @@ class Outline:
         for uses in self.uses.values():
             uses.sort(key=_line_of)
 
-    def span(self, node: Located) -> tuple[int, int]:
-        end = self._offsets[node.end_lineno or node.lineno] + (node.end_col_offset or 0)
-        return self._offsets[node.lineno] + node.col_offset, end
-
     def text(self, start: int, end: int) -> str:
-        return self._source[start:end].decode("utf-8", "replace")
+        return self.source.text[start:end]
 
     def place(self, node: Located) -> Place:
         """A compound statement is shown by its heading."""
@@ -85,19 +78,8 @@ class Outline:
         elif isinstance(node, ast.Match):
             end = self.span(node.subject)[1]
         elif isinstance(node, ast.stmt | ast.ExceptHandler) and hasattr(node, "body"):
-            end = self._offsets[node.lineno + 1]
+            end = self.source.offset(node.lineno + 1)
         return Place(self.file, node.lineno, self.text(start, end).rstrip().replace("\r\n", "\n"))
-
-    def ancestors(self, node: ast.AST) -> Iterator[ast.AST]:
-        while (above := self.parent.get(node)) is not None:
-            yield above
-            node = above
-
-    def function_of(self, node: ast.AST) -> Function | None:
-        return next((each for each in self.ancestors(node) if isinstance(each, Function)), None)
-
-    def statement_of(self, node: ast.AST) -> ast.stmt:
-        return next(e for e in (node, *self.ancestors(node)) if isinstance(e, ast.stmt))
 
     def statement_at(self, line: int) -> ast.stmt | None:
         return self._statement_by_line.get(line)
@@ -182,22 +164,16 @@ class Outline:
         return found
 
     def _index(self) -> None:
-        waiting: list[tuple[ast.AST, Scope]] = [(self.module, self.scopes[self.module])]
-        while waiting:
-            node, scope = waiting.pop()
+        inside = dict(self.scopes)  # for each node, the scope of the nodes that it holds
+        for node, parent in self.parent.items():
+            scope = inside[parent]
             if type(node) is ast.Name:
                 self._note_name(node, scope)
-                continue
-            self._note(node, scope)
-            if isinstance(node, _SCOPES):
-                scope = self.scopes[node] = Scope(node, scope)
-            for name in node._fields:
-                value = getattr(node, name, None)
-                for child in value if type(value) is list else (value,):
-                    if isinstance(child, ast.AST) and not isinstance(child, _LEAVES):
-                        self.parent[child] = node
-                        if type(child) is not ast.Constant:
-                            waiting.append((child, scope))
+            elif type(node) is not ast.Constant:
+                self._note(node, scope)
+                if isinstance(node, _SCOPES):
+                    scope = self.scopes[node] = Scope(node, scope)
+                inside[node] = scope
 
     def _note(self, node: ast.AST, scope: Scope) -> None:
         if type(node) in _SITES:

@@ -1,7 +1,7 @@
 """What pytest did with each test."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, NamedTuple
 
 # "flaky" passed only after a rerun; "not-run" was collected, then deselected or never reached.
 TestOutcome = Literal["passed", "failed", "skipped", "xfailed", "xpassed", "flaky", "not-run"]
@@ -26,7 +26,41 @@ class TestRecord:
         return function_id(self.id)
 
 
+class NodeId(NamedTuple):
+    """The parts of pytest's name for a test, such as `test_cart.py::TestCart::test_sum[3]`."""
+
+    file: str
+    names: tuple[str, ...]  # its classes, then its function; none for a whole module
+    row: str  # with its brackets; empty if it is not parametrized
+
+    @classmethod
+    def parse(cls, test_id: str) -> "NodeId":
+        # A path may hold brackets, and a row may hold colons.
+        file, _, rest = test_id.partition("::")
+        names, bracket, row = rest.partition("[")
+        return cls(file, tuple(names.split("::")) if names else (), bracket + row)
+
+    @property
+    def name(self) -> str:
+        """Of the function."""
+        return self.names[-1] if self.names else ""
+
+    @property
+    def in_file(self) -> str:
+        """All that follows the file."""
+        return "::".join(self.names) + self.row
+
+    @property
+    def parent(self) -> str:
+        """The node ID of its class or module."""
+        return "::".join((self.file, *self.names[:-1]))
+
+
+def file_of(test_id: str) -> str:
+    """The module that collects a test."""
+    return NodeId.parse(test_id).file
+
+
 def function_id(test_id: str) -> str:
     """A node ID without its parametrize row."""
-    path, colons, name = test_id.partition("::")
-    return path + colons + name.partition("[")[0]
+    return test_id.removesuffix(NodeId.parse(test_id).row)

@@ -4,11 +4,9 @@ import ast
 import re
 import warnings
 from collections import Counter, defaultdict
-from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from hashlib import sha256
-from itertools import accumulate
 
 from specgate_analyzers.mutants.exclusions import is_inert, is_logging, pragma_lines
 from specgate_analyzers.mutants.model import Mutant
@@ -22,8 +20,6 @@ from specgate_analyzers.mutants.syntax import (
 )
 from specgate_analyzers.python.sources import SourceTree, UnreadableSource
 
-# Python's line ends. `str.splitlines` would also split at a form feed.
-_LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")
 _WORD_PAIR = re.compile(r"\w[\w\"']")
 _QUOTE_WIDTH = 60
 
@@ -41,33 +37,21 @@ class Edit:
 class SourceFile:
     def __init__(self, tree: SourceTree, name: str) -> None:
         self.name = name
-        self.text = tree.text(name)
-        self.module = tree.module(name)
-        self.lines: list[str] = _LINE.findall(self.text)
-        self._starts = [0, *accumulate(map(len, self.lines))]
+        self._source = source = tree.source(name)
+        self.text, self.module, self.lines = source.text, source.module, source.lines
+        self.parents, self.nodes, self.ancestors = source.parents, source.nodes, source.ancestors
+        self.statement_of, self.function_of = source.statement_of, source.function_of
+        self.span, self.code = source.span, source.code
         self._pragma_lines = pragma_lines(self.text, self.module)
-        self.parents: dict[ast.AST, ast.AST] = {}
         self.inert: set[ast.AST] = set()
         self.logging: set[ast.AST] = set()
-        self.nodes = list(self._walk())  # in source order
-
-    def _walk(self) -> Iterator[Located]:
-        pending: list[ast.AST] = [self.module]
-        while pending:
-            parent = pending.pop()
-            if isinstance(parent, Located):
-                yield parent
-            children = []
+        for parent in (self.module, *self.parents):
             for field, value in ast.iter_fields(parent):
                 for node in value if isinstance(value, list) else [value]:
-                    # Operators and contexts have no fields, and all files share them.
-                    if isinstance(node, ast.stmt) or getattr(node, "_fields", None):
+                    if isinstance(node, ast.AST) and node in self.parents:
                         self._classify(node, parent, field)
-                        children.append(node)
-            pending.extend(reversed(children))
 
     def _classify(self, node: ast.AST, parent: ast.AST, field: str) -> None:
-        self.parents[node] = parent
         if parent in self.inert or is_inert(node, parent, field):
             self.inert.add(node)
         elif parent in self.logging or is_logging(node):
@@ -75,19 +59,6 @@ class SourceFile:
 
     def is_mutable(self, node: ast.AST) -> bool:
         return node not in self.inert and node not in self.logging
-
-    def ancestors(self, node: ast.AST) -> Iterator[ast.AST]:
-        while node in self.parents:
-            node = self.parents[node]
-            yield node
-
-    def statement_of(self, node: ast.AST) -> ast.stmt:
-        while not isinstance(node, ast.stmt):
-            node = self.parents[node]
-        return node
-
-    def function_of(self, node: ast.AST) -> Function | None:
-        return next((each for each in self.ancestors(node) if isinstance(each, Function)), None)
 
     @cached_property
     def rebindings(self) -> set[ast.AST]:
@@ -114,23 +85,6 @@ class SourceFile:
             if isinstance(node, Assignment):
                 found[self.code(targets(node)[0])].append(node)
         return found
-
-    def span(self, node: Located) -> tuple[int, int]:
-        end = self._offset(node.end_lineno or node.lineno, node.end_col_offset or 0)
-        return self._offset(node.lineno, node.col_offset), end
-
-    def _offset(self, line: int, utf8_column: int) -> int:
-        text = self.lines[line - 1]
-        before = (
-            utf8_column
-            if text.isascii()
-            else len(text.encode()[:utf8_column].decode(errors="ignore"))
-        )
-        return self._starts[line - 1] + before
-
-    def code(self, node: Located) -> str:
-        start, end = self.span(node)
-        return self.text[start:end]
 
     def quote(self, node: Located) -> str:
         """A node's code for a message: short, on one line, in backticks."""
@@ -244,7 +198,7 @@ class SourceFile:
 
     def _identify(self, line: int, start: int, end: int, replacement: str) -> str:
         text = self.lines[line - 1]
-        column = start - self._starts[line - 1] - (len(text) - len(text.lstrip()))
+        column = start - self._source.offset(line) - (len(text) - len(text.lstrip()))
         change = (
             re.sub(r"\s*[\r\n]\s*", "\n", part) for part in (self.text[start:end], replacement)
         )

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from hashlib import sha256
 
+from specgate_analyzers.python.roles import lies_among_tests
 from specgate_analyzers.python.sources import SourceTree
 
 
@@ -18,10 +19,12 @@ class Checksums:
 
 
 def take_checksums(tree: SourceTree, spec_files: Iterable[str]) -> Checksums:
+    # Stored reports hold these sums, so a file's path alone decides which one it goes into.
+    tests = {file for file in tree.python_files if lies_among_tests(tree, file)}
     return Checksums(
         spec=_digest(tree, spec_files),
-        tests=_digest(tree, tree.test_code),
-        code=_digest(tree, tree.project_code),
+        tests=_digest(tree, tests),
+        code=_digest(tree, set(tree.python_files) - tests),
     )
 
 

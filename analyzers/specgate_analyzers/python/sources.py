@@ -10,7 +10,11 @@ from fnmatch import fnmatch
 from functools import cached_property
 from pathlib import Path
 
-_TEST_FOLDERS = frozenset({"tests", "test"})
+from specgate_analyzers.python.imports import Imports
+from specgate_analyzers.python.roles import Role, Roles
+from specgate_analyzers.python.source_file import SourceFile
+from specgate_analyzers.python.source_file import UnreadableSource as UnreadableSource
+
 _TOOL_FOLDERS = frozenset(
     {".git", ".hg", ".svn", ".tox", ".nox", ".eggs", "__pycache__", "node_modules"}
     | {".pytest_cache", ".mypy_cache", ".ruff_cache", ".import_linter_cache", "site-packages"}
@@ -29,10 +33,6 @@ class Collection:
     norecursedirs: tuple[str, ...] = ("*.egg", ".*", "_darcs", "build", "CVS", "dist", "venv")
 
 
-class UnreadableSource(Exception):
-    """A Python file that cannot be decoded or parsed. The message names it."""
-
-
 def is_tool_folder(folder: Path) -> bool:
     """Version control, caches and installed packages: never the project's own."""
     marks = ("pyvenv.cfg", "conda-meta")
@@ -44,7 +44,9 @@ class SourceTree:
         self.root = root.resolve()
         self.collection = collection or Collection()
         self._texts: dict[str, tuple[str, str]] = {}
-        self._modules: dict[str, ast.Module] = {}
+        self._sources: dict[str, SourceFile] = {}
+        self.imports = Imports(self)
+        self._roles = Roles(self)
 
     @cached_property
     def files(self) -> tuple[str, ...]:
@@ -58,12 +60,19 @@ class SourceTree:
         return tuple(sorted(found))
 
     @cached_property
+    def python_files(self) -> tuple[str, ...]:
+        return tuple(file for file in self.files if file.endswith(".py"))
+
+    @cached_property
     def test_code(self) -> tuple[str, ...]:
-        return tuple(f for f in self.files if f.endswith(".py") and self.is_test_code(f))
+        return tuple(file for file in self.python_files if self.is_test_code(file))
 
     @cached_property
     def project_code(self) -> tuple[str, ...]:
-        return tuple(f for f in self.files if f.endswith(".py") and not self.is_test_code(f))
+        return tuple(file for file in self.python_files if not self.is_test_code(file))
+
+    def role(self, file: str) -> Role:
+        return self._roles.of(file)
 
     def is_test_module(self, file: str) -> bool:
         """Whether pytest's `python_files` takes this file."""
@@ -74,10 +83,7 @@ class SourceTree:
         )
 
     def is_test_code(self, file: str) -> bool:
-        """Test modules, conftest files, and the helpers that live among them."""
-        *folders, name = file.split("/")
-        in_test_folder = not _TEST_FOLDERS.isdisjoint(folders)
-        return name == "conftest.py" or in_test_folder or self.is_test_module(file)
+        return self._roles.is_test_code(file)
 
     def relative(self, path: str | Path) -> str | None:
         """The project's name for a path, or None for one outside the root."""
@@ -95,21 +101,40 @@ class SourceTree:
 
     def module(self, file: str) -> ast.Module:
         """A Python file's syntax tree. It is shared, so never change it."""
-        if file not in self._modules:
+        return self.source(file).module
+
+    def source(self, file: str) -> SourceFile:
+        if file not in self._sources:
+            text = self.text(file)
             try:
                 with warnings.catch_warnings():
                     warnings.simplefilter("ignore")
-                    self._modules[file] = ast.parse(self.text(file), file)
+                    self._sources[file] = SourceFile(file, text, ast.parse(text, file))
             except SyntaxError as error:
                 raise UnreadableSource(f"{file}:{error.lineno or 1}: {error.msg}") from error
             except (ValueError, RecursionError, MemoryError) as error:
                 raise UnreadableSource(f"{file}: {error}") from error
-        return self._modules[file]
+        return self._sources[file]
+
+    def text_or_empty(self, file: str) -> str:
+        try:
+            return self.text(file)
+        except UnreadableSource:
+            return ""
+
+    def body_or_empty(self, file: str) -> list[ast.stmt]:
+        """A module's statements; none if it is missing, broken or no Python file."""
+        try:
+            return self.module(file).body if file.endswith(".py") else []
+        except UnreadableSource:
+            return []
 
     def _decode(self, file: str) -> tuple[str, str]:
         if file not in self._texts:
             try:
-                content = (self.root / file).read_bytes()
+                # A test may import a module while it has `open` or `Path` mocked.
+                with io.FileIO(self.root / file) as stream:
+                    content = stream.readall()
                 encoding, _ = tokenize.detect_encoding(io.BytesIO(content).readline)
                 self._texts[file] = content.decode(encoding), encoding
             except (OSError, SyntaxError, UnicodeError) as error:

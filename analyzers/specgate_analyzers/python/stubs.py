@@ -10,8 +10,7 @@ from functools import cached_property
 
 from specgate_analyzers.core.places import Place
 from specgate_analyzers.python.sources import SourceTree, UnreadableSource
-
-Function = ast.FunctionDef | ast.AsyncFunctionDef
+from specgate_analyzers.python.syntax import Function, last_name
 
 _HINT = re.compile(r"(?m)(?:^[ \t]+|:[ \t]*)(?:(?:pass|\.\.\.)[ \t]*(?:#|\r?$)|raise NotImpl)")
 _BY_DESIGN = re.compile(
@@ -75,19 +74,20 @@ def placeholder(function: Function) -> ast.stmt | None:
     return None
 
 
-def _last_name(node: ast.expr) -> str:
-    return re.split(r"[\[(]", ast.unparse(node))[0].rpartition(".")[2]
+def _name(node: ast.expr) -> str:
+    """Of a decorator or a base, which may be generic."""
+    return last_name(node.value if isinstance(node, ast.Subscript) else node)
 
 
 def _is_by_design(function: Function, owner: ast.ClassDef | None, classes: "_Classes") -> bool:
     if _HOOK_NAME.match(function.name):
         return True
-    if any(_BY_DESIGN.search(_last_name(each)) for each in function.decorator_list):
+    if any(_BY_DESIGN.search(_name(each)) for each in function.decorator_list):
         return True
     if owner is None:
         return False
     return (
-        not _INTERFACES.isdisjoint(map(_last_name, owner.bases))
+        not _INTERFACES.isdisjoint(map(_name, owner.bases))
         or bool(re.match(r"_?(Null|No[Oo]p|Dummy|Silent)", owner.name))
         or classes.is_overridden(owner.name, function.name)
     )
@@ -118,5 +118,5 @@ class _Classes:
                 for node in self._tree.module(file).body:
                     if isinstance(node, ast.ClassDef):
                         for base in node.bases:
-                            found[_last_name(base)].append(node)
+                            found[_name(base)].append(node)
         return found

@@ -1,17 +1,13 @@
 """The modules of a project's test code, each read once, with their imports of one another."""
 
 import ast
-import re
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from posixpath import commonpath
 
+from specgate_analyzers.python.imports import absolute, imported_names, split_dotted
 from specgate_analyzers.python.sources import SourceTree, UnreadableSource
 from specgate_analyzers.suite.scopes import Module, Scope
 from specgate_analyzers.suite.statements import Walk
 from specgate_analyzers.suite.terms import Term, const, elements, ref
-
-_SUPPORT = re.compile(r"testing|test_?(util|support|kit)|helpers|assert(s|ions)")
 
 
 class Modules:
@@ -19,12 +15,7 @@ class Modules:
         self.tree, self.helpers = tree, helpers
         self.unreadable: set[str] = set()
         self._scopes: dict[str, Scope] = {}
-        self.files = frozenset(tree.test_code).union(_support_code(tree))
-        self._by_name: dict[str, list[str]] = defaultdict(list)
-        for file in sorted(self.files):
-            parts = file.removesuffix(".py").removesuffix("/__init__").split("/")
-            for start in range(len(parts)):
-                self._by_name[".".join(parts[start:])].append(file)
+        self.files = frozenset(file for file in tree.python_files if tree.role(file) != "project")
 
     def scope(self, file: str) -> Scope:
         if file not in self._scopes:
@@ -52,31 +43,27 @@ class Modules:
                         yield self.scope(plugin)
 
     def bind(self, node: ast.Import | ast.ImportFrom, scope: Scope) -> None:
-        if isinstance(node, ast.Import):
-            for each in node.names:
-                dotted = each.name if each.asname else each.name.partition(".")[0]
-                scope.names[each.asname or dotted] = self._module(dotted, scope.file)
-            return
-        package = scope.file.split("/")[: -node.level] if node.level else []
-        source = self._module(".".join([*package, *filter(None, [node.module])]), scope.file)
-        offered = source.scope.names if isinstance(source, Module) else {}
-        for each in node.names:
-            if each.name == "*":
+        for name, dotted in imported_names(node):
+            owner, member = split_dotted(dotted)
+            source = self._module(owner, scope.file) if owner else None
+            offered = source.scope.names if isinstance(source, Module) else {}
+            if name == "*":
                 scope.names |= {k: v for k, v in offered.items() if not k.startswith("_")}
+            elif isinstance(node, ast.ImportFrom) and member in offered:
+                scope.names[name] = offered[member]
             else:
-                found = offered.get(each.name)
-                dotted = f"{source.origin}.{each.name}".removeprefix(".")
-                scope.names[each.asname or each.name] = found or self._module(dotted, scope.file)
+                scope.names[name] = self._module(dotted, scope.file)
 
     def _module(self, dotted: str, importer: str) -> Term:
-        file = self._find(dotted, importer)
-        return Module(self.scope(file), dotted) if file else ref(dotted)
+        file, origin = self._find(dotted, importer), absolute(dotted, importer)
+        return Module(self.scope(file), origin) if file else ref(origin)
 
     def _find(self, dotted: str, importer: str) -> str | None:
-        files = (file for file in self._by_name.get(dotted, ()) if file != importer)
-        return max(files, key=lambda file: len(commonpath([file, importer])), default=None)
-
-
-def _support_code(tree: SourceTree) -> Iterator[str]:
-    """Helpers of the tests in a top module or folder that is not named as test code is."""
-    return (file for file in tree.project_code if _SUPPORT.search(file.partition("/")[0]))
+        """The file of a module, unless it is project code, which is not followed."""
+        file = self.tree.imports.resolve(dotted, importer)
+        if file is None or file in self.files:
+            return file
+        # A package may only pass on the names of its helpers.
+        passed_on = self.tree.imports.files(file) if file.endswith("/__init__.py") else frozenset()
+        own = {each for each in passed_on if not each.endswith("/__init__.py")}
+        return file if own and own <= self.files else None
