@@ -19,6 +19,7 @@ from specgate_analyzers.core.errors import InputError
 from specgate_analyzers.core.findings import Blocker, Finding
 from specgate_analyzers.core.records import TestRecord
 from specgate_analyzers.core.settings import Settings
+from specgate_analyzers.faults.model import WrittenFaults
 from specgate_analyzers.judgement.judge import judge
 from specgate_analyzers.judgement.model import Assessment
 from specgate_analyzers.links.model import Linking
@@ -66,11 +67,14 @@ class Gate:
         self.settings = self.base.settings if self.base else settings
         self.baseline = read_baseline(tree.root)
         self.specs = Specs()
+        self.faults = WrittenFaults()
+        self._fault_findings: tuple[Finding, ...] = ()
         if request.coverage:
             # Imported here, as in `link`, so that --spec-lint alone does not pay for it.
             from specgate_analyzers.specs.loading import load_specs
 
             self.specs = load_specs(tree, self.settings, request.features, request.tasks)
+            self._prepare_faults()
         sensor = Sensor(config, tree, self.settings, ignored=report_files(config, tree))
         self.sensor = cleanup.enter_context(sensor)
         spec_files = (file for feature in self.specs.features for file in feature.files)
@@ -90,7 +94,7 @@ class Gate:
         sensing = self._sense(run, judged, console)
         claims = self._inspect_code(run, judged)
         comparison = self._compare(run, linking)
-        found = specs.findings + linking.findings + judged.findings + claims
+        found = specs.findings + linking.findings + judged.findings + claims + self._fault_findings
         measurements = Measurements(
             request=self.request,
             settings=self.settings,
@@ -106,8 +110,27 @@ class Gate:
             checksums=self.checksums,
             command=repeating_command(self.config, self.request, self.settings),
             version=__version__,
+            faults=self.faults,
         )
         return conclude(measurements, tree, self.baseline, date.today())
+
+    def _prepare_faults(self) -> None:
+        from specgate_analyzers.faults.placing import Placer
+        from specgate_analyzers.faults.preparing import prepare_faults
+        from specgate_analyzers.specs.loading import load_specs
+
+        whole, judged = self.specs, self.specs.features
+        if self.request.tasks:
+            whole = load_specs(self.tree, self.settings, self.request.features)
+        placer = Placer(self.tree, (*whole.features, *whole.others))
+        self.faults = prepare_faults(placer, judged)
+        if self.base:
+            from specgate_analyzers.changes import fault_change
+
+            before = fault_change.faults_at_base(self.base.change, self.base.specs)
+            dropped = fault_change.dropped_faults(before, self.faults, placer, judged)
+            self.faults = replace(self.faults, placed=(*self.faults.placed, *dropped))
+            self._fault_findings = tuple(fault_change.fault_relaxations(before, self.faults))
 
     def _inspect_code(self, run: TestRun, judged: Assessment) -> tuple[Finding, ...]:
         findings = list(deviations(self.tree))
@@ -142,7 +165,7 @@ class Gate:
             run.tests,
             run.checks,
             judged.judgements,
-            written=(),
+            written=self.faults.mutants_for(judged.judgements),
             changed=self.base.changed_lines if self.base else None,
             shard=self.request.shard,
             console=console,

@@ -55,7 +55,7 @@ def _settings(old: Settings, new: Settings) -> Iterator[tuple[str, str]]:
                 rule,
                 f"lowers {rule} from {was or 'its default'} to {now or 'its default'}{_HOLDS}",
             )
-    for name in ("security", "critical"):
+    for name in ("security", "critical", "challenge"):
         for pattern in sorted(set(getattr(old, name)) - set(getattr(new, name))):
             yield name, f"takes {pattern!r} out of `{name}`{_HOLDS}"
     for name in ("deferred", "exclude", "assertion_helpers"):

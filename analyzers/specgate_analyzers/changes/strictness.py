@@ -35,4 +35,5 @@ def stricter_settings(specs: SpecChange, settings: Settings) -> Settings:
         critical=tuple(
             dict.fromkeys((*settings.critical, *still_naming(before.critical), *critical))
         ),
+        challenge=tuple(dict.fromkeys((*settings.challenge, *still_naming(before.challenge)))),
     )

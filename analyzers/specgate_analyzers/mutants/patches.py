@@ -27,6 +27,14 @@ def spliced(tree: SourceTree, splices: Iterable[Splice]) -> dict[str, str]:
     return texts
 
 
+def shared_ends(old: str, new: str) -> tuple[int, int]:
+    """How many characters two texts share at the start, and then at the end."""
+    shortest = min(len(old), len(new))
+    head = next((n for n in range(shortest) if old[n] != new[n]), shortest)
+    tail = next((n for n in range(shortest - head) if old[~n] != new[~n]), shortest - head)
+    return head, tail
+
+
 def patch_for(tree: SourceTree, mutant: Mutant) -> str:
     """The patch, to be saved as UTF-8 and applied in the rootdir."""
     by_file = groupby(sorted(mutant.splices), key=lambda splice: splice.file)

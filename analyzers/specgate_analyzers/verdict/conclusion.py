@@ -11,10 +11,10 @@ from specgate_analyzers.core.findings import Blocker, Category, Finding
 from specgate_analyzers.core.settings import Settings
 from specgate_analyzers.judgement.model import Judgement
 from specgate_analyzers.python.sources import SourceTree
+from specgate_analyzers.verdict.backing import weigh_faults
 from specgate_analyzers.verdict.claims import check_claims
 from specgate_analyzers.verdict.result import FeatureResult, Measurements, Result, Verdict
 from specgate_analyzers.verdict.risks import accept_risks
-from specgate_analyzers.verdict.weighing import weigh
 
 # Signs that the code is wrong come before signs that it is unproven.
 _CATEGORY_ORDER: tuple[Category, ...] = (
@@ -33,7 +33,7 @@ Owned = TypeVar("Owned", Finding, Blocker)
 
 def conclude(measured: Measurements, tree: SourceTree, baseline: Baseline, today: date) -> Result:
     settings = measured.settings
-    weighed = weigh(measured, tree)
+    weighed = weigh_faults(measured, tree)
     judgements = weighed.judgements
     claims, contradictions = check_claims(measured.features, judgements)
     compared = measured.comparison.findings if measured.comparison else ()

@@ -1,12 +1,13 @@
 """The one object that every report is drawn from."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
 from specgate_analyzers.changes.model import Comparison
 from specgate_analyzers.core.findings import Blocker, Finding
 from specgate_analyzers.core.records import TestRecord
 from specgate_analyzers.core.settings import Settings
+from specgate_analyzers.faults.model import WrittenFaults
 from specgate_analyzers.judgement.model import Assessment, Judgement
 from specgate_analyzers.mutants.model import Sensing
 from specgate_analyzers.python.provenance import Checksums
@@ -43,6 +44,7 @@ class Measurements:
     checksums: Checksums
     command: str  # repeats the run; the same whatever the workers and report paths
     version: str
+    faults: WrittenFaults = field(default_factory=WrittenFaults)
 
 
 @dataclass(frozen=True)

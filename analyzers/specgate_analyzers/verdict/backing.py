@@ -1,0 +1,148 @@
+"""The sensor's say on each criterion: written faults, derived ones, and the backing they give."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from specgate_analyzers.core.findings import Blocker, Finding
+from specgate_analyzers.judgement.model import Assessment, Backing, Judgement
+from specgate_analyzers.mutants.model import WRITTEN, MutantResult
+from specgate_analyzers.python.sources import SourceTree
+from specgate_analyzers.specs.gating import named_ids
+from specgate_analyzers.verdict.challenges import challenge_of, findings_on
+from specgate_analyzers.verdict.result import Measurements
+from specgate_analyzers.verdict.rules.criterion_unchallenged import criterion_unchallenged
+from specgate_analyzers.verdict.weighing import weigh
+
+LEAST_FAULTS = 2
+
+
+def weigh_faults(measured: Measurements, tree: SourceTree) -> Assessment:
+    faults = _Faults(measured)
+    before = measured.assessment
+    challenged = replace(before, judgements=tuple(map(faults.challenged, before.judgements)))
+    derived = replace(measured.sensing, results=tuple(_derived(measured)))
+    weighed = weigh(replace(measured, assessment=challenged, sensing=derived), tree)
+    judgements = tuple(map(faults.backed, weighed.judgements))
+    blockers = (*weighed.blockers, *_unmeasured(measured))
+    findings = (*weighed.findings, *faults.findings, *faults.unchallenged(judgements, blockers))
+    return Assessment(judgements, findings, blockers)
+
+
+class _Faults:
+    def __init__(self, measured: Measurements) -> None:
+        self._measured = measured
+        self._results = {each.mutant.id: each for each in measured.sensing.results}
+        self._placed = defaultdict(list)
+        for placed in measured.faults.placed:
+            self._placed[placed.fault.criterion].append(placed)
+        self._rulings = defaultdict(list)
+        for ruling in measured.faults.harmless:
+            if ruling.mutant in self._results:
+                self._rulings[ruling.criterion].append(ruling)
+        self._caught_some = {
+            aim.criterion
+            for result in measured.sensing.results
+            if result.status in ("killed", "timeout") and not result.broke_setup
+            for aim in result.mutant.aims
+            if aim.criterion not in result.survived_for
+        }
+        self.findings: list[Finding] = []
+
+    def challenged(self, judgement: Judgement) -> Judgement:
+        if judgement.status == "deferred":
+            return judgement
+        key, challenges = judgement.criterion.key, []
+        for placed in self._placed[key]:
+            result = self._results.get(placed.mutant.id) if placed.mutant else None
+            challenge = challenge_of(placed, result, judgement, self._why_not_run(judgement))
+            self.findings += findings_on(challenge, placed, judgement)
+            # The base's fault is gone after the merge: it can fail a criterion, never back it.
+            if not placed.of_base or challenge.state == "survived":
+                challenges.append(challenge)
+        notes = [f"mutant {each.mutant} is harmless: {each.reason}" for each in self._rulings[key]]
+        note = "; ".join(filter(None, (judgement.note, *notes)))
+        return replace(judgement, challenges=tuple(challenges), note=note)
+
+    def backed(self, judgement: Judgement) -> Judgement:
+        has_survivor = any(each.state == "survived" for each in judgement.challenges)
+        if has_survivor and judgement.status in ("covered", "imprecise"):
+            return replace(judgement, status="weak")
+        backing: Backing = "none"
+        if not self._lack(judgement):
+            backing = "written"
+        elif judgement.status == "covered" and judgement.criterion.key in self._caught_some:
+            backing = "derived"
+        return replace(judgement, backing=backing)
+
+    def unchallenged(
+        self, judgements: Sequence[Judgement], blockers: Sequence[Blocker]
+    ) -> Iterator[Finding]:
+        measured = self._measured
+        patterns = measured.settings.challenge
+        named = {f"{f.name}:{id}" for f in measured.features for id in named_ids(f, patterns)}
+        # There the run gives no PASS anyway, and the faults may yet be caught.
+        unfinished = bool(measured.request.shard or blockers or measured.sensing.blockers)
+        for judgement in judgements:
+            criterion, states = judgement.criterion, {each.state for each in judgement.challenges}
+            if criterion.key not in named or not criterion.gates:
+                continue
+            if judgement.status in ("deferred", "failing", "not-run"):
+                continue
+            if (lack := self._lack(judgement)) and not (unfinished and "unmeasured" in states):
+                yield criterion_unchallenged(criterion, lack)
+
+    def _lack(self, judgement: Judgement) -> str:
+        """What keeps a criterion from being challenged, or nothing."""
+        challenges = judgement.challenges
+        if not challenges:
+            return "it has no written fault"
+        for challenge in challenges:
+            if challenge.state == "unmeasured":
+                return f"its fault {challenge.name} was not run: {challenge.note}"
+            if challenge.state != "caught":
+                how = {"stale": "is stale", "broke-setup": "only breaks the set-up"}
+                return f"its fault {challenge.name} {how.get(challenge.state, 'got through')}"
+        quoted = {position for challenge in challenges for position in challenge.promises}
+        for position, promise in enumerate(judgement.outcome.promises):
+            if position not in quoted:
+                return f'no written fault quotes "{promise.text}"'
+        placed = self._placed[judgement.criterion.key]
+        distinct = {each.mutant.splices for each in placed if each.mutant and not each.of_base}
+        if len(distinct) < LEAST_FAULTS:
+            return f"it has only one written fault, and needs {LEAST_FAULTS}"
+        return "" if judgement.status == "covered" else f"it is {judgement.status}"
+
+    def _why_not_run(self, judgement: Judgement) -> str:
+        if self._measured.sensing.tier == "off":
+            return "the sensor is off"
+        if judgement.status in ("failing", "not-run", "uncovered"):
+            return "it has no passing tests to run"
+        return "the sensor did not come to it"
+
+
+def _derived(measured: Measurements) -> Iterator[MutantResult]:
+    """The results of the gate's own faults, less each aim that is ruled harmless."""
+    harmless = {(ruling.criterion, ruling.mutant) for ruling in measured.faults.harmless}
+    for result in measured.sensing.results:
+        mutant = result.mutant
+        aims = tuple(aim for aim in mutant.aims if (aim.criterion, mutant.id) not in harmless)
+        if mutant.operator == WRITTEN:
+            continue
+        if aims == mutant.aims:
+            yield result
+        elif aims:
+            yield replace(result, mutant=replace(mutant, aims=aims))
+
+
+def _unmeasured(measured: Measurements) -> Iterator[Blocker]:
+    if measured.sensing.blockers:
+        return  # they already say why
+    for result in measured.sensing.results:
+        mutant = result.mutant
+        if mutant.operator == WRITTEN and result.status == "unmeasured":
+            yield Blocker(
+                f"the written fault {mutant.name} could not be measured: {result.reason}",
+                "remove that cause, then run again",
+                mutant.aims[0].criterion.partition(":")[0],
+            )
