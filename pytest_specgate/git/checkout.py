@@ -1,6 +1,6 @@
 """The entry to the merge gate. Every run imports this, so the rest loads only with a base."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -11,11 +11,14 @@ from specgate_analyzers.python.sources import SourceTree
 
 if TYPE_CHECKING:
     from pytest_specgate.git.merge_base import MergeBase
+    from specgate_analyzers.specs.dialects.dialect import Dialect
 
 
 @contextmanager
-def open_base(tree: SourceTree, ref: str, settings: Settings) -> Iterator["MergeBase"]:
+def open_base(
+    tree: SourceTree, ref: str, settings: Settings, dialects: Sequence["Dialect"] = ()
+) -> Iterator["MergeBase"]:
     from pytest_specgate.git.merge_base import MergeBase
 
     with TemporaryDirectory(prefix="specgate-base-") as folder:
-        yield MergeBase(tree, ref, settings, Path(folder))
+        yield MergeBase(tree, ref, settings, Path(folder), dialects)

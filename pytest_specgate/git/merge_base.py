@@ -18,11 +18,19 @@ from specgate_analyzers.core.settings import Settings
 from specgate_analyzers.links.model import Linking
 from specgate_analyzers.python.pytest_settings import read_collection, read_pytest_settings
 from specgate_analyzers.python.sources import SourceTree
+from specgate_analyzers.specs.dialects.dialect import Dialect
 from specgate_analyzers.specs.selection import Specs
 
 
 class MergeBase:
-    def __init__(self, tree: SourceTree, ref: str, settings: Settings, folder: Path) -> None:
+    def __init__(
+        self,
+        tree: SourceTree,
+        ref: str,
+        settings: Settings,
+        folder: Path,
+        dialects: Sequence[Dialect],
+    ) -> None:
         self._repository, self._folder = Repository(tree.root), folder
         self._commit = self._repository.merge_base(ref)
         self._repository.export(self._commit, folder, is_compared)
@@ -30,7 +38,7 @@ class MergeBase:
         same = read_pytest_settings(folder) == read_pytest_settings(tree.root)
         before = SourceTree(folder, tree.collection if same else read_collection(folder))
         self.change = Change(before, tree, self._repository.working_files())
-        self.specs = SpecChange(self.change, settings)
+        self.specs = SpecChange(self.change, settings, dialects)
         self.settings = stricter_settings(self.specs, settings)
         self.changed_lines = self.change.lines
 

@@ -1,6 +1,7 @@
 """Which specs a run takes, which criteria gate, and what is refused."""
 
 import codecs
+import random
 import re
 from dataclasses import replace
 
@@ -11,6 +12,10 @@ from hypothesis import strategies as st
 from specgate_analyzers.core.errors import InputError
 from specgate_analyzers.core.settings import Settings
 from specgate_analyzers.python.sources import SourceTree
+from specgate_analyzers.specs.clauses import split_clauses
+from specgate_analyzers.specs.decoding import read_text
+from specgate_analyzers.specs.dialects.dialect import Dialect
+from specgate_analyzers.specs.drafts import Draft, Reading
 from specgate_analyzers.specs.ids import key_of
 from specgate_analyzers.specs.loading import load_specs
 
@@ -58,6 +63,8 @@ def test_any_saved_form_reads_as_the_clean_file(project, load, content):
         (b"", "spec.md: is empty"),
         (b"\x89PNG\r\n\x1a\n\0\0", "spec.md: is binary"),
         (SPEC.encode("utf-16-le"), "save it as UTF-8"),
+        ("車が乗る、料金は四百円。".encode("shift_jis"), "save it as UTF-8"),
+        (codecs.BOM_UTF8, "spec.md: is empty"),
         (b"x" * (5 * 1024 * 1024 + 1), "is over 5 MB"),
         (
             b"".join(b"  " * depth + b"- x\n" for depth in range(51)),
@@ -69,7 +76,7 @@ def test_any_saved_form_reads_as_the_clean_file(project, load, content):
         (b"<!-- pytest-specgate report -->\n" + SPEC.encode(), "one of our own reports"),
         (SPEC.encode() + b"## Traceability\n| ID |\n|-|\n| FER-1..5000 |", "spec.md:9: the range"),
     ],
-    ids=range(10),
+    ids=range(12),
 )
 def test_bad_input_is_refused_with_its_place(project, content, message):
     with pytest.raises(InputError, match=message):
@@ -214,3 +221,24 @@ def test_any_text_is_read_or_refused(load, text, opening, path):
 def test_lines_above_move_the_criteria_and_change_nothing_else(read, count):
     moved = read("<!-- draft -->\n" * count + SPEC)
     assert {key: replace(each, line=each.line - count) for key, each in moved.items()} == read(SPEC)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "cp1252", "utf-16", "utf-32"])
+def test_short_texts_are_never_taken_for_another_encoding(tmp_path, encoding):
+    chance, tree = random.Random(7), SourceTree(tmp_path)
+    for _ in range(200):
+        text = "a " + " ".join(chance.choices("éãßñ€£½°“”–xyz", k=chance.randint(1, 6)))
+        (tmp_path / "note.md").write_bytes(text.encode(encoding))
+        assert read_text(tree, "note.md") == text
+
+
+def test_a_further_dialect_is_found_in_its_place_and_reads_its_files(project):
+    def read(document):
+        lines = enumerate(document.text.splitlines(), 1)
+        return Reading([Draft("acceptance", n, text, split_clauses(text)) for n, text in lines])
+
+    vows = Dialect("vows", ("vows/*.md",), re.compile("^I vow"), read)
+    project.write({"vows/ferry.md": "I vow to sail\nI vow to dock\n"})
+    (feature,) = load_specs(SourceTree(project.root), Settings(), dialects=[vows]).features
+    assert feature.dialect == "vows"
+    assert [each.text for each in feature.criteria] == ["I vow to sail", "I vow to dock"]

@@ -1,7 +1,7 @@
 """The specs before and after a change, and which criterion became which."""
 
 import re
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from difflib import SequenceMatcher
@@ -15,6 +15,7 @@ from specgate_analyzers.core.settings import Settings
 from specgate_analyzers.core.settings_file import SETTINGS_FILE, read_settings
 from specgate_analyzers.links.linker import link_tests
 from specgate_analyzers.python.sources import SourceTree
+from specgate_analyzers.specs.dialects.dialect import Dialect
 from specgate_analyzers.specs.gating import named_ids
 from specgate_analyzers.specs.loading import load_specs
 from specgate_analyzers.specs.model import Criterion, Feature
@@ -43,9 +44,11 @@ _KEYS: tuple[Callable[[Criterion], Hashable], ...] = (
 
 
 class SpecChange:
-    def __init__(self, change: Change, settings: Settings) -> None:
+    def __init__(
+        self, change: Change, settings: Settings, dialects: Sequence[Dialect] = ()
+    ) -> None:
         """`settings` are those of this run, with its options."""
-        self._change = change
+        self._change, self._dialects = change, dialects
         self.settings_after = read_settings(change.after.root)
         self.base_problem = ""
         try:
@@ -121,7 +124,9 @@ class SpecChange:
         # A path that is not there, at the base above all, must not hide the others.
         for group in (paths, *([path] for path in paths)):
             with suppress(InputError):
-                specs = load_specs(tree, replace(settings, paths=tuple(group)))
+                specs = load_specs(
+                    tree, replace(settings, paths=tuple(group)), dialects=self._dialects
+                )
                 found = {feature.spec: feature for feature in specs.features} | found
                 if group is paths:
                     break

@@ -9,9 +9,9 @@ from pathlib import Path, PurePosixPath
 
 from specgate_analyzers.core.errors import InputError, did_you_mean
 from specgate_analyzers.python.sources import SourceTree
-from specgate_analyzers.specs.dialects import DIALECTS
+from specgate_analyzers.specs.dialects import all_dialects
+from specgate_analyzers.specs.dialects.dialect import Dialect
 
-USUAL_PLACES = tuple(place for dialect in DIALECTS for place in dialect.places)
 _CONVENTIONAL = frozenset({"spec.md", "requirements.md", "task.md", "plan.md"})
 _SUFFIXES = (".md", ".markdown", ".feature")
 
@@ -23,8 +23,12 @@ class SpecFile:
     named_by_folder: bool
 
 
-def usual_specs(tree: SourceTree) -> list[str]:
-    found = (file for place in USUAL_PLACES for file in _matching(tree, place))
+def usual_places(dialects: Sequence[Dialect]) -> list[str]:
+    return [place for dialect in dialects for place in dialect.places]
+
+
+def usual_specs(tree: SourceTree, dialects: Sequence[Dialect]) -> list[str]:
+    found = (file for place in usual_places(dialects) for file in _matching(tree, place))
     return [file for file in found if not _is_report(file)]
 
 
@@ -93,7 +97,7 @@ def _in_folder(tree: SourceTree, folder: str) -> list[str]:
 
 def _is_home(spec: str, folder: str) -> bool:
     """A docs folder with one requirements.md among other specs is not that feature's own."""
-    usual = any(map(PurePosixPath(spec).match, USUAL_PLACES))
+    usual = any(map(PurePosixPath(spec).match, usual_places(all_dialects())))
     return usual or (posixpath.dirname(spec) != folder and spec.endswith("/spec.md"))
 
 

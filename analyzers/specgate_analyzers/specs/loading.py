@@ -9,11 +9,13 @@ from specgate_analyzers.core.findings import Blocker
 from specgate_analyzers.core.settings import Settings
 from specgate_analyzers.core.settings_file import read_settings
 from specgate_analyzers.python.sources import SourceTree
+from specgate_analyzers.specs.dialects import all_dialects
+from specgate_analyzers.specs.dialects.dialect import Dialect
 from specgate_analyzers.specs.discovery import (
-    USUAL_PLACES,
     SpecFile,
     name_features,
     specs_at,
+    usual_places,
     usual_specs,
 )
 from specgate_analyzers.specs.gating import grade, narrow, unmatched_patterns
@@ -29,25 +31,32 @@ _ADVICE = (
 
 
 def load_specs(
-    tree: SourceTree, settings: Settings, features: Sequence[str] = (), tasks: Sequence[str] = ()
+    tree: SourceTree,
+    settings: Settings,
+    features: Sequence[str] = (),
+    tasks: Sequence[str] = (),
+    dialects: Sequence[Dialect] = (),
 ) -> Specs:
     """`features` and `tasks` narrow the run. What they leave out is still in `others`."""
-    usual = dict.fromkeys(usual_specs(tree), True)
+    dialects = all_dialects(dialects)
+    usual = dict.fromkeys(usual_specs(tree, dialects), True)
     asked = specs_at(tree, settings.paths) if settings.paths else usual
     if not asked:
-        places = ", ".join(sorted(USUAL_PLACES))
+        places = ", ".join(sorted(usual_places(dialects)))
         raise InputError(
             f"no spec found in {tree.root}. Name one with --spec-path or the setting `paths`, "
             f"or put it in a usual place: {places}"
         )
     files = name_features(sorted({*asked, *usual, *_configured(tree, settings)}))
     chosen = _choose([files[path] for path in sorted(asked)], features)
-    readings = [_graded(read_spec(tree, spec), settings) for spec in chosen]
+    readings = [_graded(read_spec(tree, spec, dialects), settings) for spec in chosen]
     if not any(each.feature.criteria for each in readings):
         raise _no_criteria(readings)
     readings = [each for each in readings if each.feature.criteria or asked[each.feature.spec]]
     left_out = set(files.values()).difference(chosen)
-    others = tuple(_read_others(tree, [f for f in files.values() if f in left_out], settings))
+    others = tuple(
+        _read_others(tree, [f for f in files.values() if f in left_out], settings, dialects)
+    )
     whole = tuple(each.feature for each in readings if not each.is_template)
     notices = tuple(unmatched_patterns((*whole, *others), settings))
     if tasks:
@@ -85,11 +94,13 @@ def _graded(reading: SpecReading, settings: Settings) -> SpecReading:
     return replace(reading, feature=grade(reading.feature, settings))
 
 
-def _read_others(tree: SourceTree, files: list[SpecFile], settings: Settings) -> Iterator[Feature]:
+def _read_others(
+    tree: SourceTree, files: list[SpecFile], settings: Settings, dialects: Sequence[Dialect]
+) -> Iterator[Feature]:
     for spec in files:
         # A fault in a spec that was not asked for is not this run's to report.
         with suppress(InputError):
-            yield grade(read_spec(tree, spec).feature, settings)
+            yield grade(read_spec(tree, spec, dialects).feature, settings)
 
 
 def _no_criteria(readings: Sequence[SpecReading]) -> InputError:

@@ -9,6 +9,7 @@ from specgate_analyzers.core.places import Place
 from specgate_analyzers.python.sources import SourceTree
 from specgate_analyzers.specs.decoding import read_spec_text
 from specgate_analyzers.specs.dialects import dialect_of
+from specgate_analyzers.specs.dialects.dialect import Dialect
 from specgate_analyzers.specs.discovery import SpecFile
 from specgate_analyzers.specs.drafts import Draft, Reading
 from specgate_analyzers.specs.gherkin_text import read_gherkin
@@ -39,7 +40,7 @@ class SpecReading:
     tasks: dict[str, tuple[str, ...]] = field(default_factory=dict)  # to the IDs that each gates
 
 
-def read_spec(tree: SourceTree, spec: SpecFile) -> SpecReading:
+def read_spec(tree: SourceTree, spec: SpecFile, dialects: Sequence[Dialect]) -> SpecReading:
     file = spec.path
     text = read_spec_text(tree, file)
     blank = Feature(spec.feature, file, "gherkin", (), named_by_folder=spec.named_by_folder)
@@ -48,7 +49,7 @@ def read_spec(tree: SourceTree, spec: SpecFile) -> SpecReading:
         return SpecReading(blank, emptiness=why)
     if file.endswith(".feature"):
         return _assemble(blank, read_gherkin(text, file), None, [])
-    dialect, document = dialect_of(file, text), read_document(text, file)
+    dialect, document = dialect_of(file, text, dialects), read_document(text, file)
     blank = replace(blank, dialect=dialect.name)
     tasks: list[Task] = []
     tasks_file = posixpath.join(posixpath.dirname(file), "tasks.md")

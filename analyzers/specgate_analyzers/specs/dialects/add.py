@@ -107,4 +107,5 @@ DIALECT = Dialect(
     places=(".add/tasks/*/TASK.md", ".add/tasks/*/PLAN.md", ".add/tasks/*.md"),
     signature=re.compile(r"(?m)^## (?:\d · (?:SPECIFY|SCENARIOS)|RULES$)|^<must>"),
     read=_read,
+    rank=10,
 )

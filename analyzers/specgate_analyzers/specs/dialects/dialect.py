@@ -15,3 +15,4 @@ class Dialect:
     signature: re.Pattern[str]  # tells it by its content, wherever the file lies
     read: Callable[[Document], Reading]
     has_tasks: bool = False  # in a tasks.md beside the spec
+    rank: int = 100  # where the signatures of several dialects match, the lowest rank wins

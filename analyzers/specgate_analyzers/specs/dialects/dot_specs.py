@@ -11,4 +11,5 @@ DIALECT = Dialect(
     signature=re.compile(r"(?m)^### P\d: |^## Requirement Traceability"),
     read=extract_stories,
     has_tasks=True,
+    rank=50,
 )

@@ -46,4 +46,5 @@ DIALECT = Dialect(
     places=("openspec/specs/**/spec.md",),
     signature=re.compile(r"(?m)^### Requirement: "),
     read=_read,
+    rank=20,
 )

@@ -10,4 +10,5 @@ DIALECT = Dialect(
     places=(".rune/features/*/requirements.md",),
     signature=re.compile(r"(?m)^US-\d{1,3} \[P\d\]: "),
     read=extract,
+    rank=30,
 )

@@ -11,4 +11,5 @@ DIALECT = Dialect(
     signature=re.compile(r"(?m)^# Feature Specification: |^\*\*Feature Branch\*\*"),
     read=extract_stories,
     has_tasks=True,
+    rank=40,
 )
