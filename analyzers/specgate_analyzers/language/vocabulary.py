@@ -1,7 +1,7 @@
 """What a language's table says of a word, and which language a text is in."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
 
 from specgate_analyzers.language.tables import english, french, german, portuguese, spanish
@@ -21,14 +21,10 @@ _TABLES = {
 }
 
 
-class Language:
-    def __init__(self, name: str) -> None:
-        self.name = name
-        table = _TABLES[name]
-        pairs = (entry.split("=") for entry in table.NUMBERS.split())
-        self.numbers = {word: int(number) for word, number in pairs}
+class WordTable:
+    def __init__(self, words_by_tag: Mapping[str, str]) -> None:
         entries: dict[str, set[str]] = defaultdict(set)
-        for tag, words in table.WORDS.items():
+        for tag, words in words_by_tag.items():
             for word in words.split():
                 for form in _forms(word.replace("_", " ")):
                     entries[form].add(tag)
@@ -45,6 +41,15 @@ class Language:
                 if tags := self._entries.get(f"{word[:length]}*"):
                     return tags
         return frozenset()
+
+
+class Language(WordTable):
+    def __init__(self, name: str) -> None:
+        table = _TABLES[name]
+        super().__init__(table.WORDS)
+        self.name = name
+        pairs = (entry.split("=") for entry in table.NUMBERS.split())
+        self.numbers = {word: int(number) for word, number in pairs}
 
 
 def table_key(word: str) -> str:

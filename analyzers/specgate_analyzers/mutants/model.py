@@ -13,6 +13,14 @@ How = Literal["assertion", "crash"]
 Role = Literal["outcome", "trigger", "general"]
 # The tests that a mutant faces: those of its criteria, all that run its line, or every test.
 Scope = Literal["linked", "reaching", "suite"]
+# What ties a derived fault to its criterion, and so what it means if the fault survives.
+Tie = Literal[
+    "stated",  # it undoes what the criterion states: an error
+    "observed",  # an error if what the tests receive was seen to change, else a warning
+    "words",  # only shared words, or the lines that the tests run: a warning
+    "emptied",  # a function that the tests call does nothing: an error if they notice no fault
+    "taken-back",  # the code is as it was before the change: a warning
+]
 WRITTEN = "written"  # the operator of a fault from faults.toml
 MutantStatus = Literal["killed", "survived", "timeout", "unreached", "unmeasured"]
 
@@ -35,6 +43,8 @@ class Aim:
     target: str = ""  # what it attacks, for people: `status 401`, "`label`", "more than 20"
     rivals: int = 1  # mutants with this aim: the code may say a thing twice, and one kill will do
     observe: bool = False  # if it survives, compare what the tests receive with the clean run
+    tie: Tie = "stated"
+    advice: str = ""  # how a test comes to notice it
 
 
 @dataclass(frozen=True, order=True)
@@ -49,7 +59,7 @@ class Splice:
 
 @dataclass(frozen=True)
 class Mutant:
-    """A fault to plant. Its own fields hold its first splice; only a written one has more."""
+    """A fault to plant. Its own fields hold its first splice; a written or taken-back one has more."""
 
     id: str  # the same wherever its lines move
     file: str
