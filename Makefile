@@ -18,7 +18,7 @@ lint: $(VENV)/.dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-tests: $(VENV)/.dev
+tests: $(VENV)/.dev $(VENV)/node_modules
 	$(BIN)/pytest -q -n auto --ignore=tests/contract
 
 gate: $(VENV)/.dev
@@ -29,6 +29,11 @@ matrix: $(VENV)/.dev
 
 $(BIN)/python:
 	$(PYTHON) -m venv $(VENV)
+
+# Stryker publishes its report schema only on npm. Without npm, the test that needs it is skipped.
+$(VENV)/node_modules: | $(BIN)/python
+	if command -v npm >/dev/null; then \
+		npm install --silent --no-save --ignore-scripts --prefix $(VENV) mutation-testing-report-schema@3; fi
 
 $(VENV)/.product: pyproject.toml | $(BIN)/python
 	$(INSTALL) .

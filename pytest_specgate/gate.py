@@ -1,7 +1,7 @@
 """The stages in order: specs, links, recording, judgement, sensor, verdict."""
 
 from collections.abc import Mapping
-from contextlib import ExitStack, nullcontext
+from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from datetime import date
 from typing import TYPE_CHECKING
@@ -10,7 +10,7 @@ import pytest
 
 from pytest_specgate import __version__
 from pytest_specgate.git.checkout import open_base
-from pytest_specgate.options import repeating_command, report_files
+from pytest_specgate.options import added_dialects, repeating_command, report_files
 from pytest_specgate.sensor.stage import Sensor
 from specgate_analyzers.changes.model import Comparison
 from specgate_analyzers.checks.model import TestChecks
@@ -62,8 +62,12 @@ class Gate:
         if request.shard and settings.sensor == "off":
             raise InputError("--spec-shard shares out the sensor's work, but the sensor is off")
         self.config, self.tree, self.request = config, tree, request
-        base = open_base(tree, request.base, settings) if request.base else nullcontext()
-        self.base = cleanup.enter_context(base)
+        self.dialects = added_dialects(config) if request.coverage else []
+        self.base = None
+        if request.base:
+            self.base = cleanup.enter_context(
+                open_base(tree, request.base, settings, self.dialects)
+            )
         self.settings = self.base.settings if self.base else settings
         self.baseline = read_baseline(tree.root)
         self.specs = Specs()
@@ -73,7 +77,9 @@ class Gate:
             # Imported here, as in `link`, so that --spec-lint alone does not pay for it.
             from specgate_analyzers.specs.loading import load_specs
 
-            self.specs = load_specs(tree, self.settings, request.features, request.tasks)
+            self.specs = load_specs(
+                tree, self.settings, request.features, request.tasks, self.dialects
+            )
             self._prepare_faults()
         sensor = Sensor(config, tree, self.settings, ignored=report_files(config, tree))
         self.sensor = cleanup.enter_context(sensor)
@@ -121,7 +127,7 @@ class Gate:
 
         whole, judged = self.specs, self.specs.features
         if self.request.tasks:
-            whole = load_specs(self.tree, self.settings, self.request.features)
+            whole = load_specs(self.tree, self.settings, self.request.features, (), self.dialects)
         placer = Placer(self.tree, (*whole.features, *whole.others))
         self.faults = prepare_faults(placer, judged)
         if self.base:

@@ -4,16 +4,20 @@ import re
 import shlex
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import pytest
 
+from pytest_specgate.handover import report_formats
 from pytest_specgate.reports.destinations import Destinations
 from specgate_analyzers.core.errors import InputError
 from specgate_analyzers.core.settings import Settings
 from specgate_analyzers.core.settings_file import BadValue, read_setting, read_settings
 from specgate_analyzers.python.sources import SourceTree
 from specgate_analyzers.verdict.result import Request
+
+if TYPE_CHECKING:
+    from specgate_analyzers.specs.dialects.dialect import Dialect
 
 
 def read_request(config: pytest.Config) -> Request:
@@ -51,23 +55,31 @@ def settings_with_options(config: pytest.Config, tree: SourceTree) -> Settings:
 
 
 def read_destinations(config: pytest.Config) -> Destinations:
-    def path(text: str | None) -> Path | None:
-        return config.invocation_params.dir / Path(text).expanduser() if text else None
+    files = {}
+    for name in report_formats():
+        if text := getattr(config.option, f"spec_{name}"):
+            files[name] = config.invocation_params.dir / Path(text).expanduser()
+    return Destinations(validation=not config.option.spec_no_write, files=files)
 
-    option = config.option
-    return Destinations(
-        validation=not option.spec_no_write,
-        json=path(option.spec_json),
-        html=path(option.spec_html),
-        sarif=path(option.spec_sarif),
-    )
+
+def added_dialects(config: pytest.Config) -> list["Dialect"]:
+    """Those of plugins and conftest files. Each is asked alone, so that an error can name it."""
+    from specgate_analyzers.specs.dialects.dialect import Dialect
+
+    dialects: list[Dialect] = []
+    for hook in reversed(config.hook.pytest_specgate_dialects.get_hookimpls()):
+        given = hook.function(**dict.fromkeys(hook.argnames, config)) or []
+        if not isinstance(given, list | tuple) or not all(isinstance(d, Dialect) for d in given):
+            message = "`pytest_specgate_dialects` must return a list of Dialect"
+            raise InputError(f"{message}, not {given!r}", hook.plugin_name)
+        dialects += given
+    return dialects
 
 
 def report_files(config: pytest.Config, tree: SourceTree) -> list[str]:
     """The files in the project that this run was asked to write."""
-    places = read_destinations(config)
     junit = getattr(config.option, "xmlpath", None)
-    paths = filter(None, (places.json, places.html, places.sarif, junit))
+    paths = filter(None, (*read_destinations(config).files.values(), junit))
     names = (tree.relative(config.invocation_params.dir / path) for path in paths)
     return [name for name in names if name]
 
@@ -76,17 +88,24 @@ def repeating_command(config: pytest.Config, request: Request, settings: Setting
     """The options that decide the verdict, without those that only change how it is reached."""
     option = config.option
     words = ["pytest"]
-    words += ["--spec-coverage"] * request.coverage + ["--spec-lint"] * request.lint
-    words += [f"--spec-path={path}" for path in settings.paths if option.spec_path]
+    if request.coverage:
+        words.append("--spec-coverage")
+    if request.lint:
+        words.append("--spec-lint")
+    if option.spec_path:
+        words += [f"--spec-path={path}" for path in settings.paths]
     words += [f"--spec-feature={name}" for name in request.features]
     words += [f"--spec-task={task}" for task in request.tasks]
-    words += [f"--spec-source={path}" for path in settings.source if option.spec_source]
+    if option.spec_source:
+        words += [f"--spec-source={path}" for path in settings.source]
     for name in ("sensor", "operators", "base"):
         if value := getattr(option, f"spec_{name}"):
             words.append(f"--spec-{name}={value}")
-    words += ["--spec-strict"] * option.spec_strict
+    if option.spec_strict:
+        words.append("--spec-strict")
     for flag, expression in (("-k", option.keyword), ("-m", option.markexpr)):
-        words += [flag, expression] if expression else []
+        if expression:
+            words += [flag, expression]
     return shlex.join(words)
 
 

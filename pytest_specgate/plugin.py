@@ -5,13 +5,29 @@ import os
 import sys
 from collections.abc import Sequence
 from importlib.machinery import ModuleSpec, PathFinder
+from typing import TYPE_CHECKING
 
 import pytest
 
-from pytest_specgate.handover import STARTING_POINT, WORKER_PLUGIN
+from pytest_specgate.handover import STARTING_POINT, WORKER_PLUGIN, report_formats
+
+if TYPE_CHECKING:
+    from pytest_specgate.api import Dialect, Result
 
 # Each of these promises a verdict. To ignore one would let CI pass without any.
-_NEED_A_MODE = ("path", "feature", "task", "base", "shard", "strict", "json", "html", "sarif")
+_NEED_A_MODE = ("path", "feature", "task", "base", "shard", "strict", "debug")
+
+
+class Hooks:
+    """What a conftest.py or a plugin can implement. docs/extending.md has examples."""
+
+    @pytest.hookspec
+    def pytest_specgate_dialects(self, config: pytest.Config) -> "list[Dialect] | None":
+        """Return further ways of writing specs. They are tried before the built-in ones."""
+
+    @pytest.hookspec
+    def pytest_specgate_result(self, config: pytest.Config, result: "Result") -> None:
+        """Receive the result of a run, once, before its reports are written."""
 
 
 class _PlainImports:
@@ -32,8 +48,12 @@ class _PlainImports:
         return PathFinder.find_spec(name, path) if ours else None
 
 
+def pytest_addhooks(pluginmanager: pytest.PytestPluginManager) -> None:
+    pluginmanager.add_hookspecs(Hooks)
+
+
 def pytest_addoption(parser: pytest.Parser) -> None:
-    group = parser.getgroup("specgate", "proving a spec's criteria (pytest-specgate)")
+    group = parser.getgroup("specgate", "checking a spec's criteria (pytest-specgate)")
 
     def flag(name: str, meaning: str) -> None:
         group.addoption(f"--spec-{name}", action="store_true", help=meaning)
@@ -55,10 +75,10 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     flag("no-cache", "Neither read nor write the sensor's cache.")
     value("base", "REF", "Compare tests and specs with the merge base of REF.")
     flag("strict", "Warnings fail the gate too.")
-    value("json", "FILE", "Write the JSON report.")
-    value("html", "FILE", "Write the HTML report.")
-    value("sarif", "FILE", "Write the SARIF report.")
+    for name, meaning in report_formats().items():
+        value(name.replace("_", "-"), "FILE", meaning)
     flag("no-write", "Leave each validation.md as it is.")
+    flag("debug", "Log why each value was read, link made and fault chosen.")
 
 
 @pytest.hookimpl(tryfirst=True)
@@ -74,7 +94,7 @@ def pytest_load_initial_conftests(early_config: pytest.Config) -> None:
 
 
 def pytest_configure(config: pytest.Config) -> None:
-    config.addinivalue_line("markers", "spec(*ids): the acceptance criteria that this test proves")
+    config.addinivalue_line("markers", "spec(*ids): the acceptance criteria that this test checks")
     option = config.option
     if config.pluginmanager.has_plugin(WORKER_PLUGIN) or _only_informs(option):
         return
@@ -84,7 +104,8 @@ def pytest_configure(config: pytest.Config) -> None:
 
         start_gate(config)
         return
-    idle = [f"--spec-{name}" for name in _NEED_A_MODE if getattr(option, f"spec_{name}")]
+    given = (name for name in (*_NEED_A_MODE, *report_formats()) if getattr(option, f"spec_{name}"))
+    idle = [f"--spec-{name.replace('_', '-')}" for name in given]
     if option.spec_sensor not in (None, "off"):
         idle.append(f"--spec-sensor={option.spec_sensor}")
     if idle:

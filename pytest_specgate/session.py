@@ -4,7 +4,7 @@ import atexit
 import gc
 import sys
 from collections.abc import Generator, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
 from dataclasses import fields
 
 import pytest
@@ -36,7 +36,8 @@ def start_gate(config: pytest.Config) -> None:
             checks.configure(tree, settings)
         # An xdist worker only records; the controller judges.
         if not hasattr(config, "workerinput"):
-            gate = Gate(config, tree, request, settings, cleanup)
+            with _debugging(config):
+                gate = Gate(config, tree, request, settings, cleanup)
             config.pluginmanager.register(GateSession(gate, outcomes, checks), "specgate-session")
     except InputError as error:
         raise pytest.UsageError(str(error)) from None
@@ -48,6 +49,7 @@ class GateSession:
         self._outcomes = outcomes
         self._checks = checks
         self._destinations = read_destinations(gate.config)
+        self._dialect_hooks = gate.config.hook.pytest_specgate_dialects.get_hookimpls()
 
     # The outermost wrapper: pytest has printed its summary, so the verdict is the last word.
     @pytest.hookimpl(wrapper=True, tryfirst=True)
@@ -56,7 +58,7 @@ class GateSession:
         if session.exitstatus in (pytest.ExitCode.USAGE_ERROR, pytest.ExitCode.INTERNAL_ERROR):
             return
         try:
-            with _little_collecting():
+            with _less_garbage_collection(), _debugging(session.config):
                 status = self._judge(session)
         except InputError as error:
             print(f"ERROR: {error}", file=sys.stderr)
@@ -78,7 +80,7 @@ class GateSession:
             tests=tests,
             checks=self._checks.examine(tests) if self._checks else {},
             collection_errors=errors,
-            blockers=tuple(_blockers(session, red)),
+            blockers=(*_blockers(session, red), *self._late_dialects()),
         )
         console = console_for(session.config)
         result = self._gate.judge(run, console)
@@ -89,12 +91,33 @@ class GateSession:
             from pytest_specgate.reports.junit import add_criteria
 
             add_criteria(session.config, result)
-        publish(result, self._gate.tree, self._destinations, console, verbose=verbose)
+        try:
+            session.config.hook.pytest_specgate_result(config=session.config, result=result)
+        finally:  # a plugin's failure costs no report
+            publish(result, self._gate.tree, self._destinations, console, verbose=verbose)
         return exit_status(result.verdict)
+
+    def _late_dialects(self) -> Iterator[Blocker]:
+        """Their specs were not read, so a PASS would say nothing of them."""
+        for hook in self._gate.config.hook.pytest_specgate_dialects.get_hookimpls():
+            if self._gate.request.coverage and hook not in self._dialect_hooks:
+                name = self._gate.tree.relative(hook.plugin_name) or hook.plugin_name
+                yield Blocker(
+                    f"{name} adds dialects, but pytest loaded it after the specs were read",
+                    "move `pytest_specgate_dialects` to the rootdir's conftest.py",
+                )
+
+
+def _debugging(config: pytest.Config) -> AbstractContextManager[None]:
+    if not config.option.spec_debug:
+        return nullcontext()
+    from pytest_specgate.reports.debug import debug_lines_shown
+
+    return debug_lines_shown()
 
 
 @contextmanager
-def _little_collecting() -> Iterator[None]:
+def _less_garbage_collection() -> Iterator[None]:
     """Syntax trees are many objects and no garbage: searching them was half of a quick run."""
     usual = gc.get_threshold()
     gc.set_threshold(_YOUNG_OBJECTS)
@@ -106,7 +129,7 @@ def _little_collecting() -> Iterator[None]:
 
 
 def _blockers(session: pytest.Session, red: bool) -> Iterator[Blocker]:
-    """Why this session as a whole proves nothing, whatever its tests say."""
+    """Why this session as a whole counts for nothing, whatever its tests say."""
     option, status = session.config.option, session.exitstatus
     if sys.flags.optimize:
         yield Blocker("Python strips assertions under -O", "drop -O and unset PYTHONOPTIMIZE")

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from rich.text import Text
 
+from pytest_specgate.commands.plugins import load_project_specs
 from pytest_specgate.commands.project import open_project
 from pytest_specgate.reports.freshness import objections, stamp_of_json
 from pytest_specgate.reports.screen import Screen, prose
@@ -17,7 +18,6 @@ from pytest_specgate.reports.wording import one_line, tally
 from specgate_analyzers.core.errors import InputError
 from specgate_analyzers.python.provenance import Checksums, take_checksums
 from specgate_analyzers.specs.decoding import decode_spec
-from specgate_analyzers.specs.loading import load_specs
 from specgate_analyzers.specs.model import Feature
 
 _COLOURS = {"CONFIRMED": "green", "UNCONFIRMED": "yellow", "CONTRADICTED": "red"}
@@ -49,7 +49,8 @@ class _Checker:
 
     def check_every_feature(self) -> list[bool]:
         reports = (
-            feature.report_path for feature in load_specs(self._tree, self._settings).features
+            feature.report_path
+            for feature in load_project_specs(self._tree, self._settings).features
         )
         return [
             self.check(path) if (path := self._tree.root / name).exists() else self._missing(name)
@@ -112,7 +113,9 @@ class _Checker:
         names = [f"{own}.md", f"{own}.feature"] if ".validation" in file else _USUAL_SPECS
         beside = [f"{folder}{slash}{each}" for each in names]
         found = tuple(spec for spec in beside if (self._tree.root / spec).is_file())[:1]
-        specs = load_specs(self._tree, replace(self._settings, paths=found or self._settings.paths))
+        specs = load_project_specs(
+            self._tree, replace(self._settings, paths=found or self._settings.paths)
+        )
         if len(specs.features) != 1:
             raise InputError("has no spec beside it, and the project has several: move it", name)
         return specs.features[0]

@@ -4,12 +4,12 @@ import argparse
 from dataclasses import replace
 from pathlib import Path
 
+from pytest_specgate.commands.plugins import load_project_specs
 from pytest_specgate.commands.project import open_project
 from specgate_analyzers.core.errors import InputError
 from specgate_analyzers.links.linker import link_tests
 from specgate_analyzers.links.model import Link
 from specgate_analyzers.python.sources import SourceTree
-from specgate_analyzers.specs.loading import load_specs
 from specgate_analyzers.specs.selection import Specs
 
 
@@ -30,5 +30,5 @@ def open_linked_project(
     if arguments.paths:
         paths = tuple(tree.relative(Path(each).absolute()) or each for each in arguments.paths)
         settings = replace(settings, paths=paths)
-    specs = load_specs(tree, settings, arguments.feature)
+    specs = load_project_specs(tree, settings, arguments.feature)
     return tree, specs, link_tests(tree, specs, (), settings).links

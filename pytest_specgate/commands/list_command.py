@@ -12,8 +12,9 @@ from pathlib import Path
 from rich.text import Text
 
 from pytest_specgate.commands.linked_project import add_selection
+from pytest_specgate.commands.plugins import load_project_specs
 from pytest_specgate.commands.project import open_project
-from pytest_specgate.reports.json_report import SCHEMA, describe_criterion, describe_feature
+from pytest_specgate.reports.formats.json import SCHEMA, describe_criterion, describe_feature
 from pytest_specgate.reports.screen import Screen, prose
 from pytest_specgate.reports.terminal import console_for
 from pytest_specgate.reports.wording import one_line
@@ -22,7 +23,6 @@ from specgate_analyzers.links.linker import link_tests
 from specgate_analyzers.links.model import Link
 from specgate_analyzers.promises.model import Outcome
 from specgate_analyzers.promises.reading import read_outcome
-from specgate_analyzers.specs.loading import load_specs
 from specgate_analyzers.specs.model import Criterion, Feature
 
 _LINKS_SHOWN = 5
@@ -38,7 +38,7 @@ def run(arguments: argparse.Namespace) -> int:
     if arguments.paths:
         paths = (tree.relative(Path(each).absolute()) or each for each in arguments.paths)
         settings = replace(settings, paths=tuple(paths))
-    specs = load_specs(tree, settings, arguments.feature)
+    specs = load_project_specs(tree, settings, arguments.feature)
     linking = link_tests(tree, specs, (), settings)
     links: dict[str, list[Link]] = defaultdict(list)
     for link in linking.links:

@@ -8,7 +8,9 @@ from pathlib import Path
 from cattrs import BaseValidationError
 
 from pytest_specgate import __version__
+from pytest_specgate.commands.plugins import announce_result
 from pytest_specgate.commands.project import open_project
+from pytest_specgate.handover import report_formats
 from pytest_specgate.reports.destinations import Destinations
 from pytest_specgate.reports.publishing import publish
 from pytest_specgate.reports.terminal import console_for
@@ -22,13 +24,10 @@ from specgate_analyzers.verdict.shards import deserialise, join
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("reports", nargs="+", metavar="REPORT", help="each shard's JSON report")
-    for kind in ("json", "html", "sarif"):
+    for name, meaning in report_formats().items():
+        option = name.replace("_", "-")
         parser.add_argument(
-            f"--{kind}",
-            f"--spec-{kind}",
-            type=Path,
-            metavar="FILE",
-            help=f"write the {kind.upper()} report",
+            f"--{option}", f"--spec-{option}", type=Path, metavar="FILE", help=meaning
         )
     parser.add_argument(
         "--no-write", "--spec-no-write", action="store_true", help="leave validation.md as it is"
@@ -46,9 +45,13 @@ def run(arguments: argparse.Namespace) -> int:
             "run `merge` in a checkout of the same commit"
         )
     result = conclude(measured, tree, read_baseline(tree.root), date.today())
-    files = (arguments.json, arguments.html, arguments.sarif)
-    destinations = Destinations(not arguments.no_write, *(f and f.absolute() for f in files))
-    publish(result, tree, destinations, console_for(), verbose=arguments.verbose)
+    asked = {name: getattr(arguments, name) for name in report_formats()}
+    files = {name: path.absolute() for name, path in asked.items() if path}
+    destinations = Destinations(validation=not arguments.no_write, files=files)
+    try:
+        announce_result(tree, result)
+    finally:
+        publish(result, tree, destinations, console_for(), verbose=arguments.verbose)
     return exit_status(result.verdict)
 
 

@@ -10,7 +10,7 @@ from rich.console import Console
 from rich.text import Text
 
 from pytest_specgate.commands.project import open_project
-from pytest_specgate.reports.json_report import Json, describe_mutant
+from pytest_specgate.reports.formats.json import Json, describe_mutant
 from pytest_specgate.reports.terminal import console_for
 from pytest_specgate.reports.wording import visible
 from pytest_specgate.sensor.cache.store import FOLDER, RESULTS, Cache

@@ -1,12 +1,11 @@
 """Where a run's reports go."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from pathlib import Path
 
 
 @dataclass(frozen=True)
 class Destinations:
     validation: bool = True
-    json: Path | None = None
-    html: Path | None = None
-    sarif: Path | None = None
+    files: Mapping[str, Path] = field(default_factory=dict)  # by the name of the format

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from datetime import date
 
-from pytest_specgate.reports.json_report import SCHEMA
+from pytest_specgate.reports.formats.json import SCHEMA
 from pytest_specgate.reports.validation.stamp import DAMAGE, Stamp
 from specgate_analyzers.core.errors import InputError
 from specgate_analyzers.core.settings import Settings

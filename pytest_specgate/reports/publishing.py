@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable, Iterator
 from functools import partial
+from importlib import import_module
 from itertools import count
 from pathlib import Path
 
@@ -44,18 +45,9 @@ def _writers(
     for feature in overview.result.features:
         if destinations.validation and feature.complete:
             yield partial(_write_page, feature, overview, tree)
-    if destinations.json:
-        from pytest_specgate.reports import json_report
-
-        yield partial(_write, destinations.json, json_report.render(overview))
-    if destinations.sarif:
-        from pytest_specgate.reports import sarif
-
-        yield partial(_write, destinations.sarif, sarif.render(overview, tree))
-    if destinations.html:
-        from pytest_specgate.reports.html import page
-
-        yield partial(_write, destinations.html, page.render(overview, tree))
+    for name, path in destinations.files.items():
+        report_format = import_module(f"pytest_specgate.reports.formats.{name}")
+        yield partial(_write, path, report_format.render(overview, tree))
 
 
 def _write(path: Path, text: str) -> str:

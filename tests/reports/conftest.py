@@ -22,15 +22,15 @@ def published(project, monkeypatch):
     monkeypatch.setenv("GITHUB_SHA", "abc123")
     # So that no gold file changes with a rule's documentation.
     monkeypatch.setattr(
-        "pytest_specgate.reports.sarif.rule_named",
+        "pytest_specgate.reports.formats.sarif.rule_named",
         lambda rule: Rule(rule, "spec", "error", "A summary.", "The *help*."),
     )
 
     def run(result, *, verbose=False, **console_options):
         options = {"force_terminal": False, "color_system": None, **console_options}
         console = Console(file=io.StringIO(), **options)
-        names = {kind: root / f"report.{kind}" for kind in ("json", "html", "sarif")}
-        publish(result, SourceTree(root), Destinations(**names), console, verbose=verbose)
+        names = {kind: root / f"report.{kind}" for kind in ("json", "sarif", "html", "stryker")}
+        publish(result, SourceTree(root), Destinations(files=names), console, verbose=verbose)
         lines = console.file.getvalue().splitlines(keepends=True)
         pages = [root / each.feature.report_path for each in result.features]
         files = {path.name: path for path in (*pages, root / "summary.md", *names.values())}

@@ -9,7 +9,8 @@ import pytest
 from sample_result import large, sample
 
 from harness import Project
-from pytest_specgate.reports import github, sarif
+from pytest_specgate.reports import github
+from pytest_specgate.reports.formats import sarif
 
 SPEC = """
     ## Acceptance Criteria
@@ -146,5 +147,6 @@ def test_a_summary_file_that_is_out_of_reach_is_only_mentioned(published, projec
 def test_a_run_without_specs_has_every_report(published):
     formats = published(replace(sample(), features=()))
     assert [name for name, text in formats.items() if "assertion-weakened" not in text] == [
-        "summary.md"
+        "summary.md",
+        "report.stryker",
     ]

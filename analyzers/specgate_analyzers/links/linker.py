@@ -1,5 +1,6 @@
 """Joins tests to the criteria that they claim."""
 
+import logging
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
@@ -29,6 +30,7 @@ from specgate_analyzers.python.sources import SourceTree
 from specgate_analyzers.specs.model import Criterion
 from specgate_analyzers.specs.selection import Specs
 
+_log = logging.getLogger(__name__)
 _FIRST_ROW = re.compile(r"([A-Za-z_]+)0\b")
 _SOURCE_ORDER = get_args(LinkSource)
 
@@ -40,7 +42,12 @@ def link_tests(
     tree: SourceTree, specs: Specs, tests: Sequence[TestRecord], settings: Settings
 ) -> Linking:
     """Without records, as for `list` or the merge base, all links come from the source."""
-    return _Linker(tree, specs, tests, settings).link()
+    linking = _Linker(tree, specs, tests, settings).link()
+    for link in linking.links:
+        how = "a group that holds it" if link.via_group else "it"
+        message = "%s is linked to %s: the %s at %s names %s"
+        _log.debug(message, link.test, link.criterion, link.source, link.place, how)
+    return linking
 
 
 class _Linker:

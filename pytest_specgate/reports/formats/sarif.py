@@ -1,4 +1,4 @@
-"""SARIF 2.1.0, for code scanning."""
+"""Write SARIF 2.1.0, for code scanning."""
 
 import json
 import re

@@ -1,4 +1,4 @@
-"""Fills the templates. Everything is there without the script, which only filters."""
+"""Write the HTML report."""
 
 import re
 from collections import defaultdict
@@ -18,7 +18,7 @@ from specgate_analyzers.judgement.model import Judgement, Status
 from specgate_analyzers.mutants.model import MutantResult
 from specgate_analyzers.python.sources import SourceTree, UnreadableSource
 
-_PACKAGE = "pytest_specgate.reports.html"
+_PACKAGE = "pytest_specgate.reports"
 # Each status has a sign of its own, so that none rests on colour. Worst first.
 _SIGNS: dict[Status, str] = {
     "failing": "✕",
@@ -77,7 +77,7 @@ def render(overview: Overview, tree: SourceTree) -> str:
 @cache
 def _template() -> Template:
     environment = Environment(
-        loader=PackageLoader(_PACKAGE, "."),
+        loader=PackageLoader(_PACKAGE, "templates"),
         autoescape=True,
         undefined=StrictUndefined,
         trim_blocks=True,
@@ -126,4 +126,4 @@ def _code(text: str) -> Markup:
 
 
 def _asset(name: str) -> Markup:
-    return Markup(files(_PACKAGE).joinpath(name).read_text("utf-8"))
+    return Markup((files(_PACKAGE) / "templates" / name).read_text("utf-8"))

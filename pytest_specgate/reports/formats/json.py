@@ -1,4 +1,4 @@
-"""The JSON report. `report.schema.json` describes it; keys may be added, and never removed."""
+"""Write the JSON report."""
 
 import json
 from collections.abc import Iterable
@@ -11,16 +11,17 @@ from specgate_analyzers.judgement.model import Challenge, Evidence, Judgement
 from specgate_analyzers.links.model import Link
 from specgate_analyzers.mutants.model import MutantResult
 from specgate_analyzers.promises.model import Outcome
+from specgate_analyzers.python.sources import SourceTree
 from specgate_analyzers.specs.model import Criterion, Feature
 from specgate_analyzers.verdict.result import ClaimResult, FeatureResult
 from specgate_analyzers.verdict.shards import serialise
 
-SCHEMA = 1
+SCHEMA = 1  # report.schema.json describes it; keys may be added, and never removed
 
 Json = dict[str, Any]
 
 
-def render(overview: Overview) -> str:
+def render(overview: Overview, tree: SourceTree) -> str:
     result, measured = overview.result, overview.measured
     comparison = measured.comparison
     report = {
