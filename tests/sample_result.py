@@ -107,7 +107,7 @@ def _judgement(number, row, feature, spec, tail):
         feature, f"LOAN-{number:02}", "acceptance", spec, 10 + number, f"WHEN {text}{tail}"
     )
     outcome = Outcome(
-        (Expected("status", value + tail),) if value else (),
+        (Expected("status", value + tail, cue="it is a status"),) if value else (),
         vague=status == "imprecise",
         promises=(Promise(text.partition("SHALL ")[2] + tail),),
     )

@@ -75,6 +75,9 @@ KEPT = "raise `Lost` and leave the shelf unchanged"
 SPARED = "leave the original list unchanged"
 WARNED = "warn the clerk and leave the shelf unchanged"
 FULL = "respond 409 and store nothing"
+LISTED = "return its street, zone and driver number"
+STOP = "return {'street': 'Elm', 'zones': 2, 'driver_id': 7}"
+PAGED = 'call `page(to="van", tries=2)`'
 
 COVERED = [
     ("return the due date 2031-02-03", "return '2031-02-03'", "assert act() == '2031-02-03'"),
@@ -145,6 +148,18 @@ COVERED = [
     ("return no matches", "return []", "assert act() == []"),
     ("send a single notice", "spy()", "act(spy)\nspy.assert_called_once()"),
     ("give up after 2 attempts", "spy(), spy()", "act(spy)\nassert spy.call_count == 2"),
+    ("turn away 0 and negative weights", "raise Lost", "with pytest.raises(Lost):\n    act(0)"),
+    ('scrub "Dr" off the label', "return 'Ada'", "assert act('Dr Ada') == 'Ada'"),
+    ("show a notice saying the van is empty", "return 'No parcels'", "assert act() == 'No parcels'"),
+    (r'start the barcode with `b"\x02"`', "return b'\\x02ab'", "assert act()[0] == 2"),
+    (r'return `b"\x02\xfe"`', "return b'\\x02\\xfe'", "assert act() == b'\\x02\\xfe'"),
+    (LISTED, STOP, "r = act()\nassert (r['street'], r['zones'], r['driver_id']) == ('Elm', 2, 7)"),
+    (LISTED, "return {'street': 'Elm', 'zone': 2, 'by': 7}", "assert act() == {'street': 'Elm', 'zone': 2, 'by': 7}"),
+    (LISTED, "return 'Elm, 2, Ada'", "assert act() == 'Elm, 2, Ada'"),
+    (PAGED, "spy.page(to='van', tries=2)", "act(spy)\nspy.page.assert_called_once_with(to='van', tries=2)"),
+    (PAGED, "spy.page('van', 2)", "act(spy)\nspy.page.assert_called_once_with('van', 2)"),
+    (PAGED, "return ['van']", "assert act() == ['van']"),
+    ("set the hold to 3 days", "return date(2030, 1, 4)", "assert act() == date(2030, 1, 1) + timedelta(days=3)"),
     ('count only the parcels with status "late"', "return 3", "assert act() == 3"),
 ]  # fmt: skip
 
@@ -208,6 +223,10 @@ UNMATCHED = [
     ("refuse it and store nothing", "", "assert shelf.offer('lamp') is False"),
     ("return False and change nothing", "", "assert shelf.offer('lamp') is False"),
     ("exit with code 2 and save nothing", "print('bad'); return 2", "assert act() == 2\nassert 'bad' in capsys.readouterr().out"),
+    (r'start the barcode with `b"\x02"`', "return b'\\x03ab'", "assert act()[0] == 3"),
+    (LISTED, STOP, "r = act()\nassert r['street'] == 'Elm'\nassert r['driver_id'] == 7"),
+    (PAGED, "spy.page(to='van', tries=2)", "act(spy)\nspy.page.assert_called_once_with(to='van', tries=ANY)"),
+    (PAGED, "spy.page(to='van', tries=3)", "act(spy)\nspy.page.assert_called_once_with(to='van', tries=3)"),
     ("respond 403", "return Reply(401, {'id': 403})", "assert act().body['id'] == 403"),
     ("raise `Stolen`", "raise ValueError('Stolen')", "with pytest.raises(ValueError, match='Stolen'):\n    act()"),
     ("return 2 routes", "return [1, 2, 3]", "assert act() == [1, 2, 3]"),
@@ -285,7 +304,11 @@ def test_a_check_that_the_spec_asks_for_is_no_finding(run):
             "error",
             'the spec says "store nothing", and no test reads that state after the action',
         ),
-        ("outcome-unasserted", "warning", 'the spec says "Returns", and no test asserts it'),
+        (
+            "outcome-unasserted",
+            "warning",
+            "the spec names the field `driver number`, and no test asserts its value",
+        ),
     ],
 )
 def test_a_finding_gives_the_values(run, rule, severity, message):

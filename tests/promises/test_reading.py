@@ -43,11 +43,11 @@ VALUES = [
     ("~return the guests without a `phone` field", []),
     ("~return 400 for a request without the `token` field", ["status 400"]),
     # What is turned down, its reason, and what does not happen
-    ("~reject zero or negative speeds with `BAD_SPEED`", ['"BAD_SPEED"']),
+    ("~reject zero or negative speeds with `BAD_SPEED`", ["?zero", '"BAD_SPEED"']),
     ("~reject `None` with a `TypeError`", ["`TypeError`"]),
     ('~refuse "admin" as a name', ['?"admin"']),
-    ('~reject "OUT_OF_STOCK"', ['"OUT_OF_STOCK"']),
-    ("~reject 2 rows", ["2 rows"]),
+    ('~reject "OUT_OF_STOCK"', ['?"OUT_OF_STOCK"']),
+    ("~reject 2 rows", ["?2 rows"]),
     ('~not reject a speed for being "too high"', []),
     ("~raise `Stale` instead of logging and quietly returning None", ["`Stale`"]),
     ('~warn instead of failing and return "late"', ['"late"']),
@@ -89,7 +89,7 @@ VALUES = [
     ("~return `Phase.OPEN`", ['"OPEN"']),
     ("~reject it with `card_declined`", ['"card_declined"']),
     ('~move the parcel to the "Returns" shelf', ['?"Returns"']),
-    ('~strip the prefix "Re:"', []),
+    ('~strip the prefix "Re:"', ['?"Re:"']),
     ('~write the date in the format "YYYY-MM-DD"', []),
     ('~use a slug such as "my-post" and return 201', ["status 201"]),
     ('~write the list to "out/parcels.csv"', []),
@@ -110,7 +110,7 @@ VALUES = [
     ("~not return more than 10 results", ["?at most 10 results"]),
     ("~use the 24-hour clock", ["?24 hour"]),
     ("~take about 5 seconds", []),
-    ("~show only the last 4 digits", []),
+    ("~show only the last 4 digits", ["?4 digits"]),
     ("~return a score between 0 and 100", []),
     ("~follow RFC 3339 and hash with SHA-256", []),
     ("~return 0 for a parcel with 3 stamps", ["0"]),
@@ -137,6 +137,33 @@ VALUES = [
     ('~return a body with `mode` "eco" and `count` 3', ['mode = "eco"', "count = 3"]),
     ("~return a Step where `next` is None", ["next = None"]),
     ("~sort by `name` and `age`", []),
+    (
+        "~list each stop's name, zone and platform",
+        ["?the field `name`", "?the field `zone`", "?the field `platform`"],
+    ),
+    ("~sort by name, zone and platform", []),
+    ('~call `page(to="cook", urgent=True)`', ['?to = "cook"', "?urgent = True"]),
+    ("`seats[3]` is gone and rows[4] is gone", []),
+    # A verb that is no cue, whether the tables know it or not
+    ("~turn away 0 and negative weights", ["?0"]),
+    ('~scrub "Dr" off the label', ['?"Dr"']),
+    ('~show the label and scrub "Dr"', ['?"Dr"']),
+    ('~return the label, scrubbing "Dr"', ['?"Dr"']),
+    ("~survive 3 outages", ["?3 outages"]),
+    ('~refuse a code starting with "0"', ['?"0"']),
+    ('~list the parcels marked "late"', ['?"late"']),
+    ("~tell the cook the tray is empty", []),
+    ("~print a note explaining the flag is false", []),
+    # Cues
+    ('~return a page containing "Hello"', ['"Hello"']),
+    ('~create a ticket with state "new"', ['"new"']),
+    ('~replace "a" with "b"', ['?"a"', '"b"']),
+    ("~grant the rider twelve points", ["?twelve points"]),
+    ("~return twelve", ["twelve"]),
+    ("3 letters are sent", ["3 letters"]),
+    ("exactly one letter is sent", ["one letter"]),
+    ("~publish a `parcel.sent` event", ['"parcel.sent"']),
+    ("~stop with `ConfigError`", ["`ConfigError`"]),
     # Other languages
     ("o serviço DEVE retornar uma lista vazia", ["an empty list"]),
     ('a resposta NÃO DEVE conter "senha"', ['not "senha"']),
@@ -147,7 +174,7 @@ VALUES = [
     ("le service DOIT renvoyer une liste vide", ["an empty list"]),
     ("die Antwort darf „geheim“ nicht enthalten", ['not "geheim"']),
     ('der Dienst MUSS den Namen groß schreiben, z. B. "ANNA"', []),
-    ('usługa musi zwrócić "brak" oraz 250', ['"brak"', "250"]),
+    ('usługa musi zwrócić "brak" oraz 250', ['?"brak"', "?250"]),
 ]
 
 
@@ -206,7 +233,7 @@ def test_what_is_said_in_words_alone(result, expected):
     ("trigger", "result", "expected"),
     [
         ('a guest looks for "soup"', '~list each dish that matches "soup"', []),
-        ("4 guests arrive", "~lay 4 plates and 8 glasses", ["8 glasses"]),
+        ("4 guests arrive", "~order 4 plates and 8 glasses", ["8 glasses"]),
         ('the name is "Ada"', '~return `{"name": "Ada"}`', ["the field `name`"]),
         ("a table is reserved", '~label it "reserved"', ['"reserved"']),
         ("2 files clash", "~exit with code 2", ["exit code 2"]),
@@ -234,7 +261,7 @@ def test_a_figure_answers_in_other_units(result, options):
 def test_each_row_of_an_outline_gives_its_values():
     rows = ((("size", "S"), ("price", "3")), (("size", "L"), ("price", "5")))
     outcome = read('the label is "<size>"\nthe price is <price>', examples=rows)
-    assert wordings(outcome) == ['"S"', "3", '"L"', "5"]
+    assert wordings(outcome) == ['"S"', '"L"', "3", "5"]
 
 
 @pytest.mark.parametrize(
@@ -243,6 +270,42 @@ def test_each_row_of_an_outline_gives_its_values():
 )
 def test_a_reject_rule_gives_its_code_but_not_its_remark(code, expected):
     assert wordings(read(f'"{code}"', error_code=code)) == expected
+
+
+@pytest.mark.parametrize(
+    "promises",
+    [
+        "it SHALL answer 502| and |undo the booking| and |keep the seat free",
+        "it SHALL answer 422| and |SHALL NOT store the note",
+        "it SHALL raise `Full`| |without changing the queue",
+        "the seat is freed|, and |the guest's bill reflects it",
+        "the seat is freed| and |no mail is sent",
+        "it SHALL show the row, seat and start time",
+        "the seat and its bookings are removed",
+        "it SHALL parse and include the headers",
+        "it SHALL return 0 when the row is full and the hall is shut",
+        "it SHALL rank by score, not by age (ties stay; see the notes)",
+        'it SHALL print "Done. Bye, and thanks"|. |It SHALL exit 0',
+        "a nota é salva| e |o total é atualizado",
+    ],
+)
+def test_a_result_is_cut_into_promises_word_for_word(promises):
+    parts = promises.split("|")
+    assert [each.text for each in read("".join(parts)).promises] == parts[::2]
+
+
+def test_each_promise_carries_its_own_values():
+    outcome = read('~answer 409 and show "taken" and free the seat')
+    assert [wordings(promise) for promise in outcome.promises] == [["status 409"], ['"taken"'], []]
+
+
+def test_the_log_says_why_a_value_was_read(caplog):
+    with caplog.at_level("DEBUG", "specgate_analyzers.promises"):
+        read('~print "Tram due" and scrub "Dr"')
+    assert caplog.messages == [
+        'shop:1.1: "Tram due" is required, as it follows "print"',
+        'shop:1.1: "Dr" is a note, as no cue makes it the result',
+    ]
 
 
 def test_only_certain_values_make_the_basis():
@@ -261,6 +324,9 @@ PIECES = [
 @settings(max_examples=300, derandomize=True, deadline=None, database=None)
 @given(st.lists(st.sampled_from(PIECES), max_size=14), st.sampled_from([" ", ""]))
 def test_any_text_gives_values_that_can_be_shown_and_compared(pieces, joint):
-    for value in read(joint.join(pieces)).values:
+    text = joint.join(pieces)
+    outcome = read(text)
+    assert all(" ".join(each.text.split()) in " ".join(text.split()) for each in outcome.promises)
+    for value in outcome.values:
         assert value.wording
         assert value.options or value.kind in ("field", "empty", "list")

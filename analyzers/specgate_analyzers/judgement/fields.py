@@ -3,15 +3,16 @@
 import re
 from collections.abc import Sequence
 
-from specgate_analyzers.judgement.pins import Pin, words_of
+from specgate_analyzers.judgement.pins import Pin
+from specgate_analyzers.language.stems import content_stems, name_stems
 from specgate_analyzers.promises.model import Expected, Outcome
 
 _BY_VALUE = ("equals", "contains", "starts", "ends", "matches", "one-of")
 
 
 def field_pins(expected: Expected, outcome: Outcome, pins: Sequence[Pin]) -> list[Pin]:
-    wanted = words_of(expected.field)
-    if not expected.certain:  # a wildcard: the field must be there, whatever it holds
+    wanted = name_stems(expected.field)
+    if expected.given_as == "wildcard":  # the field must be there, whatever it holds
         present = [pin for pin in pins if _is_there(expected.field, pin)]
         if present:
             return present
@@ -20,11 +21,23 @@ def field_pins(expected: Expected, outcome: Outcome, pins: Sequence[Pin]) -> lis
         for pin in pins
         if _pins_a_value(pin) and not _is_copied(expected.field, pin)
         if _is_collected(expected.field, pin)
-        or any(words_of(name) == wanted for name in (*pin.names, *pin.labels))
+        or any(name_stems(name) == wanted for name in (*pin.names, *pin.labels))
         or _renders(expected.field, pin)
+        or is_worded_like(expected, outcome, pin)
     ]
     fields = {value.field for value in outcome.values if value.kind == "field"}
     return named or [pin for pin in pins if _gives_by_position(fields, pin)]
+
+
+def is_worded_like(expected: Expected, outcome: Outcome, pin: Pin) -> bool:
+    """Whether a name shares a word with a field in prose, as `admin_id` with "admin identifier"."""
+    if expected.given_as != "prose":
+        return False
+    own = content_stems(expected.field)
+    others = (each for each in outcome.values if each.given_as == "prose" and each != expected)
+    # "date" does not tell a start date from an end date.
+    telling = own.difference(*(content_stems(each.field) for each in others)) or own
+    return any(telling & name_stems(name) for name in (*pin.labels, *pin.fact.fields))
 
 
 def _is_there(field: str, pin: Pin) -> bool:

@@ -8,7 +8,8 @@ from dataclasses import replace
 from specgate_analyzers.checks.model import Value
 from specgate_analyzers.judgement import texts
 from specgate_analyzers.judgement.fields import field_pins
-from specgate_analyzers.judgement.pins import Pin, words_of
+from specgate_analyzers.judgement.pins import Pin
+from specgate_analyzers.language.stems import name_stems
 from specgate_analyzers.promises.figures import SECONDS
 from specgate_analyzers.promises.model import Expected, Outcome, Scalar
 
@@ -18,6 +19,9 @@ _WHOLE_OUTPUT = "text body content output stdout stderr out err message html dat
 _SIZE = "count size len length total number"
 _SEARCH = re.compile(
     r"""\.(?P<how>count|find|get|search|findall|startswith|endswith)\(r?["'](?P<text>.+?)["'][,)]"""
+)
+_ADDED_DURATION = re.compile(
+    r"[+-] (?:[\w.]*timedelta\((\w+)s=)?([0-9]{1,12}(?:\.[0-9]{1,9})?)(?:\)|$)"
 )
 _CODE_NOUNS = {"status": "status statuscode", "exit": "exit exitcode returncode"}
 
@@ -29,6 +33,8 @@ def proving(expected: Expected, outcome: Outcome, pins: Sequence[Pin]) -> list[P
     if expected.negated:
         return [pin for pin in pins if _fits_field(expected, pin) and _rules_out(expected, pin)]
     found = [pin for pin in pins if asserts(expected, pin) and _fits_field(expected, pin)]
+    if expected.octets and not found:
+        return _by_single_bytes(expected.octets, pins)
     if outcome.foreign and expected.kind == "text":  # the spec may have said "not"
         found += [pin for pin in pins if denies(expected, pin)]
     return _not_by_chance(expected, found, pins)
@@ -36,6 +42,8 @@ def proving(expected: Expected, outcome: Outcome, pins: Sequence[Pin]) -> list[P
 
 def asserts(expected: Expected, pin: Pin) -> bool:
     """Whether the pin holds the value, under whatever name."""
+    if expected.seconds and _adds_duration(expected, pin):
+        return True
     if pin.fact.computed:
         return False
     if pin.relation == "one-of":
@@ -61,6 +69,27 @@ def denies(expected: Expected, pin: Pin) -> bool:
     return asserts(expected, replace(pin, relation="equals"))
 
 
+def _by_single_bytes(octets: bytes, pins: Sequence[Pin]) -> list[Pin]:
+    """As in `frame[0] == 0x7E`, or `list(frame) == [126, 1]`: each byte must be there."""
+    indexed = [pin for pin in pins if pin.nested or pin.fact.subject.endswith("]")]
+    found = [
+        pin
+        for pin in indexed
+        if pin.relation == "equals" and not pin.fact.computed and pin.number in tuple(octets)
+    ]
+    return found if {pin.number for pin in found} == set(octets) else []
+
+
+def _adds_duration(expected: Expected, pin: Pin) -> bool:
+    """As in `until == now + timedelta(minutes=15)`, of which only the sum is recorded."""
+    if pin.relation != "equals" or pin.nested:
+        return False
+    return any(
+        math.isclose(float(amount) * SECONDS.get(unit or "second", 0), expected.seconds)
+        for unit, amount in _ADDED_DURATION.findall(pin.check.place.text)
+    )
+
+
 def _is_falsy(pin: Pin) -> bool:
     nothing = pin.value.kind == "scalar" and not pin.value.scalar
     return pin.relation == "falsy" or (pin.relation == "equals" and nothing)
@@ -71,7 +100,10 @@ def nouns_of(expected: Expected) -> str:
 
 
 def _fits_field(expected: Expected, pin: Pin) -> bool:
-    if not expected.field or not pin.holder or pin.is_called(expected.field):
+    by_position = (
+        pin.fact.of_mock and pin.parent is not None and pin.holder not in dict(pin.parent.items)
+    )
+    if not expected.field or not pin.holder or by_position or pin.is_called(expected.field):
         return True
     # The spec may name the JSON key and the test the attribute; a text is rarely equal by chance.
     return expected.kind == "text" and not pin.nested and f".{pin.holder}" in pin.fact.subject
@@ -164,7 +196,9 @@ def _text(expected: Expected, pin: Pin) -> bool:
     if any(texts.share_asserted(w, pin, expected) >= MOST_OF_A_TEXT for w in wanted):
         return True
     if pin.relation == "raises":  # an error code that is a class's name in other style
-        return any(words_of(w) == words_of(name) for w in wanted for name in pin.value.types[:1])
+        return any(
+            name_stems(w) == name_stems(name) for w in wanted for name in pin.value.types[:1]
+        )
     if pin.relation == "equals" and pin.number is not None:
         return str(pin.number) in wanted
     if pin.relation == "equals" and expected.partial and pin.holder in wanted:
@@ -200,7 +234,7 @@ def _is_a_mere_element(expected: Expected, pin: Pin) -> bool:
     """The 2 of `== [1, 2, 3]` does not prove "2 results"."""
     if expected.unit != "items" or pin.parent is None or "list" not in pin.parent.types:
         return False
-    named = words_of(expected.about) & words_of(" ".join((pin.fact.subject, *pin.names)))
+    named = name_stems(expected.about) & name_stems(" ".join((pin.fact.subject, *pin.names)))
     return not named and any(item != pin.value for _, item in pin.parent.items)
 
 
@@ -213,7 +247,7 @@ def _seconds_in_unit(pin: Pin) -> float:
 def _size(expected: Expected, pin: Pin) -> int | None:
     """To compare a whole list, or a whole text, is to assert its length."""
     value = pin.value
-    counted = expected.unit == "items" or bool(words_of(expected.about) & words_of(_SIZE))
+    counted = expected.unit == "items" or bool(name_stems(expected.about) & name_stems(_SIZE))
     if pin.relation == "falsy" and counted:
         return 0 if pin.actual.is_empty else None
     if pin.relation == "matches" and expected.unit == "length":
@@ -222,7 +256,7 @@ def _size(expected: Expected, pin: Pin) -> int | None:
     if pin.relation != "equals" or value.partial:
         return None
     if pin.text is not None:
-        if "line" in words_of(expected.about):
+        if "line" in name_stems(expected.about):
             return len(pin.text.splitlines())
         return len(pin.text) if expected.unit == "length" or "length" in expected.about else None
     listed = value.kind == "sequence" or (value.kind == "mapping" and not pin.fact.of_mock)
@@ -277,7 +311,7 @@ def _list(expected: Expected, pin: Pin) -> bool:
     if pin.relation != "equals" or pin.value.kind != "sequence":
         return False
     asserted: Sequence[Scalar] = [item.scalar for _, item in pin.value.items]
-    if {"set", "frozenset"} & set(pin.value.types) or pin.fact.subject.startswith("sorted("):
+    if {"set", "frozenset"} & set(pin.value.types) or pin.fact.outermost == "sorted":
         return sorted(asserted, key=repr) == sorted(expected.items, key=repr)
     return tuple(asserted) == expected.items
 

@@ -1,17 +1,14 @@
 """What a test asserted, taken apart into single values with the names that held them."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from functools import lru_cache
 
 from specgate_analyzers.checks.model import Check, Fact, TestChecks, Value
+from specgate_analyzers.language.stems import name_stems
 from specgate_analyzers.python.relations import Relation
 
-_WORD = re.compile(r"[A-Z]+(?![a-z])|[^\W_0-9][^\W_0-9A-Z]*|[0-9]+")
-_CODE_NAMES = frozenset(
-    {"status", "code", "statuscode", "exit", "exitcode", "returncode", "retcode", "ret", "rc"}
-    | {"http", "codigo", "statut"}
+_CODE_NAMES = name_stems(
+    "status code statuscode exit exitcode returncode retcode ret rc http codigo statut"
 )
 _WRAPPERS = frozenset({"value", "args", "kwargs"})  # they say nothing of what they hold
 # Stands for a check that cannot be taken apart, such as `a or b` or a helper named in the settings.
@@ -43,12 +40,12 @@ class Pin:
 
     @property
     def is_length(self) -> bool:
-        return not self.nested and self.fact.subject.startswith("len(")
+        return not self.nested and self.fact.outermost == "len"
 
     @property
     def is_code(self) -> bool:
         """Whether its name says that it is a status or an exit code."""
-        named = any(words_of(label) & _CODE_NAMES for label in self.labels)
+        named = any(name_stems(label) & _CODE_NAMES for label in self.labels)
         return named and not self.is_length and self.relation != "call-count"
 
     @property
@@ -70,21 +67,12 @@ class Pin:
 
     def is_called(self, field: str) -> bool:
         """`status` answers to `status_code`, and `retryAfter` to `Retry-After`."""
-        wanted = words_of(field)
-        known = (words_of(label) for label in self.labels)
+        wanted = name_stems(field)
+        known = (name_stems(label) for label in self.labels)
         return any(words and (wanted <= words or words <= wanted) for words in known)
 
     def is_about(self, nouns: str) -> bool:
-        return any(words_of(label) & words_of(nouns) for label in self.labels)
-
-
-@lru_cache(maxsize=4096)
-def words_of(name: str) -> frozenset[str]:
-    """The words of a name in any style, without plural endings."""
-    words = (word.lower() for word in _WORD.findall(name))
-    return frozenset(
-        word if word.endswith(("ss", "us")) else word.removesuffix("s") for word in words
-    )
+        return any(name_stems(label) & name_stems(nouns) for label in self.labels)
 
 
 def usable(checks: TestChecks) -> list[Check]:
@@ -97,7 +85,7 @@ def pins_of(test: str, checks: TestChecks) -> list[Pin]:
     for check in usable(checks):
         for fact in check.facts or [_UNKNOWN]:
             names = tuple(name for name in fact.path if _tells(name))
-            holder = names[-1] if names and _is_held(fact.subject, names[-1]) else ""
+            holder = names[-1] if names and names[-1] in fact.fields else ""
             root = Pin(test, check, fact, fact.relation, fact.expected, fact.actual, names, holder)
             pins += _with_items(root)
     return pins
@@ -105,11 +93,6 @@ def pins_of(test: str, checks: TestChecks) -> list[Pin]:
 
 def _tells(name: str) -> bool:
     return not name.lstrip("-").isdigit() and name not in _WRAPPERS
-
-
-def _is_held(subject: str, name: str) -> bool:
-    as_key = f'"{name}"' in subject or f"'{name}'" in subject
-    return as_key or (f".{name}" in subject and f"{name}(" not in subject)
 
 
 def _with_items(pin: Pin) -> Iterator[Pin]:

@@ -9,10 +9,10 @@ from specgate_analyzers.core.records import function_id
 from specgate_analyzers.judgement.matching import denies, proving
 from specgate_analyzers.judgement.model import Evidence
 from specgate_analyzers.judgement.pins import Pin, pins_of
-from specgate_analyzers.judgement.shortfalls import Shortfall, shortfall
+from specgate_analyzers.judgement.shortfalls import Shortfall, shortfalls_of
 from specgate_analyzers.judgement.state import state_pins
+from specgate_analyzers.promises.codes import is_success_code
 from specgate_analyzers.promises.model import Expected, Outcome
-from specgate_analyzers.promises.prose import is_success_code
 
 
 @dataclass(frozen=True)
@@ -67,8 +67,9 @@ class Prover:
         sound = [pin for pin in pins if pin.check.strength == "sound"]
         sound.sort(key=successes.__contains__)  # they say least
         spare = [pin for pin in pins if pin not in used]
-        missing = {value: shortfall(value, spare) for value, found in proofs.items() if not found}
-        rivals = [gap.rival for gap in missing.values() if gap and gap.rival]
+        missing = [value for value, found in proofs.items() if not found]
+        gaps = shortfalls_of(outcome, missing, pins, spare)
+        rivals = [gap.rival for gap in gaps if gap.rival]
         cited = [*asked_for, *rivals, *sound]
         evidence = [Evidence(pin.test, pin.check.place) for pin in cited]
         calls = self._calls(tests) if outcome.no_raise and outcome.bare_success else []
@@ -76,18 +77,18 @@ class Prover:
         return Proof(
             evidence=_once_each(evidence or calls),
             pins=tuple(cited),
-            shortfalls=tuple(gap for gap in missing.values() if gap),
+            shortfalls=tuple(gaps),
             unchecked_state=outcome.unchanged and not state,
             only_success=succeeds and not outcome.bare_success and not state,
             vindicated=frozenset([pin.test for pin in asked_for] + [call.test for call in calls]),
-            uncompared=tuple(value for value, gap in missing.items() if not gap),
+            uncompared=tuple(v for v in missing if all(gap.expected != v for gap in gaps)),
         )
 
     def share_of_values(self, outcome: Outcome, tests: Sequence[str]) -> float:
         """How many of the values that could tell this criterion from another the tests assert."""
         pins = [pin for test in tests for pin in self.pins(test)]
         values = [value for value in outcome.values if value.certain]
-        values = values or [value for value in outcome.values if value.kind == "text"]
+        values = values or [value for value in outcome.values if _tells_apart(value)]
         proven = [value for value in values if proving(value, outcome, pins)]
         telling = any(not v.negated or any(denies(v, pin) for pin in pins) for v in proven)
         return len(proven) / len(values) if telling else 0
@@ -100,6 +101,11 @@ class Prover:
             for action in self.checks(test).actions[-1:]
             if not (action.callee[:1].isupper() and any(p.fact.of_error for p in self.pins(test)))
         ]
+
+
+def _tells_apart(note: Expected) -> bool:
+    """Whether a test that asserts this note is about its criterion: a text or a measure is."""
+    return note.kind in ("text", "count") or bool(note.unit and not note.bound)
 
 
 def _is_asked_for(value: Expected) -> bool:

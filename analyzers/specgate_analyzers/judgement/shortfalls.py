@@ -6,9 +6,11 @@ from dataclasses import dataclass, replace
 
 from specgate_analyzers.checks.model import Value
 from specgate_analyzers.judgement import texts
+from specgate_analyzers.judgement.fields import is_worded_like
 from specgate_analyzers.judgement.matching import asserts, nouns_of
 from specgate_analyzers.judgement.pins import Pin
-from specgate_analyzers.promises.model import Expected
+from specgate_analyzers.language.stems import name_stems
+from specgate_analyzers.promises.model import Expected, Outcome
 
 _CODES = {"status": range(100, 600), "exit": range(256)}
 _MESSAGES = "message msg detail error reason"
@@ -28,17 +30,63 @@ class Shortfall:
     doubtful: bool = False  # a right test may look like this, so it is only a warning
 
 
-def shortfall(expected: Expected, spare: Sequence[Pin]) -> Shortfall | None:
-    """`spare` are the pins that prove no other value. None if the absence says nothing."""
-    rival = _rival(expected, spare)
-    if not expected.certain:
-        if rival and (expected.negated or _is_the_figure_itself(expected, rival)):
-            return Shortfall(expected, rival)
-        return Shortfall(expected, doubtful=True) if expected.kind in ("text", "field") else None
+def shortfalls_of(
+    outcome: Outcome, missing: Sequence[Expected], pins: Sequence[Pin], spare: Sequence[Pin]
+) -> list[Shortfall]:
+    """For the values that no test asserts. `spare` are the pins that assert no other value."""
+    gaps = []
+    for expected in missing:
+        if expected.given_as == "prose":
+            gap = _of_listed_field(expected, outcome, missing, spare)
+        elif expected.certain or _is_checked_argument(expected, pins):
+            gap = _of_required(expected, spare)
+        else:
+            gap = _of_note(expected, outcome, spare)
+        if gap:
+            gaps.append(gap)
+    return gaps
+
+
+def _of_required(expected: Expected, spare: Sequence[Pin]) -> Shortfall:
     if loose := _too_loose(expected, spare):
         return loose
+    rival = _rival(expected, spare)
     dated = expected.unit == "time" and any("date" in pin.value.types for pin in spare)
     return Shortfall(expected, rival, doubtful=dated and not rival)
+
+
+def _of_note(expected: Expected, outcome: Outcome, spare: Sequence[Pin]) -> Shortfall | None:
+    """No test needs to assert a note, but none may contradict it."""
+    rival = _rival(expected, spare)
+    if rival and _is_the_figure_itself(expected, rival):
+        return Shortfall(expected, rival)
+    # In a language without a table no cue can be seen, so a quotation may well be the result.
+    unread = outcome.foreign and expected.kind == "text"
+    return Shortfall(expected, doubtful=True) if unread or expected.given_as == "wildcard" else None
+
+
+def _of_listed_field(
+    expected: Expected, outcome: Outcome, missing: Sequence[Expected], spare: Sequence[Pin]
+) -> Shortfall | None:
+    """Plain words count as fields once the tests show that the code uses the same names."""
+    listed = [each for each in outcome.values if each.given_as == "prose"]
+    asserted = [each for each in listed if each not in missing]
+    if 2 * len(asserted) < len(listed):
+        return None
+    # Any further value that a test asserts may be this field, under another name.
+    further = (
+        pin for pin in spare if pin.value.kind == "scalar" and not (pin.is_code or pin.is_length)
+    )
+    looked_at = (pin for pin in spare if is_worded_like(expected, outcome, pin))
+    return Shortfall(expected, doubtful=len(asserted) < 2 or any(further) or any(looked_at))
+
+
+def _is_checked_argument(expected: Expected, pins: Sequence[Pin]) -> bool:
+    """An argument can be seen only where the callee is a mock; else a test checks the effect."""
+    callee = name_stems(expected.about)
+    return expected.given_as == "argument" and any(
+        pin.fact.of_mock and callee <= name_stems(pin.fact.subject) for pin in pins
+    )
 
 
 def shown(pin: Pin) -> str:
@@ -76,9 +124,9 @@ def _is_the_figure_itself(expected: Expected, rival: Pin) -> bool:
         return rival.relation == "call-count" and rival.number > 1
     if expected.unit == "percent" and 0 < rival.number < 1:
         return True
-    if expected.unit in _MEASURES:
-        return "timedelta" in rival.value.types or rival.is_about(_MEASURES[expected.unit])
-    return expected.kind == "number" and expected.unit != "items" and rival.is_about(expected.about)
+    if expected.unit == "time" and "timedelta" in rival.value.types:
+        return True
+    return rival.is_about(_MEASURES.get(expected.unit, ""))
 
 
 def _too_loose(expected: Expected, spare: Sequence[Pin]) -> Shortfall | None:

@@ -4,12 +4,13 @@ import re
 from collections.abc import Sequence, Set
 
 from specgate_analyzers.checks.model import Action
-from specgate_analyzers.judgement.pins import Pin, words_of
+from specgate_analyzers.judgement.pins import Pin
+from specgate_analyzers.language.stems import name_stems
 
 _COMPLAINTS = "stderr err error message msg detail reason caplog"
 _VERDICTS = "ok success succeeded accepted valid"
 _PREDICATES = "exist is has contain can"
-_OUTPUT = words_of("stdout out output readouterr")
+_OUTPUT = name_stems("stdout out output readouterr")
 _SAYS_WHAT_IS_LEFT = ("equals", "falsy", "lacks")
 _AGAIN = re.compile(r"again|second|twice|more|further|another|duplicat|retr[yi]|re-?send|repeat")
 _GIVEN = re.compile(r"(?i)\b(original|input|argument|caller|passed|given)")
@@ -44,7 +45,7 @@ def state_pins(
     callee = answer.fact.callee
     attempts = [each for each in actions if each.callee == callee and answer.check.follows(each)]
     acts_in_check = answer.relation == "raises" or callee in answer.check.calls
-    of_the_answer = answer.check.variables | _OUTPUT | words_of(_COMPLAINTS)
+    of_the_answer = answer.check.variables | _OUTPUT | name_stems(_COMPLAINTS)
 
     def is_after(pin: Pin) -> bool:
         return pin in later or (not acts_in_check and all(map(pin.check.follows, attempts[-1:])))
@@ -115,4 +116,4 @@ def _may_be_state(pin: Pin) -> bool:
 def _is_output(pin: Pin) -> bool:
     origin = pin.fact.origin
     names = (*pin.names, *pin.labels, pin.fact.callee or origin)
-    return any(words_of(name) & _OUTPUT for name in names) or origin in _COMPLAINTS.split()
+    return any(name_stems(name) & _OUTPUT for name in names) or origin in _COMPLAINTS.split()

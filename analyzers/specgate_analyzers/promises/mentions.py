@@ -5,21 +5,24 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import takewhile
 
-from specgate_analyzers.language.tokens import Token
-from specgate_analyzers.promises.clauses import VERBS, Clause
-from specgate_analyzers.promises.spelling import NAME, is_code_word
+from specgate_analyzers.language.tokens import NOTHING, Token
+from specgate_analyzers.promises.clauses import Clause, is_small
+from specgate_analyzers.promises.spelling import NAME, is_code_word, is_plain_noun
+from specgate_analyzers.promises.splitting import PREPOSITIONS
 
-_SPELLED_VALUES = frozenset(
-    {"true", "false", "none", "empty", "nonempty", "nonzero", "once", "twice"}
-)
-_LINKS = ("be", "to", "of", "as", "set", "modal", "not", "article", "filler", "exactly", "field")
-_HOLDING = ("starting", "ending", "containing", "having", "matching")
+CONSTANTS = ("true", "false", "none", "empty", "nonempty")
+# What may stand between a name and its value.
+_ASSIGNS = ("be", "to", "of", "as", "set", "modal", "not", "article", "filler", "exactly", "field")
 _WIDEST_GAP = 5
 
 
 @dataclass(frozen=True)
 class Mention:
-    """One possible value, or an enumeration of them, which the same words lead up to."""
+    """One possible value, or an enumeration of them, which the same words lead up to.
+
+    In 'reply with the message "full"', the verb is "reply", the preposition "with", and
+    "message" is the one noun.
+    """
 
     clause: Clause
     places: tuple[int, ...]
@@ -32,13 +35,9 @@ class Mention:
     def is_enumeration(self) -> bool:
         return len(self.places) > 1
 
-    @cached_property
-    def lead(self) -> Token:
-        return self.clause.lead(self.first)
-
-    @cached_property
-    def verb(self) -> Token:
-        return self.clause.verb(self.first)
+    @property
+    def is_subject(self) -> bool:
+        return self.clause.is_subject(self.first)
 
     @property
     def previous(self) -> Token:
@@ -48,13 +47,30 @@ class Mention:
     def following(self) -> Token:
         return self.clause[self.places[-1] + 1]
 
-    @property
-    def is_subject(self) -> bool:
-        return self.clause.is_subject(self.first)
+    @cached_property
+    def lead(self) -> Token:
+        return self.clause.lead(self.first)
 
-    @property
-    def ends_clause(self) -> bool:
-        return not self.clause.after(self.places[-1])
+    @cached_property
+    def verb(self) -> Token:
+        return self.clause.verb(self.first)
+
+    @cached_property
+    def phrase(self) -> tuple[Token, ...]:
+        """The tokens back to the verb, nearest first."""
+        distance = self.first - self.clause.verb_before(self.first) - 1
+        return self.clause.before(self.first, min(distance, 3 * _WIDEST_GAP))
+
+    @cached_property
+    def preposition(self) -> Token:
+        return next((each for each in self.phrase if each.has(*PREPOSITIONS)), NOTHING)
+
+    @cached_property
+    def nouns(self) -> list[Token]:
+        """The words back to the preposition, verb or "and", nearest first."""
+        ends = (*PREPOSITIONS, "and", "or", "not")
+        words = takewhile(lambda each: not each.has(*ends) and each.key != ",", self.phrase)
+        return [each for each in words if not is_small(each)]
 
     @property
     def predicate(self) -> list[Token]:
@@ -69,49 +85,24 @@ class Mention:
         within = self.clause.tokens[self.first : self.places[-1]]
         return self.is_enumeration and (limited or any(token.has("or") for token in within))
 
-    @property
-    def is_refused(self) -> bool:
-        """As in "reject 0 and negative amounts", where it is the input that is turned down."""
-        verb = self.clause[self.first - 1 - self.previous.has("article")]
-        return verb.has("refuse")
-
-    @property
-    def may_select(self) -> bool:
-        """As in "list the orders in the `paid` state", where a test may compare only IDs."""
-        if not self.verb.has("give", "enter", "consume", "omit", "contain") or self.lead.has("as"):
-            return False
-        clause = self.clause
-        for at in range(max(1, self.first - 5), self.first - 1):
-            noun, opener, link = clause[at], clause[at - 1], clause[at + 1]
-            plural = noun.key.endswith("s") and (
-                opener.key in ("the", "all") or opener.has("consume")
-            )
-            narrows = (
-                link.has("with") or link.key in ("in", "aged") or link.key.startswith(_HOLDING)
-            )
-            if (plural or opener.key in ("every", "each")) and narrows and not noun.has("state"):
-                return not clause[at + 2].has("message") and not clause[at + 3].has("message")
-        return False
-
     @cached_property
     def field_place(self) -> int | None:
         return _field_before(self.clause, self.first)
 
     @cached_property
-    def nouns(self) -> list[str]:
+    def about(self) -> str:
         """What it is the value of: "late count" in "a late count of 0"."""
         clause = self.clause
-        links = takewhile(lambda each: each.has(*_LINKS, "money"), clause.before(self.first))
+        links = takewhile(lambda each: each.has(*_ASSIGNS, "money"), clause.before(self.first))
         end = self.first - len(list(links))
+        grammar = ("article", "modal", "filler", "and", *PREPOSITIONS)
         nouns = []
         for at in (end - 1, end - 2):
-            token = clause[at]
-            named = clause[at - 1].has("article") or clause[at - 2].has("article")
-            grammar = token.has("article", "with", "place", "modal", "filler", "for", "and", "by")
-            if token.kind != "word" or grammar or (token.has(*VERBS) and not named):
+            is_verb = clause.verb_before(at + 1) == at
+            if clause[at].kind != "word" or clause[at].has(*grammar) or is_verb:
                 break
-            nouns.append(token.key)
-        return nouns[::-1]
+            nouns.append(clause[at].key)
+        return " ".join(reversed(nouns))
 
 
 def mentions_in(clause: Clause) -> Iterator[Mention]:
@@ -119,7 +110,7 @@ def mentions_in(clause: Clause) -> Iterator[Mention]:
     for index, token in enumerate(clause.tokens):
         joined = bool(places) and _are_joined(clause, places[-1], index)
         plain = token.kind == "word" and not token.has("and", "or", "article")
-        listed = plain and _lists_fields(clause, places[0] if joined else index)
+        listed = plain and _opens_field_list(clause, places[0] if joined else index)
         if not (listed or _may_be_value(clause, index)):
             continue
         if places and not (joined and _field_before(clause, index) is None):
@@ -130,28 +121,25 @@ def mentions_in(clause: Clause) -> Iterator[Mention]:
         yield Mention(clause, tuple(places))
 
 
-def names_a_state(clause: Clause, index: int) -> bool:
-    """As the last word of "set the status to shipped"."""
-    assigned = clause[index - 1].has("to") and clause[index - 2].key in ("status", "state")
-    return assigned and clause[index].kind == "word" and not clause.after(index)
-
-
 def _may_be_value(clause: Clause, index: int) -> bool:
     token = clause[index]
-    if token.is_literal or token.numbers or token.tags & _SPELLED_VALUES or token.key[1:] == "xx":
+    if token.text.startswith("[") and clause[index - 1].end == token.start > 0:
+        return False  # a subscript: orders[100]
+    if token.is_literal or token.numbers or token.key[1:] == "xx":
         return True
-    if token.text.isalpha() and token.text.islower():
-        return names_a_state(clause, index)
+    if token.has(*CONSTANTS, "nonzero", "once", "twice", "single") or is_code_word(token):
+        return True
+    # "raise Overdrawn", "Overdrawn is raised"
     passive = clause[index + 1].has("be") and clause[index + 2].has("raise")
-    capital = token.text.istitle() and not token.tags and not clause.verb_last
-    return is_code_word(token) or (capital and (passive or clause.lead(index).has("raise")))
+    capital = token.text.istitle() and is_plain_noun(token) and not clause.verb_last
+    return capital and (passive or clause.lead(index).has("raise"))
 
 
-def _lists_fields(clause: Clause, first: int) -> bool:
-    """Whether a plain word opens a list of names: "the fields title, author and year"."""
-    announced = clause[first - 1 - (clause[first - 1].key == ":")].has("field")
+def _opens_field_list(clause: Clause, first: int) -> bool:
+    """As "title" does in "the fields title, author and year"."""
+    announcer = clause[first - 2] if clause[first - 1].key == ":" else clause[first - 1]
     goes_on = clause[first + 1].key == "," or clause[first + 1].has("and")
-    return announced and goes_on and clause[first].kind == "word"
+    return announcer.has("field") and goes_on and clause[first].kind == "word"
 
 
 def _are_joined(clause: Clause, previous: int, index: int) -> bool:
@@ -166,7 +154,9 @@ def _are_joined(clause: Clause, previous: int, index: int) -> bool:
 
 def _field_before(clause: Clause, index: int) -> int | None:
     """The place of the name in "`days` equal to 21" or "set `days` to 35"."""
-    links = list(takewhile(lambda each: each.has(*_LINKS) or each.key == ":", clause.before(index)))
+    links = list(
+        takewhile(lambda each: each.has(*_ASSIGNS) or each.key == ":", clause.before(index))
+    )
     at = index - len(links) - 1
     token = clause[at]
     is_name = token.kind == "code" or (token.kind == "word" and "_" in token.text)
@@ -175,7 +165,7 @@ def _field_before(clause: Clause, index: int) -> int | None:
         return None
     gives = clause.verb(at).has("give", "show") or clause[index].has("none", "true", "false")
     if any(each.has("as") for each in links) and not gives:
-        return None
+        return None  # "save `report` as "x"" gives it a name
     linked = any(each.has("be", "to", "of", "as") or each.key == ":" for each in links)
     is_class = token.text[0].isupper() and not token.text.isupper() and "-" not in token.text
     return at if (linked or not links) and not is_class else None

@@ -32,7 +32,9 @@ class Expected:
     options: tuple[Scalar, ...] = ()
     field: str = ""  # the name that holds it, where the spec gives one
     negated: bool = False
-    certain: bool = True  # False where a right test may well assert something else
+    cue: str = ""  # why it is required, such as 'it follows "return"'; without one it is a note
+    # Of a field that is not required: `{"id": "..."}`, "its id and name", or `save(id=7)`.
+    given_as: Literal["", "wildcard", "prose", "argument"] = ""
     partial: bool = False  # a text that may stand inside a longer one
     anchor: Literal["", "starts", "ends"] = ""  # where in the longer one it must stand
     bound: Bound = ""  # a number that is a limit
@@ -40,6 +42,11 @@ class Expected:
     seconds: float = 0  # of a time
     about: str = ""  # the nouns that it describes: "late count" for "a late count of 0"
     items: tuple[Scalar, ...] = ()  # of a list, in order
+    octets: bytes = b""  # of a bytes literal
+
+    @property
+    def certain(self) -> bool:
+        return bool(self.cue)
 
 
 @dataclass(frozen=True)
@@ -47,6 +54,7 @@ class Promise:
     """One clause of a criterion's result: a thing that the code can fail to do."""
 
     text: str  # word for word as in the criterion, since written faults quote it
+    values: tuple[Expected, ...] = ()
 
 
 @dataclass(frozen=True)

@@ -4,8 +4,10 @@ import re
 from collections.abc import Sequence
 
 from specgate_analyzers.language.tokens import NOTHING, Token
-from specgate_analyzers.promises.clauses import VERBS, Clause
+from specgate_analyzers.promises.clauses import Clause
+from specgate_analyzers.promises.codes import is_success_code
 from specgate_analyzers.promises.model import Expected
+from specgate_analyzers.promises.splitting import VERBS
 
 _GRAMMAR = (
     *("modal", "be", "not", "no", "without", "and", "or", "article", "filler", "every"),
@@ -22,7 +24,25 @@ _UNCHANGED_IN_CJK = re.compile(
 )
 
 
-def says_unchanged(clause: Clause) -> bool:
+def kept_state(stated: Sequence[tuple[Clause, Sequence[Expected]]]) -> str:
+    """The clause which says that some state stays as it was, if there is one."""
+    for clause, values in stated:
+        # In "stays unchanged at 100" the value is the state to check.
+        has_value = any(each.certain and each.kind in ("number", "text") for each in values)
+        if _says_unchanged(clause) and (not has_value or clause.has("fail", "give", "raise")):
+            return clause.text
+    if any(_is_refusal(value) for _, values in stated for value in values):
+        return next((clause.text for clause, _ in stated if _says_spared(clause)), "")
+    return ""
+
+
+def _is_refusal(value: Expected) -> bool:
+    failed = value.kind in ("status", "exit") and not is_success_code(value)
+    declined = value.kind == "boolean" and not (value.options[0] or value.field or value.about)
+    return not value.negated and (failed or declined or value.kind == "exception")
+
+
+def _says_unchanged(clause: Clause) -> bool:
     for index, token in enumerate(clause.tokens):
         goes_on = token.key.startswith("as ") and clause[index + 1].has(*VERBS)  # "as it is made"
         if token.has("unchanged") and not goes_on:
@@ -47,9 +67,9 @@ def _forestalls(clause: Clause, index: int) -> bool:
     return acts or clause.has("fail", "raise", "exit", "status")
 
 
-def says_spared(clause: Clause) -> bool:
+def _says_spared(clause: Clause) -> bool:
     """Beside a refusal, whatever is not done, or is kept, is state that must stay as it was."""
-    if clause.has(*_OF_THE_ANSWER):
+    if clause.language != "english" or clause.has(*_OF_THE_ANSWER):
         return False
     if any(each.key.startswith(("still", "remain", "stay")) for each in clause.tokens):
         return True
@@ -61,14 +81,17 @@ def says_spared(clause: Clause) -> bool:
 
 def says_no_raise(clause: Clause) -> bool:
     swallows = any(each.key.startswith(("swallow", "suppress")) for each in clause.tokens)
-    return (
-        (swallows and clause.has("error"))
-        or clause.has("silently")
-        or any(
-            token.has("not", "no", "without") and _denies(clause, index, "raise", "error", "fail")
-            for index, token in enumerate(clause.tokens)
-        )
-    )
+    if clause.has("silently") or (swallows and clause.has("error")):
+        return True
+    return _denial_of_error(clause) is not None
+
+
+def _denial_of_error(clause: Clause) -> int | None:
+    """Where "not raise" or "without an error" begins."""
+    for index, token in enumerate(clause.tokens):
+        if token.has("not", "no", "without") and _denies(clause, index, "raise", "error", "fail"):
+            return index
+    return None
 
 
 def _denies(clause: Clause, index: int, *tags: str) -> bool:
@@ -88,6 +111,7 @@ def _denies(clause: Clause, index: int, *tags: str) -> bool:
             each.has("be", "modal") or each.key.endswith(("ed", "written", "sent"))
             for each in clause.after(index, 4)
         )
+        passive = passive and not clause[index - 1].has("with")  # describes what is made
         named = onward[0].has(*tags) and not onward[0].has("call") and _is_event(onward[0])
         return named or (passive and any(each.has(*tags) for each in onward[:4]))
     return onward[0].has(*tags) or (onward[0].has("verb", "give") and _has_event(onward[1:2], tags))
@@ -106,20 +130,18 @@ def says_only_success(clause: Clause, values: Sequence[Expected]) -> bool:
     """Whether a clause asks for no more than a success code, or a call that does not raise."""
     if not all(is_success_code(value) for value in values):
         return False
-    if says_no_raise(clause) and not clause.has("change", "call", "silently"):
-        return True
-    predicate = clause.tokens[clause.predicate :]
+    denial = _denial_of_error(clause)
+    predicate = clause.tokens[clause.predicate : denial]
     told = [each for each in predicate if not each.has(*_GRAMMAR) and each.kind != "mark"]
+    if denial is not None and all(each.has("raise") for each in told):
+        return True
     if clause[0].has("no"):
         return False
     if not values:
         others = [each for each in told if not each.has("give", "pass") or each.text.isupper()]
-        takes_object = any(each.has("consume") and each.has("pass") for each in told[:2])
-        return (
-            bool(told)
-            and len(others) <= takes_object
-            and not any(o.has(*VERBS) and clause.has("and") for o in others)
-        )
+        objects = 1 if any(each.has("consume") and each.has("pass") for each in told[:2]) else 0
+        acts_again = clause.has("and") and any(each.has(*VERBS) for each in others)
+        return bool(told) and len(others) <= objects and not acts_again
     if told and told[0].has("reply", "exit", "pass"):  # its object is the request
         figure = next((at for at, each in enumerate(told) if each.is_literal), 0)
         told = told[figure:]
@@ -127,11 +149,6 @@ def says_only_success(clause: Clause, values: Sequence[Expected]) -> bool:
         each.is_literal or each.has(*_CODE_WORDS) or each.text[0].isupper() or each.key[1:] == "xx"
         for each in told
     )
-
-
-def is_success_code(value: Expected) -> bool:
-    codes = {"status": range(200, 300), "exit": range(1)}.get(value.kind, range(0))
-    return not value.negated and bool(value.options) and value.options[0] in codes
 
 
 def is_vague(clause: Clause) -> bool:

@@ -1,43 +1,35 @@
-"""From a criterion's words to what must be observed."""
+"""From a criterion's words to its promises, and to what must be observed of each."""
 
+import logging
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import lru_cache
+from textwrap import shorten
 
 from specgate_analyzers.language.numbers import numbers_in
 from specgate_analyzers.language.tokens import Token, language_of, tokenize
 from specgate_analyzers.language.vocabulary import Language
-from specgate_analyzers.promises import prose
-from specgate_analyzers.promises.clauses import Clause, split
-from specgate_analyzers.promises.figures import STATUS_CODES
+from specgate_analyzers.promises import codes, prose
+from specgate_analyzers.promises.clauses import Clause, clauses_of
 from specgate_analyzers.promises.model import Expected, Outcome, Promise, Scalar
 from specgate_analyzers.promises.shapes import named_field, read_shape, value_of
 from specgate_analyzers.promises.spelling import is_code_word, may_be_exception
-from specgate_analyzers.promises.splitting import split_promises
 from specgate_analyzers.promises.values import read_values
 from specgate_analyzers.specs.model import Criterion
 
+_log = logging.getLogger(__name__)
+_PLACEHOLDER = re.compile(r"<([^<>]{1,80})>")
+_LONGEST_QUOTED = 80
 
+
+@lru_cache(maxsize=4096)
 def read_outcome(criterion: Criterion) -> Outcome:
-    if criterion.open_question:
-        return Outcome(vague=True, promises=(Promise(criterion.text),))
-    language = language_of(criterion.text)
-    result = criterion.result or criterion.text
-    readings = [
-        _read(_filled(result, row), _filled(criterion.trigger, row), language)
-        for row in criterion.examples or [()]
-    ]
-    values = [value for reading in readings for value in reading.values]
-    values = [value for value in values if value.options != (criterion.error_code,)]
-    if code := error_code_of(criterion):
-        values.insert(0, code)
-    return replace(
-        readings[0],
-        values=tuple(dict.fromkeys(values)),
-        vague=readings[0].vague and not values,
-        bare_success=not code and all(reading.bare_success for reading in readings),
-        promises=split_promises(result, language) or (Promise(criterion.text),),
-    )
+    outcome = _read(criterion)
+    for value in outcome.values:
+        why = f"required, as {value.cue}" if value.cue else "a note, as no cue makes it the result"
+        _log.debug("%s: %s is %s", criterion.key, value.wording, why)
+    return outcome
 
 
 def error_code_of(criterion: Criterion) -> Expected | None:
@@ -45,75 +37,101 @@ def error_code_of(criterion: Criterion) -> Expected | None:
     code = criterion.error_code
     if not code or " " in code or code == criterion.id:
         return None
-    if code.isascii() and code.isdigit() and len(code) == 3 and int(code) in STATUS_CODES:
-        return Expected("status", f"status {code}", (int(code),))
-    if may_be_exception(code):
-        return Expected("exception", f"`{code}`", (code,))
-    return replace(value_of(code), partial=True)
+    if re.fullmatch("[0-9]{3}", code) and int(code) in codes.STATUS_CODES:
+        value = codes.status(int(code))
+    elif may_be_exception(code):
+        value = Expected("exception", f"`{code}`", (code,))
+    else:
+        value = replace(value_of(code), partial=True)
+    return replace(value, cue="it is the error code of a Reject rule")
+
+
+def _read(criterion: Criterion) -> Outcome:
+    language = language_of(criterion.text)
+    clauses = clauses_of(criterion.result or criterion.text, language)
+    if criterion.open_question or not clauses:
+        return Outcome(vague=criterion.open_question, promises=(Promise(criterion.text),))
+    stated = [(clause, read_values(clause)) for clause in clauses]
+    promises = _promises(criterion, stated, language)
+    values = [value for promise in promises for value in promise.values]
+    code = error_code_of(criterion)
+    if code:
+        values.insert(0, code)
+    kept = prose.kept_state(stated)
+    no_raise = any(map(prose.says_no_raise, clauses))
+    observable = kept or no_raise or any(value.certain for value in values)
+    return Outcome(
+        values=_once_each(values),
+        kept=shorten(kept, _LONGEST_QUOTED, placeholder=" …"),
+        no_raise=no_raise,
+        vague=bool(language) and not observable and all(map(prose.is_vague, clauses)),
+        bare_success=not code and all(prose.says_only_success(*each) for each in stated),
+        foreign=not language,
+        promises=promises,
+    )
+
+
+def _promises(
+    criterion: Criterion, stated: Sequence[tuple[Clause, list[Expected]]], language: Language | None
+) -> tuple[Promise, ...]:
+    """An outline's promises keep their placeholders, and hold the values of every row."""
+    values_of: dict[str, list[Expected]] = {clause.text: [] for clause, _ in stated}
+    conditions = [token for clause, _ in stated for token in clause.conditions]
+    for row in criterion.examples or [()]:
+        trigger = tokenize(_filled(criterion.trigger, row), language)
+        inputs = {*_literals([*trigger, *conditions]), criterion.error_code}
+        for clause, values in stated:
+            found = values
+            if (filled := _filled(clause.text, row)) != clause.text:
+                found = [v for each in clauses_of(filled, language) for v in read_values(each)]
+            own = (_unless_echoed(value, inputs) for value in _without_contrasts(found))
+            values_of[clause.text] += filter(None, own)
+    return tuple(Promise(text, _once_each(own)) for text, own in values_of.items())
+
+
+def _once_each(values: Sequence[Expected]) -> tuple[Expected, ...]:
+    """A value that is mentioned twice is required if either mention has a cue."""
+    first: dict[Expected, Expected] = {}
+    for value in values:
+        plain = replace(value, cue="")
+        if plain not in first or not first[plain].certain:
+            first[plain] = value
+    return tuple(first.values())
 
 
 def _filled(text: str, row: Sequence[tuple[str, str]]) -> str:
     cells = dict(row)
-    return re.sub(r"<([^<>]{1,80})>", lambda found: cells.get(found[1], found[0]), text)
+    return _PLACEHOLDER.sub(lambda found: cells.get(found[1], found[0]), text)
 
 
-def _read(result: str, trigger: str, language: Language | None) -> Outcome:
-    clauses, conditions = split(tokenize(result, language), language.name if language else "")
-    stated = [(clause, list(read_values(clause))) for clause in clauses]
-    values = [value for _, found in stated for value in found]
-    if any(value.kind in ("text", "number") for value in values):
-        echoes = set(_mentioned([*tokenize(trigger, language), *conditions]))
-        values = [own for value in values if (own := _unechoed(value, echoes))]
-    if not (language or trigger):  # nothing then tells a figure of the input from one of the result
-        values = [replace(v, certain=False) if v.unit == "items" else v for v in values]
-    kept = next((clause.text for clause, found in stated if _asks_for_unchanged(clause, found)), "")
-    if not kept and language and language.name == "english" and any(map(_is_refusal, values)):
-        kept = next((clause.text for clause in clauses if prose.says_spared(clause)), "")
-    no_raise = any(map(prose.says_no_raise, clauses))
-    return Outcome(
-        values=tuple(_without_contrasts(values)),
-        kept=kept,
-        no_raise=no_raise,
-        vague=bool(language and clauses)
-        and not (kept or no_raise)
-        and all(map(prose.is_vague, clauses)),
-        bare_success=bool(stated) and all(prose.says_only_success(*each) for each in stated),
-        foreign=not language,
-    )
-
-
-def _mentioned(tokens: Sequence[Token]) -> Iterator[Scalar]:
+def _literals(tokens: Sequence[Token]) -> Iterator[Scalar]:
     for token in tokens:
+        yield from token.numbers if token.numbers != (1,) or token.is_literal else ()
         if token.is_literal or is_code_word(token):
             yield token.text.strip("\"'")
-            yield from numbers_in(token.text)
+        if token.kind in ("code", "quote"):
+            words = re.split(r"[\s=]+", token.text)
+            yield from (number for word in words for number in numbers_in(word))
         if token.kind == "code":
             yield from (option for pair in read_shape(token.text) for option in pair.options)
             yield from (word.strip("\"'") for word in token.text.split())
 
 
-def _unechoed(value: Expected, echoes: set[Scalar]) -> Expected | None:
+def _unless_echoed(value: Expected, inputs: set[Scalar]) -> Expected | None:
     """A test is free to choose another input, so what the trigger supplies is no value."""
-    if value.kind not in ("text", "number") or value.options[0] not in echoes:
+    if value.kind not in ("text", "number") or value.options[0] not in inputs:
         return value
-    return named_field(value.field) if value.field and not value.negated else None
+    _log.debug("%s only echoes the trigger", value.wording)
+    if value.field and not value.negated and (value.cue or value.given_as):
+        return replace(
+            named_field(value.field), cue=value.cue, given_as=value.given_as, about=value.about
+        )
+    return None
 
 
 def _without_contrasts(values: Sequence[Expected]) -> Iterator[Expected]:
     """In "is 3, not 0" the first value says it all."""
-    pinned = {(each.kind, each.field) for each in values if each.certain and not each.negated}
+    required = {(each.kind, each.field) for each in values if each.certain and not each.negated}
     for value in values:
-        if not (value.negated and not value.partial and (value.kind, value.field) in pinned):
+        if not (value.negated and not value.partial and (value.kind, value.field) in required):
             yield value
-
-
-def _asks_for_unchanged(clause: Clause, values: Sequence[Expected]) -> bool:
-    """In "stays unchanged at 100" the value is the state to check."""
-    stated = any(each.certain and each.kind in ("number", "text") for each in values)
-    return prose.says_unchanged(clause) and not (stated and not clause.has("fail", "give", "raise"))
-
-
-def _is_refusal(value: Expected) -> bool:
-    failed = value.kind in ("status", "exit") and not prose.is_success_code(value)
-    declined = value.kind == "boolean" and not (value.options[0] or value.field or value.about)
-    return not value.negated and (failed or declined or value.kind == "exception")

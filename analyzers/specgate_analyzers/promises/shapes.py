@@ -3,18 +3,18 @@
 import json
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import takewhile
 
 from specgate_analyzers.promises.model import Expected, Scalar
 from specgate_analyzers.promises.templates import is_wildcard
 
 _PIECE = re.compile(
-    r""""(?:[^"\\]|\\.){0,600}"|'[^']{0,600}'|<[^<>]{1,60}>|\.\.\.|==|[\w.+/-]+|\S"""
+    r"""b?"(?:[^"\\]|\\.){0,600}"|b?'[^']{0,600}'|<[^<>]{1,60}>|\.\.\.|==|[\w.+/-]+|\S"""
 )
 _NUMBER = re.compile(r"-?(?:0|[1-9][0-9_]{0,30})(\.[0-9]{1,30})?")
-_WRAPPED = re.compile(
-    r"""(?:decimal\.)?Decimal\(["']?(?P<figure>-?[0-9.]+)["']?\)|b(?P<bytes>".*"|'.*')"""
-)
+_DECIMAL = re.compile(r"""(?:decimal\.)?Decimal\(["']?(-?[0-9.]+)["']?\)""")
+_BYTE_ESCAPE = re.compile(rb"\\x([0-9a-fA-F]{2})")
 _NAME = re.compile(r"[^\W0-9][\w.-]*")
 _CONSTANTS: dict[str, Scalar] = {"true": True, "false": False, "none": None, "null": None}
 _TYPES = re.compile(
@@ -40,14 +40,18 @@ def value_of(scalar: Scalar, field: str = "") -> Expected:
     return Expected("text" if isinstance(scalar, str) else "number", wording, (scalar,), field)
 
 
-def named_field(name: str, *, certain: bool = True) -> Expected:
-    return Expected("field", f"the field `{name}`", field=name, certain=certain)
+def named_field(name: str) -> Expected:
+    return Expected("field", f"the field `{name}`", field=name)
+
+
+def _wildcard(name: str) -> Expected:
+    return replace(named_field(name), given_as="wildcard")
 
 
 def read_literal(code: str, field: str = "") -> Expected | None:
-    """A number, `Decimal`, string, constant, empty container or flat list."""
-    if wrapped := _WRAPPED.fullmatch(code):
-        code = wrapped["figure"] or wrapped["bytes"]
+    """A number, `Decimal`, string, bytes, constant, empty container or flat list."""
+    if decimal := _DECIMAL.fullmatch(code):
+        code = decimal[1]
     pieces = _PIECE.findall(code)
     if len(pieces) == 1:
         return _scalar(pieces[0], field)
@@ -86,7 +90,7 @@ def _pair(name: str, following: Sequence[str], bare_words: bool) -> Expected | N
         inside = list(takewhile(lambda piece: piece not in "]}", following))
         closed = " ".join(following[: len(inside) + 1]).replace(" ,", ",")
         literal = read_literal(closed.replace("[ ", "[").replace(" ]", "]"), name)
-        return literal or (None if ":" in inside else named_field(name, certain=False))
+        return literal or (None if ":" in inside else _wildcard(name))
     own = list(takewhile(lambda piece: piece not in ",)]}", following))
     choices = [_scalar(piece, name) for piece in own[::2]]
     known = [choice for choice in choices if choice]
@@ -96,10 +100,12 @@ def _pair(name: str, following: Sequence[str], bare_words: bool) -> Expected | N
         return Expected(known[0].kind, wording, options, name, about=known[0].about)
     if bare_words and len(own) == 1 and first[0].isalpha() and not _TYPES.fullmatch(first):
         return value_of(first, name)
-    return named_field(name, certain=False)
+    return _wildcard(name)
 
 
 def _scalar(piece: str, field: str) -> Expected | None:
+    if piece[:2] in ('b"', "b'"):
+        return _bytes(piece, field)
     if len(piece) > 1 and piece[0] in "\"'":
         text = unescape(piece[1:-1])
         return None if is_wildcard(text) or (field and text == "string") else value_of(text, field)
@@ -109,3 +115,13 @@ def _scalar(piece: str, field: str) -> Expected | None:
         digits = piece.replace("_", "")
         return value_of(float(digits) if number[1] else int(digits), field)
     return None
+
+
+def _bytes(literal: str, field: str) -> Expected:
+    text = unescape(literal[2:-1])
+    octets = _BYTE_ESCAPE.sub(lambda found: bytes([int(found[1], 16)]), text.encode())
+    value = value_of(text, field)
+    if not octets:
+        return value
+    # The values that a test compared are recorded as text, which is decoded in this way.
+    return replace(value, options=(octets.decode("utf-8", "replace"),), octets=octets)

@@ -1,68 +1,183 @@
-"""Cuts a criterion's result into its promises, each word for word as it was written."""
+"""Cuts a result where one clause ends and the next begins.
 
-import re
+Each clause is a promise, which written faults quote. In doubt two clauses are left as one: their
+values are still read, and no promise is a fragment.
+"""
+
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import takewhile
 
-from specgate_analyzers.language.tokens import NOTHING, Token, tokenize
-from specgate_analyzers.language.vocabulary import Language
-from specgate_analyzers.promises.clauses import opens_clause
-from specgate_analyzers.promises.model import Promise
+from specgate_analyzers.language.tokens import NOTHING, Token
 
+VERBS = (
+    *("be", "give", "show", "contain", "set", "produce", "raise", "wrap", "fail", "exit", "call"),
+    *("change", "keep", "omit", "consume", "adjust", "pass", "admit", "reports", "verb", "handle"),
+)
+PREPOSITIONS = ("to", "as", "with", "without", "of", "by", "for", "place", "that", "condition")
+_GRAMMAR = (*PREPOSITIONS, "and", "or", "not", "article", "filler", "every", "contrast", "example")
+_GERUND = ("ing", "ando", "endo", "indo")
+REACH = 8  # no cue is looked for further away, which keeps reading linear
 _SENTENCE_ENDS = frozenset("\n;.!?。；")
-_LOOKAHEAD = 8
-_EDGES = " \n,;.。；"
 
 
-def split_promises(result: str, language: Language | None) -> tuple[Promise, ...]:
-    tokens = tokenize(result, language)
-    starts = list(_starts(result, tokens))
-    texts, start = [], 0
-    for position in _joints(tokens):
-        texts.append(result[start : starts[position]])
-        start = starts[position] + len(tokens[position].text)
-    texts.append(result[start:])
-    stated = (" ".join(text.strip(_EDGES).split()) for text in texts if re.search(r"\w", text))
-    return tuple(map(Promise, dict.fromkeys(stated)))
+def split(tokens: Sequence[Token], *, verb_last: bool) -> Iterator[list[Token]]:
+    """The tokens of each clause, without the "and" or the comma that joins two."""
+    for sentence in _sentences(tokens):
+        clause = _OpenClause(verb_last)
+        for position, depth in enumerate(_depths(sentence)):
+            token = sentence[position]
+            following = sentence[position + 1 : position + 1 + 2 * REACH]
+            if depth:
+                clause.tokens.append(token)
+                continue
+            if clause.ends_at(token, following):
+                yield clause.tokens
+                clause = _OpenClause(verb_last)
+                if _is_joint(token):
+                    continue
+            clause.add(token, following)
+        yield clause.tokens
 
 
-def _starts(text: str, tokens: Sequence[Token]) -> Iterator[int]:
-    position = 0
-    text = text.replace("’", "'").replace("‘", "'")
-    for token in tokens:
-        if (start := text.find(token.text, position)) >= 0:
-            position = start + len(token.text)
-        yield max(start, 0)
+@dataclass
+class _OpenClause:
+    """The clause that is being read, and what has been seen of it."""
+
+    verb_last: bool
+    tokens: list[Token] = field(default_factory=list)
+    has_verb: bool = False
+    in_condition: bool = False
+    in_list: bool = False
+
+    def add(self, token: Token, following: Sequence[Token]) -> None:
+        if token.key == ",":
+            self.in_condition, self.in_list = False, self.has_verb
+        elif token.has("if", "that"):
+            self.in_condition = True
+        elif not self.in_condition and self._is_verb(token, following):
+            self.has_verb = True
+        self.tokens.append(token)
+
+    def ends_at(self, token: Token, following: Sequence[Token]) -> bool:
+        if token.text == "AND":
+            return True
+        if not self.has_verb:
+            return False  # in "`id` and `name` are shown", the "and" only lengthens the subject
+        if token.has("without"):  # "without changing the queue"
+            return bool(following) and following[0].has("change", "call", "adjust")
+        if not _is_joint(token):
+            return False
+        earlier, previous = [NOTHING, *self.tokens[-2:]][-2:]
+        if self.verb_last and previous.has(*VERBS):
+            return True
+        if _opens_with_subject(following, needs_modal=self.in_condition):
+            return earlier is not NOTHING
+        shares_object = previous.has("consume", "verb", "change") and earlier.has(
+            "modal", "consume"
+        )
+        return not shares_object and _opens_with_verb(token, following, self.in_list)
+
+    def _is_verb(self, token: Token, following: Sequence[Token]) -> bool:
+        """Besides the verbs of the tables, a word before an object is taken for one."""
+        if token.has("modal") or is_finite(token):
+            return True
+        previous = self.tokens[-1] if self.tokens else NOTHING
+        if token.kind != "word" or previous.has("article"):
+            return False
+        if token.has(*VERBS):
+            return not any(each.has("no") for each in self.tokens[-2:])
+        coming = following[0] if following else NOTHING
+        has_object = coming.is_literal or coming.has("article", "pronoun")
+        return not token.has(*_GRAMMAR) and (
+            has_object or (token.key.endswith("s") and coming.has("place"))
+        )
 
 
-def _joints(tokens: Sequence[Token]) -> Iterator[int]:
-    """The positions of the marks and words that stand between two promises."""
-    depth = 0
-    has_predicate = False
+def is_finite(token: Token) -> bool:
+    """Whether it is a verb that has a subject of its own, such as "is" or "returns"."""
+    if token.has("be"):
+        return token.kind == "word" and not token.key.startswith(("equal ", "being"))
+    return token.has("give", "show", "contain", "raise", "exit") and token.key.endswith("s")
+
+
+def _sentences(tokens: Sequence[Token]) -> Iterator[list[Token]]:
+    sentence: list[Token] = []
     for position, token in enumerate(tokens):
         previous = tokens[position - 1] if position else NOTHING
-        following = tokens[position + 1 : position + 1 + _LOOKAHEAD]
+        if token.key == "." and previous.has("example", "approximate", "at-most"):
+            continue  # of an abbreviation
+        if token.key == "\n" and previous.key in (":", ","):
+            continue
+        if token.key == "\n" and _is_lone_literal(tokens[position + 1 : position + 3]):
+            sentence.append(token._replace(text=",", key=","))
+        elif token.key in _SENTENCE_ENDS and not _is_in_brackets(token, sentence):
+            yield sentence
+            sentence = []
+        else:
+            sentence.append(token)
+    yield sentence
+
+
+def _is_lone_literal(line: Sequence[Token]) -> bool:
+    """Such a line is an item of a list that began on the line before."""
+    first, second, *_ = (*line, NOTHING, NOTHING)
+    return first.is_literal and second.key in ("\n", "")
+
+
+def _is_in_brackets(mark: Token, sentence: Sequence[Token]) -> bool:
+    brackets = [each.key for each in sentence[-4 * REACH :] if each.key in ("(", ")")]
+    return mark.key != "\n" and brackets[-1:] == ["("]
+
+
+def _depths(sentence: Sequence[Token]) -> Iterator[int]:
+    depth = 0
+    for token in sentence:
         if token.key == "(":
             depth += 1
-        elif token.key in (")", "\n"):
-            depth = 0
-        if depth:
-            continue
-        if token.key in _SENTENCE_ENDS:
-            if previous.key != ":" and not previous.has("example", "approximate", "at-most"):
-                has_predicate = False
-                yield position
-        elif token.has("and") or token.key == ",":
-            if has_predicate and _starts_promise(token, following):
-                yield position
-        elif token.kind == "word" and not token.has("article"):
-            # In "`id` and `name` are shown", the first "and" only lengthens the subject.
-            has_predicate = True
+        yield depth
+        if token.key == ")":
+            depth = max(0, depth - 1)
 
 
-def _starts_promise(joint: Token, following: Sequence[Token]) -> bool:
-    """A heuristic: besides the verbs that we know, a word before an article is taken for one."""
-    first, second = [*following, NOTHING, NOTHING][:2]
-    if first.has("and"):
-        return False  # of ", and", the word is the joint
-    unknown_verb = first.kind == "word" and not first.tags and second.has("article")
-    return unknown_verb or opens_clause(joint, following)
+def _is_joint(token: Token) -> bool:
+    return token.has("and") or token.key == ","
+
+
+def _opens_with_verb(joint: Token, following: Sequence[Token], in_list: bool) -> bool:
+    """As in "and save it", "and SHALL NOT store" or "and no mail"."""
+    words = [each for each in following if not _is_adverb(each)]
+    negated = bool(words) and words[0].has("not") and not words[0].has("modal")
+    first, second, *_ = (*words[negated:], NOTHING, NOTHING)
+    if first.has("modal", "no"):
+        return joint.has("and") or first.has("modal")
+    if first.kind != "word" or first.key.endswith(_GERUND) or _is_joint(first):
+        return False
+    if second.has("article", "pronoun", "every", "no"):
+        return not first.has(*_GRAMMAR)
+    if not first.has(*VERBS) or second is NOTHING or _is_joint(second) or second.has("of"):
+        return False
+    if second.is_literal:
+        return not first.has("state", "message")  # in 'name "Ada"' it is a noun
+    # "start date" may be an item of a list as well as a verb and its object.
+    return second.has(*PREPOSITIONS) or (joint.has("and") and not in_list)
+
+
+def _is_adverb(token: Token) -> bool:
+    return token.kind == "word" and (token.has("filler") or token.key.endswith(("ly", "mente")))
+
+
+def _opens_with_subject(following: Sequence[Token], *, needs_modal: bool) -> bool:
+    """As in "and the list is empty". Within a condition, only a modal verb ends it."""
+    leaves = ("that", "condition", "with", "not")
+    words = list(takewhile(lambda each: not (_is_joint(each) or each.key == "("), following))
+    for position, token in enumerate(words):
+        if token.has("modal"):
+            return True
+        if token.has(*leaves):
+            break
+        coming = words[position + 1] if position + 1 < len(words) else NOTHING
+        acts = token.key.endswith("s") and coming.has("article", "pronoun", "not")
+        if position and not needs_modal and (is_finite(token) or acts):
+            return True
+    return False

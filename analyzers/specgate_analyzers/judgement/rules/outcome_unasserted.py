@@ -43,7 +43,7 @@ def report(criterion: Criterion, gap: Shortfall, cited: Evidence) -> Finding:
         fix = f"assert that {expected.wording.removeprefix('not ')} is absent"
     if gap.remark:
         message = f"{message.rpartition(', and ')[0]}, but {gap.remark}"
-    if not expected.certain:
+    if gap.doubtful and not expected.certain:
         fix += ", if it is part of the result"
     return RULE.finding(
         message,

@@ -15,10 +15,11 @@ WORDS = {
     "filler": """it them i we they you does do also just simply only still now both either again
         always immediately there itself following value values text string word words literal
         exact boolean integer number single system out up""",
+    "pronoun": "it them him me us",
     "every": "each every all any per",
     "of": "of",
     "to": "to",
-    "as": "as",
+    "as": "as as_if as_though",
     "with": "with",
     "by": "by",
     "for": "for",
@@ -31,20 +32,23 @@ WORDS = {
         in_order_to given provided_that as_long_as as_soon_as even_if even_when except
         in_case regardless according_to based_on as_in as_per as_defined as_described upon
         using consistent_with same_as as_before as_today""",
+    "if": "when whenever if unless while",
     "contrast": "instead_of rather_than as_opposed_to",
     "example": """e.g eg for_example for_instance such_as like something_like similar_to example
         examples ex say see cf typically usually""",
     "reference": """section step chapter story requirement criterion scenario rule phase
         version
         rfc iso python item table figure appendix issue task sprint wcag tls oauth
-        layer base utf sha aes day week round""",
+        layer base utf sha aes day week ecma""",
     # Verbs
-    "give": "return+ respond+ answer+ reply+ yield+ give+ give+_back produce+ result+_in receive+",
+    "give": """return+ respond+ answer+ reply+ yield+ give+ give+_back produce+ result+_in receive+
+        gets""",
     # The object of these is the request, not the result.
     "reply": "respond+ answer+ reply+ accept+ acknowledge+ redirect+",
     "show": """display+ print+ show+ shown say+ said output+ log+ emit+ render+ report+ warn+ tell+
-        announce+ write+ written see+ appear+ read+ expose+ reveal+ leak+ echo+ prompt+ indicate+
-        inform+ explain+ stating make+_it_clear""",
+        announce+ write+ written see+ appear+ expose+ reveal+ leak+ echo+ prompt+ indicate+
+        inform+ explain+ greet+ welcome+ thank+ stating make+_it_clear""",
+    "reports": "saying stating indicating explaining telling noting",  # what a message means
     "contain": """contain+ include+ mention+ have has having carry+ hold+ start+_with begin+_with
         end+_with prefix+ suffix+ prefixed_with suffixed_with append+ prepend+
         consist+_of match+ populate+ fill+_in""",
@@ -52,11 +56,16 @@ WORDS = {
     "ends": "end+ end+_with suffix+ suffixed_with",
     "set": """set+ mark+ label+ title+ name+ change+ default+ update+ move+ flag+ reset+ switch+
         assign+ classify+ grade+ rate+ tag+ leave+ left fall+_back go+ transition+ group+
-        promote+ demote+ upgrade+ downgrade+ escalate+ rename+ turn+""",
+        promote+ demote+ upgrade+ downgrade+ escalate+ rename+ round+ cap+ clamp+ replace+
+        trimmed truncate+ head+ caption+ stamp+""",
+    # The object of these is an amount, or a number of things, that results.
+    "produce": """award+ grant+ give+ charge+ bill+ pay+ paid refund+ quote+ cost+ earn+ order+
+        allocate+ allot+ issue+ offer+ reserve+ book+ ship+ send+ sent publish+ create+ generate+
+        make+ calculate+ compute+ count+ list+ record+ store+ save+ dispense+ deliver+ score+""",
     "raise": "surface+ raise+ throw+ thrown reraise+ re-raise+ propagate+ signal+",
+    "occur": "occur+ occurred propagate+",
     "wrap": "wrap+ translate+ convert+ turn+ map+",  # one exception into another
-    "fail": "fail+ reject+ refuse+ deny+ crash+ abort+ error+_out blow+_up",
-    "refuse": "reject rejects refuse refuses deny denies",  # active, so its object is an input
+    "fail": "fail+ reject+ refuse+ deny+ decline+ crash+ abort+ error+_out blow+_up stop+_with",
     "exit": "exit+ terminate+ quit+ returncode exitcode exit_code exit_status return_code",
     "call": """call+ invoke+ retry+ try+ attempt+ ring+ poll+ send+ sent notify+ publish+ run+
         execute+ trigger+ query+ fetch+ contact+ mail+ email+ dispatch+ fire+ ping+ charge+""",
@@ -96,6 +105,7 @@ WORDS = {
         outcome         event""",
     "field": """field fields key keys property properties attribute attributes header headers claim
         claims""",
+    "format": "format formats pattern patterns regex",
     "column": "column columns",
     "record": """body json object payload record dict dictionary response event entry result
         mapping document summary""",
@@ -117,15 +127,16 @@ WORDS = {
     "former": "same previous existing original old prior earlier former current alone",
     # Figures
     "exactly": "exactly precisely only just single",
+    "precisely": "exactly precisely",
     "approximate": "about approximately approx around roughly nearly almost circa some",
     "at-least": """at_least minimum min no_fewer_than no_less_than more_than greater_than above over
         longer_than older_than larger_than bigger_than higher_than or_more exceed+""",
     "at-most": """at_most up_to maximum max no_more_than less_than fewer_than below under within
         shorter_than newer_than younger_than smaller_than lower_than
         or_fewer or_less no_longer_than""",
-    "position": "first last next every per each past latest between from",
-    "relative": """more fewer less extra additional off later earlier ago per each apart decimal
-        decimals""",
+    "position": "first last top next every per each past latest between from",
+    "relative": """more fewer less extra additional off further another later earlier ago per
+        each apart decimal decimals""",
     "times": "time times attempt attempts call calls retries tries",
     "length": "character characters chars letters digits bytes",
     "money": "cent cents euro euros dollar dollars pound pounds pence eur usd gbp brl",
@@ -136,6 +147,7 @@ WORDS = {
     "hour": "h hr hrs hour hours",
     "day": "day days",
     "week": "week weeks",
+    "single": "a_single",
     "once": "once",
     "twice": "twice",
     # Vagueness
