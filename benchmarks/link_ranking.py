@@ -16,11 +16,11 @@ from pathlib import Path
 
 from specgate_analyzers.core.settings import Settings
 from specgate_analyzers.links.linker import link_tests
-from specgate_analyzers.links.scan import scan_tests
 from specgate_analyzers.python.sources import SourceTree, UnreadableSource
 from specgate_analyzers.specs.decoding import read_spec_text
 from specgate_analyzers.specs.loading import load_specs
 from specgate_analyzers.suggestions.ranking import suggest
+from specgate_analyzers.suite.collector import Collector
 
 LINKS_IN_TEXT = re.compile(
     r"Feature: *[\w-]+|Validates:?|Property \d+"
@@ -34,7 +34,7 @@ TEST_NAME = re.compile(r"\b[Tt]est_?\w+")
 
 def own_links(tree, specs):
     """By criterion, the positions of its tests in the scan, which hiding does not change."""
-    position = {test.id: number for number, test in enumerate(scan_tests(tree))}
+    position = {test.id: number for number, test in enumerate(Collector(tree).tests())}
     truth = defaultdict(set)
     for link in link_tests(tree, specs, (), Settings()).links:
         if not link.via_group and link.source != "module" and link.test in position:
@@ -112,7 +112,7 @@ def hidden_copy(tree, specs, folder, keep_prose):
 def ranks(tree, truth):
     """For each criterion with a known test, where the first right one stands, or None."""
     specs = load_specs(tree, Settings())
-    tests = scan_tests(tree)
+    tests = Collector(tree).tests()
     found = []
     # With no links given, a link that survived the hiding cannot help either.
     for suggestion in suggest(tree, specs, links=()):
@@ -128,11 +128,13 @@ def main(projects):
     for project in projects:
         tree = SourceTree(project)
         specs = load_specs(tree, Settings())
-        truth, tests = own_links(tree, specs), len(scan_tests(tree))
+        truth, tests = own_links(tree, specs), len(Collector(tree).tests())
         for hidden, keep_prose in (("IDs", True), ("IDs and all prose", False)):
             with tempfile.TemporaryDirectory() as folder:
                 copy = hidden_copy(tree, specs, Path(folder), keep_prose)
-                assert len(scan_tests(copy)) == tests, "hiding the links changed the list of tests"
+                assert len(Collector(copy).tests()) == tests, (
+                    "hiding the links changed the list of tests"
+                )
                 found = ranks(copy, truth)
             if not found:
                 print(f"| {project.name} | {tests} | 0 | | | |")

@@ -13,6 +13,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from pytest_specgate.git.repository import Repository
+from pytest_specgate.pytest_settings import read_collection
 from specgate_analyzers.changes.change import Change, is_compared
 from specgate_analyzers.changes.comparison import compare_sources
 from specgate_analyzers.changes.spec_change import SpecChange
@@ -20,7 +21,6 @@ from specgate_analyzers.changes.weakening.disabling import Invocation
 from specgate_analyzers.changes.weakening.suite_change import SuiteChange
 from specgate_analyzers.core.findings import Finding
 from specgate_analyzers.core.settings import Settings
-from specgate_analyzers.python.pytest_settings import read_collection
 from specgate_analyzers.python.sources import SourceTree
 
 

@@ -66,7 +66,7 @@ class Gate:
         self.base = None
         if request.base:
             self.base = cleanup.enter_context(
-                open_base(tree, request.base, settings, self.dialects)
+                open_base(tree, request.base, settings, self.dialects, config)
             )
         self.settings = self.base.settings if self.base else settings
         self.baseline = read_baseline(tree.root)

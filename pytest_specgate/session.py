@@ -5,25 +5,24 @@ import gc
 import sys
 from collections.abc import Generator, Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
-from dataclasses import fields
 
 import pytest
 
 from pytest_specgate.gate import Gate, TestRun
 from pytest_specgate.options import read_destinations, read_request, settings_with_options
+from pytest_specgate.pytest_settings import collection_of
 from pytest_specgate.recording.checks import CheckRecorder
 from pytest_specgate.recording.outcomes import OutcomeRecorder
 from specgate_analyzers.core.errors import InputError
 from specgate_analyzers.core.findings import Blocker
-from specgate_analyzers.python.sources import Collection, SourceTree
+from specgate_analyzers.python.sources import SourceTree
 from specgate_analyzers.verdict.conclusion import exit_status
 
 _YOUNG_OBJECTS = 200_000
 
 
 def start_gate(config: pytest.Config) -> None:
-    ini = {field.name: tuple(config.getini(field.name)) for field in fields(Collection)}
-    tree = SourceTree(config.rootpath, Collection(**ini))
+    tree = SourceTree(config.rootpath, collection_of(config))
     outcomes = OutcomeRecorder(config, tree)
     config.pluginmanager.register(outcomes, "specgate-outcomes")
     cleanup = ExitStack()

@@ -15,11 +15,12 @@ from pytest_specgate.reports.screen import Screen, prose
 from pytest_specgate.reports.terminal import console_for
 from pytest_specgate.reports.wording import count, one_line, shorten, visible
 from specgate_analyzers.core.errors import InputError, did_you_mean
-from specgate_analyzers.links.scan import StaticTest, tests_in
+from specgate_analyzers.core.records import file_of
 from specgate_analyzers.python.sources import SourceTree
 from specgate_analyzers.suggestions.model import Candidate, Choice, Suggestion
 from specgate_analyzers.suggestions.ranking import suggest
 from specgate_analyzers.suggestions.spelling import marker_ids
+from specgate_analyzers.suite.collector import Collector, StaticTest
 
 _KEYS = "numbers link those tests, Enter skips, v shows the tests, q quits"
 
@@ -134,13 +135,13 @@ def _mark(project: SourceTree, choices: Sequence[Choice], ids: Mapping[str, str]
 
     # Read afresh: earlier markers, or the user's editor, may have changed the files.
     tree = SourceTree(project.root, project.collection)
-    modules = set(project.test_code)
+    collector, modules = Collector(tree), set(project.test_code)
     known: dict[str, dict[str, StaticTest]] = {}
     wanted: dict[str, dict[int, list[str]]] = defaultdict(lambda: defaultdict(list))
     for choice in choices:
-        module = choice.test.partition("::")[0]
+        module = file_of(choice.test)
         if module not in known:
-            tests = tests_in(tree, module) if module in modules else ()
+            tests = collector.tests_in(module) if module in modules else []
             known[module] = {test.id: test for test in tests}
         if not (test := known[module].get(choice.test)):
             hint = did_you_mean(choice.test, known[module])

@@ -2,9 +2,10 @@
 
 from pathlib import Path
 
+from pytest_specgate.pytest_settings import read_collection
 from specgate_analyzers.core.settings import Settings
 from specgate_analyzers.core.settings_file import read_settings
-from specgate_analyzers.python.pytest_settings import CONFIG_FILES, read_collection
+from specgate_analyzers.python.collection_settings import CONFIG_FILES
 from specgate_analyzers.python.sources import SourceTree
 
 _ROOT_MARKS = (*CONFIG_FILES, "setup.py", ".git")

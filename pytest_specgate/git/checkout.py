@@ -6,6 +6,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING
 
+import pytest
+
 from specgate_analyzers.core.settings import Settings
 from specgate_analyzers.python.sources import SourceTree
 
@@ -16,9 +18,13 @@ if TYPE_CHECKING:
 
 @contextmanager
 def open_base(
-    tree: SourceTree, ref: str, settings: Settings, dialects: Sequence["Dialect"] = ()
+    tree: SourceTree,
+    ref: str,
+    settings: Settings,
+    dialects: Sequence["Dialect"] = (),
+    config: pytest.Config | None = None,
 ) -> Iterator["MergeBase"]:
     from pytest_specgate.git.merge_base import MergeBase
 
     with TemporaryDirectory(prefix="specgate-base-") as folder:
-        yield MergeBase(tree, ref, settings, Path(folder), dialects)
+        yield MergeBase(tree, ref, settings, Path(folder), dialects, config)

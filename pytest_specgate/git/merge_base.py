@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from pytest_specgate.git.repository import Repository
+from pytest_specgate.pytest_settings import argument_files, compile_expression, read_collection
 from specgate_analyzers.changes.change import Change, is_compared
 from specgate_analyzers.changes.comparison import compare_sources, new_unlinked_tests
 from specgate_analyzers.changes.model import Comparison
@@ -16,7 +17,6 @@ from specgate_analyzers.changes.weakening.suite_change import SuiteChange
 from specgate_analyzers.core.records import TestRecord
 from specgate_analyzers.core.settings import Settings
 from specgate_analyzers.links.model import Linking
-from specgate_analyzers.python.pytest_settings import read_collection, read_pytest_settings
 from specgate_analyzers.python.sources import SourceTree
 from specgate_analyzers.specs.dialects.dialect import Dialect
 from specgate_analyzers.specs.selection import Specs
@@ -30,13 +30,18 @@ class MergeBase:
         settings: Settings,
         folder: Path,
         dialects: Sequence[Dialect],
+        config: pytest.Config | None,
     ) -> None:
         self._repository, self._folder = Repository(tree.root), folder
         self._commit = self._repository.merge_base(ref)
         self._repository.export(self._commit, folder, is_compared)
+        if files := argument_files(folder):
+            self._repository.export(self._commit, folder, files.__contains__)
         # Options such as -c hold for both sides, unless the change edits pytest's settings.
-        same = read_pytest_settings(folder) == read_pytest_settings(tree.root)
-        before = SourceTree(folder, tree.collection if same else read_collection(folder))
+        collection = read_collection(folder, config)
+        if collection == read_collection(tree.root, config):
+            collection = tree.collection
+        before = SourceTree(folder, collection)
         self.change = Change(before, tree, self._repository.working_files())
         self.specs = SpecChange(self.change, settings, dialects)
         self.settings = stricter_settings(self.specs, settings)
@@ -50,7 +55,9 @@ class MergeBase:
         tests: Sequence[TestRecord],
     ) -> tuple[Comparison, bool]:
         """Also says whether the change could leave lines unrun, which takes a survey to see."""
-        run = Invocation(tests, _is_whole(config, tests), config.option.markexpr)
+        run = Invocation(
+            tests, _is_whole(config, tests), compile_expression(config.option.markexpr)
+        )
         suite = SuiteChange(self.change, self.settings.assertion_helpers, run)
         findings = list(compare_sources(self.change, self.specs, suite))
         if specs.features:

@@ -3,13 +3,13 @@ import os
 import pytest
 
 from harness import Project
+from pytest_specgate.pytest_settings import read_collection
 from specgate_analyzers.changes.change import Change
 from specgate_analyzers.changes.comparison import compare_sources
 from specgate_analyzers.changes.spec_change import SpecChange
 from specgate_analyzers.changes.weakening.disabling import Invocation
 from specgate_analyzers.changes.weakening.suite_change import SuiteChange
 from specgate_analyzers.core.settings_file import read_settings
-from specgate_analyzers.python.pytest_settings import read_collection
 from specgate_analyzers.python.sources import SourceTree
 
 

@@ -3,6 +3,7 @@
 import pytest
 
 from kiosk import FILES, SPEC
+from pytest_specgate.pytest_settings import compile_expression
 from specgate_analyzers.changes.spec_change import SpecChange
 from specgate_analyzers.changes.strictness import stricter_settings
 from specgate_analyzers.changes.weakening.disabling import Invocation
@@ -230,7 +231,7 @@ def test_a_changed_snapshot_is_a_warning_and_a_longer_one_is_not(compare):
         pytests(f'addopts = "--deselect {NEGATIVE}"'),
         pytests("addopts = \"-k 'not negative'\""),
         pytests('addopts = ["--ignore=tests"]'),
-        pytests('testpaths = ["checks"]'),
+        pytests('testpaths = ["checks"]') | {"checks/test_none.py": ""},
         pytests('python_files = ["check_*.py"]'),
         pytests('norecursedirs = ["tests"]'),
         {"conftest.py": 'collect_ignore = ["tests/test_kiosk.py"]'},
@@ -246,7 +247,9 @@ def test_a_mark_can_disable_a_test_through_an_old_filter(compare):
     before = FILES | pytests("addopts = \"-m 'not slow'\"")
     marked = edited(TESTS, "def test_negative", "@pytest.mark.slow\n        def test_negative")
     assert rules(compare(before, marked)) == ["test-disabled error"]
-    assert rules(compare(FILES, marked, Invocation(marks="not slow"))) == ["test-disabled error"]
+    assert rules(compare(FILES, marked, Invocation(marks=compile_expression("not slow")))) == [
+        "test-disabled error"
+    ]
     assert compare(before | marked, pytests("addopts = \"-q -m 'not slow'\"")) == []
 
 

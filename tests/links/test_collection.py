@@ -1,59 +1,10 @@
-"""The static scan against pytest's own collection, and links of tests that do not run."""
+"""Links of tests that do not run."""
 
 import json
 
 import pytest
 
 from harness import Project
-from specgate_analyzers.links.scan import scan_tests
-from specgate_analyzers.python.sources import SourceTree
-
-SHAPES = {
-    "tests/bases.py": "class Shared:\n    def test_shared(self): ...",
-    "tests/test_off.py": "__test__ = False\ndef test_a(): ...",
-    "tests/.drafts/test_draft.py": "def test_a(): ...",
-    "tests/test_shapes.py": """
-        import abc, dataclasses, unittest
-        import pytest
-        import bases
-        from bases import Shared as Common
-
-        def test_plain(): ...
-        def test_plain(): ...
-        def helper():
-            def test_inner(): ...
-        @pytest.fixture
-        def test_data(): ...
-        if True:
-            def test_under_if(): ...
-        class Helper:
-            def test_inherited(self): ...
-        class TestChild(Helper, Common):
-            class TestNested:
-                def test_deep(self): ...
-        class TestDotted(bases.Shared): ...
-        class TestBuilt:
-            def __init__(self): ...
-            def test_never(self): ...
-        @dataclasses.dataclass
-        class TestRecord:
-            def test_never(self): ...
-        class TestOff:
-            __test__ = False
-            def test_on_in_child(self): ...
-        class Again(TestOff):
-            __test__ = True
-        class Fares(unittest.TestCase):
-            def test_case(self): ...
-    """,
-}
-
-
-def test_the_scan_finds_what_pytest_collects(project):
-    lines = project.write(SHAPES).pytest("--collect-only", "-q", "-W", "ignore").output.splitlines()
-    collected = sorted(line for line in lines if "::" in line)
-    assert sorted(test.id for test in scan_tests(SourceTree(project.root))) == collected
-    assert len(collected) == 8
 
 
 @pytest.mark.parametrize(

@@ -17,8 +17,9 @@ from specgate_analyzers.core.findings import Finding
 from specgate_analyzers.core.places import Place
 from specgate_analyzers.core.settings import Settings
 from specgate_analyzers.promises.reading import read_outcome
+from specgate_analyzers.python.collection_settings import Collection
 from specgate_analyzers.specs.model import Criterion
-from specgate_analyzers.suite.selection import Selection, is_under
+from specgate_analyzers.suite.selection import is_under
 
 _PRAGMA = re.compile(rb"(?i)#[^\n'\"`]*\bpragma:?[^\n'\"`]*\bno (?:mutate|cover)\b")
 _TIERS = ("off", "light", "full")
@@ -37,7 +38,7 @@ def find_relaxations(change: Change, specs: SpecChange) -> Iterator[Finding]:
         yield from _criteria(specs)
     yield from _pragmas(change)
     yield from _baseline(change)
-    yield from _options(Selection(change.before), Selection(change.after))
+    yield from _options(change.before.collection, change.after.collection)
 
 
 def _settings(old: Settings, new: Settings) -> Iterator[tuple[str, str]]:
@@ -176,8 +177,8 @@ def _baseline(change: Change) -> Iterator[Finding]:
         yield gate_relaxed(what, Place(BASELINE_FILE, 0))
 
 
-def _options(old: Selection, new: Selection) -> Iterator[Finding]:
-    was, now = ({w for w in each.addopts if w.startswith("--spec-")} for each in (old, new))
+def _options(old: Collection, new: Collection) -> Iterator[Finding]:
+    was, now = ({w for w in each.addopts.words if w.startswith("--spec-")} for each in (old, new))
     dropped = was & {"--spec-coverage", "--spec-lint", "--spec-strict"} - now
     narrowing = re.compile(r"--spec-(feature|path|task|source|shard|operators|sensor(?!=full))")
     for word in sorted(dropped | set(filter(narrowing.match, now - was))):

@@ -13,7 +13,7 @@ from specgate_analyzers.core.places import Place
 from specgate_analyzers.faults.matching import Match, Text
 from specgate_analyzers.faults.model import TextEdit, Unfit
 from specgate_analyzers.faults.statements import line_of
-from specgate_analyzers.python.pytest_settings import CONFIG_FILES
+from specgate_analyzers.python.collection_settings import CONFIG_FILES
 from specgate_analyzers.python.sources import SourceTree, UnreadableSource
 from specgate_analyzers.specs.model import Feature
 

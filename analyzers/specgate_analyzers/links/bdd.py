@@ -9,10 +9,9 @@ from itertools import chain
 
 from specgate_analyzers.core.places import Place
 from specgate_analyzers.links.catalog import title_key
-from specgate_analyzers.links.scan import StaticTest, body_of, tests_in
-from specgate_analyzers.python.sources import SourceTree
 from specgate_analyzers.specs.gherkin_text import bare_title
 from specgate_analyzers.specs.model import Criterion, Feature
+from specgate_analyzers.suite.collector import Collector, StaticTest
 
 
 class Scenarios:
@@ -38,10 +37,14 @@ class Scenarios:
                     return [each for file in files for each in self.named(file, title)]
         return []
 
-    def generated_in(self, tree: SourceTree, module: str) -> Iterator[tuple[str, Criterion, Place]]:
+    def generated_in(
+        self, collector: Collector, module: str
+    ) -> Iterator[tuple[str, Criterion, Place]]:
         """The tests that `scenarios("features")` would add, by their would-be node IDs."""
-        for path, place in _loads(body_of(tree, module), module) if self._by_file else ():
-            bound = {each for test in tests_in(tree, module) for each in self.bound_to(test)}
+        if not self._by_file:
+            return
+        for path, place in _loads(collector.tree.body_or_empty(module), module):
+            bound = {each for test in collector.tests_in(module) for each in self.bound_to(test)}
             titles = (self._by_file[file].values() for file in self._files(path, module))
             for criterion in chain.from_iterable(chain.from_iterable(titles)):
                 if criterion not in bound:

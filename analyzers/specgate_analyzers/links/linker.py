@@ -4,11 +4,12 @@ import logging
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from pathlib import PurePosixPath
 from typing import get_args
 
 from specgate_analyzers.core.findings import Finding
 from specgate_analyzers.core.places import Place
-from specgate_analyzers.core.records import TestRecord
+from specgate_analyzers.core.records import TestRecord, file_of
 from specgate_analyzers.core.settings import LinkSource, Settings
 from specgate_analyzers.links.bdd import Scenarios
 from specgate_analyzers.links.candidates import Candidate, Run
@@ -18,21 +19,24 @@ from specgate_analyzers.links.model import Link, Linking
 from specgate_analyzers.links.named import NamedTests
 from specgate_analyzers.links.notes import Note
 from specgate_analyzers.links.pointers import Pointer, Pointers
-from specgate_analyzers.links.reach import Reach
 from specgate_analyzers.links.rules.ambiguous_link import ambiguous_links
 from specgate_analyzers.links.rules.named_test_missing import named_test_missing
 from specgate_analyzers.links.rules.never_collected import module_uncollected, not_a_test
 from specgate_analyzers.links.rules.unknown_criterion import unknown_criterion
 from specgate_analyzers.links.rules.unlinked_test import unlinked_test
-from specgate_analyzers.links.scan import modules_named_as_tests
 from specgate_analyzers.links.strays import marked_non_tests
 from specgate_analyzers.python.sources import SourceTree
 from specgate_analyzers.specs.model import Criterion
 from specgate_analyzers.specs.selection import Specs
+from specgate_analyzers.suite.collector import Collector
 
 _log = logging.getLogger(__name__)
 _FIRST_ROW = re.compile(r"([A-Za-z_]+)0\b")
 _SOURCE_ORDER = get_args(LinkSource)
+_PROJECT_MARKS = (
+    *("pyproject.toml", "pytest.ini", "pytest.toml", "setup.py", "setup.cfg", "tox.ini"),
+    *(".specs", ".kiro", ".git"),
+)
 
 # A node ID, and one name on or around that test.
 Claimed = tuple[str, Pointer]
@@ -59,13 +63,15 @@ class _Linker:
         self._judged = {c.key: c for feature in specs.features for c in feature.criteria}
         self._pointers = Pointers(tree, Catalog(self._features.values()))
         self._scenarios = Scenarios(self._features.values())
-        self._run, self._reach = Run(tree, tests), Reach(tree)
+        self._collector = Collector(tree)
+        self._obstacle = self._collector.selection.obstacle
+        self._run = Run(self._collector, tests)
 
     def link(self) -> Linking:
-        modules = sorted({*modules_named_as_tests(self._tree), *self._run.modules})
-        reached = [m for m in modules if m in self._run.modules or not self._reach.obstacle(m)]
+        modules = sorted({*self._collector.test_modules(), *self._run.modules})
+        reached = [m for m in modules if m in self._run.modules or not self._obstacle(m)]
         beyond = sorted(set(modules).difference(reached))
-        beyond = [module for module in beyond if not self._reach.in_nested_project(module)]
+        beyond = [module for module in beyond if not _in_nested_project(self._tree, module)]
         candidates = [
             each for module in (*reached, *beyond) for each in self._run.candidates(module)
         ]
@@ -75,9 +81,9 @@ class _Linker:
         claimed = [each for each in claimed + by_spec if each[1].source in self._sources]
 
         far = set(beyond)
-        near = [each for each in claimed if _module_of(each[0]) not in far]
+        near = [each for each in claimed if file_of(each[0]) not in far]
         links = self._links(near)
-        far_links = self._links(each for each in claimed if _module_of(each[0]) in far)
+        far_links = self._links(each for each in claimed if file_of(each[0]) in far)
         waiting, uncollected = self._uncollected(far_links, {link.criterion for link in links})
         links += waiting
         linked = {link.criterion for link in links}
@@ -121,7 +127,7 @@ class _Linker:
 
     def _generated(self, module: str) -> Iterator[Claimed]:
         if module not in self._run.modules:
-            for test_id, criterion, place in self._scenarios.generated_in(self._tree, module):
+            for test_id, criterion, place in self._scenarios.generated_in(self._collector, module):
                 yield self._run.skipped_with(test_id) or test_id, _pointer(criterion, "bdd", place)
 
     def _named_by_specs(
@@ -162,7 +168,7 @@ class _Linker:
         """Tests in a spec's own folder are meant to run. Others matter if they are all it has."""
         waiting, of_module = [], defaultdict(list)
         for link in links:
-            criterion, module = self._judged[link.criterion], _module_of(link.test)
+            criterion, module = self._judged[link.criterion], file_of(link.test)
             feature = self._features[criterion.feature]
             home = feature.spec.rpartition("/")[0] if feature.named_by_folder else feature.spec[:-3]
             if at_home := module.startswith(f"{home}/"):
@@ -170,7 +176,7 @@ class _Linker:
             if at_home or not (link.criterion in linked or link.via_group or criterion.deferred):
                 of_module[module, criterion.feature].append(link)
         findings = [
-            module_uncollected(module, feature, each, self._reach.obstacle(module))
+            module_uncollected(module, feature, each, self._obstacle(module))
             for (module, feature), each in of_module.items()
         ]
         return waiting, findings
@@ -191,7 +197,7 @@ class _Linker:
     def _strays(self, candidates: Sequence[Candidate]) -> Iterator[Finding]:
         if "marker" in self._sources:
             tests = [each.static for each in candidates if each.static]
-            strays = marked_non_tests(self._tree, self._reach, tests, self._pointers.markers)
+            strays = marked_non_tests(self._collector, tests, self._pointers.markers)
             yield from (not_a_test(name, place, why) for name, place, why in strays)
 
 
@@ -209,8 +215,10 @@ def _pointer(criterion: Criterion, source: LinkSource, place: Place) -> Pointer:
     return Pointer(criterion.id, (Target(criterion.feature, (criterion.id,)),), source, place)
 
 
-def _module_of(test_id: str) -> str:
-    return test_id.partition("::")[0]
+def _in_nested_project(tree: SourceTree, file: str) -> bool:
+    """A sample project or a second checkout has specs of its own, and its IDs are theirs."""
+    folders = (tree.root / each for each in PurePosixPath(file).parents if each.name)
+    return any((folder / mark).exists() for folder in folders for mark in _PROJECT_MARKS)
 
 
 def _unlinked(
@@ -218,7 +226,7 @@ def _unlinked(
 ) -> Iterator[Finding]:
     features: dict[str, set[str]] = defaultdict(set)
     for link in links:
-        features[_module_of(link.test)].add(link.criterion.partition(":")[0])
+        features[file_of(link.test)].add(link.criterion.partition(":")[0])
     claiming = {test for test, _ in claimed}
     for each in candidates:
         if each.static and each.module in features and claiming.isdisjoint(each.node_ids):

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from specgate_analyzers.core.places import Place
-from specgate_analyzers.links.scan import StaticTest, body_of
 from specgate_analyzers.python.sources import SourceTree
+from specgate_analyzers.suite.collector import StaticTest
 
 
 @dataclass(frozen=True)
@@ -24,13 +24,14 @@ class MarkerReader:
     def markers_of(self, test: StaticTest) -> list[Marker]:
         """Its own, then those of its parametrize rows, its classes and its module."""
         markers = self.markers_in(test.file, test.node.decorator_list)
-        for file, node in (*((test.module, each) for each in reversed(test.classes)), *test.bases):
+        for cls in (*reversed(test.classes), *test.bases):
+            file, node = cls.scope.file, cls.node
             if node not in self._of_scope:
                 marks = [*node.decorator_list, *_pytestmarks(node.body)]
                 self._of_scope[node] = self.markers_in(file, marks)
             markers += self._of_scope[node]
         if test.module not in self._of_scope:
-            marks = _pytestmarks(body_of(self._tree, test.module))
+            marks = _pytestmarks(self._tree.body_or_empty(test.module))
             self._of_scope[test.module] = self.markers_in(test.module, marks)
         return markers + self._of_scope[test.module]
 
@@ -50,7 +51,7 @@ class MarkerReader:
 
     def _module_values(self, file: str) -> dict[str, ast.expr]:
         if file not in self._values:
-            self._values[file] = dict(_assignments(body_of(self._tree, file)))
+            self._values[file] = dict(_assignments(self._tree.body_or_empty(file)))
         return self._values[file]
 
 

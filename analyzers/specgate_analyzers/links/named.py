@@ -3,9 +3,10 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
+from specgate_analyzers.core.records import NodeId
 from specgate_analyzers.links.pointers import Pointers
-from specgate_analyzers.links.scan import StaticTest
 from specgate_analyzers.specs.model import Criterion
+from specgate_analyzers.suite.collector import StaticTest
 
 
 class NamedTests:
@@ -13,7 +14,7 @@ class NamedTests:
         self._pointers = pointers
         self._by_name: dict[str, list[StaticTest]] = defaultdict(list)
         for test in tests:
-            for name in test.id.split("::")[1:]:
+            for name in NodeId.parse(test.id).names:
                 self._by_name[name].append(test)
 
     def find(self, name: str, criterion: Criterion) -> list[StaticTest]:

@@ -10,8 +10,8 @@ from dataclasses import dataclass
 
 from specgate_analyzers.core.places import Place
 from specgate_analyzers.core.settings import LinkSource
-from specgate_analyzers.links.scan import Definition, first_line
 from specgate_analyzers.python.sources import SourceTree, UnreadableSource
+from specgate_analyzers.python.syntax import Scope, first_line
 
 _MAY_LINK = re.compile(r"#[^\n#]{0,300}?(?:\d|R:|[Ss]c[eé]nario|[Cc]en[aá]rio|Szenario)")
 _FOR_TOOLS = re.compile(r"#\s*(?:noqa|type:|pylint|pragma|pyright|fmt:|ruff:|nosec|flake8)[^#]*")
@@ -38,12 +38,12 @@ class NoteReader:
         self._tree = tree
         self._files: dict[str, tuple[list[str], dict[int, str]]] = {}
 
-    def of_definition(self, file: str, node: Definition) -> list[Note]:
+    def of_definition(self, file: str, node: Scope) -> list[Note]:
         """For a class, without the comments in its body: those belong to its tests."""
         comments = self._comments(file, node)
         return [Note("name", node.name, file, node.lineno), *docstring(file, node), *comments]
 
-    def _comments(self, file: str, node: Definition) -> Iterator[Note]:
+    def _comments(self, file: str, node: Scope) -> Iterator[Note]:
         lines, comments = self._read(file)
         if not comments:
             return
@@ -76,7 +76,7 @@ class NoteReader:
         return self._files[file]
 
 
-def docstring(file: str, node: Definition | ast.Module) -> list[Note]:
+def docstring(file: str, node: Scope | ast.Module) -> list[Note]:
     text = ast.get_docstring(node, clean=False)
     source: LinkSource = "module" if isinstance(node, ast.Module) else "docstring"
     return [Note(source, text, file, node.body[0].lineno)] if text else []

@@ -11,11 +11,12 @@ from specgate_analyzers.links.catalog import Catalog, Context, Target
 from specgate_analyzers.links.markers import Marker, MarkerReader
 from specgate_analyzers.links.notes import Note, NoteReader, docstring
 from specgate_analyzers.links.references import in_name, in_prose
-from specgate_analyzers.links.scan import Definition, StaticTest, body_of
 from specgate_analyzers.python.sources import SourceTree
+from specgate_analyzers.python.syntax import Scope
 from specgate_analyzers.specs.ids import words_of
 from specgate_analyzers.specs.names import STORY_NUMBER
 from specgate_analyzers.specs.vocabulary import SCENARIO
+from specgate_analyzers.suite.collector import StaticTest
 
 _MOST_IDS_OF_A_CLASS = 5
 _TEST_PREFIX = re.compile(r"(?i)teste?_*(?:scenario_+)?")
@@ -65,7 +66,7 @@ class Pointers:
 
     def _module(self, module: str) -> tuple[Context, list[Pointer]]:
         if module not in self._scopes:
-            notes = docstring(module, ast.Module(body_of(self._tree, module), []))
+            notes = docstring(module, ast.Module(self._tree.body_or_empty(module), []))
             text = " ".join(note.text for note in notes)
             plainly, merely = self._catalog.features_named_in(text)
             in_path = self._catalog.features_named_in(module)
@@ -77,7 +78,7 @@ class Pointers:
 
     def _scope(self, test: StaticTest) -> tuple[Context, list[Pointer]]:
         scope = self._module(test.module)
-        steps: list[tuple[str, Definition]] = [(test.module, each) for each in test.classes]
+        steps: list[tuple[str, Scope]] = [(each.scope.file, each.node) for each in test.classes]
         path: tuple[object, ...] = (test.module,)
         for file, node in (*steps, (test.file, test.node)):
             path += (node,)
@@ -120,7 +121,7 @@ class Pointers:
                 yield Pointer(title, tuple(targets), "title", note.place(offset))
 
 
-def _is_digest(node: Definition, pointers: Sequence[Pointer]) -> bool:
+def _is_digest(node: Scope, pointers: Sequence[Pointer]) -> bool:
     """A long list on a class says what its tests prove together, not what each of them does."""
     own = {each.targets for each in pointers if each.source != "module"}
     return isinstance(node, ast.ClassDef) and len(own) > _MOST_IDS_OF_A_CLASS

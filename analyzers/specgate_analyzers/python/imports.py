@@ -7,9 +7,10 @@ several files that fit, the one nearest to the importer is meant.
 from __future__ import annotations
 
 import ast
+import re
 import sys
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterator
 from functools import cache, cached_property
 from posixpath import commonpath
 from typing import TYPE_CHECKING
@@ -18,6 +19,13 @@ from specgate_analyzers.python.syntax import Assignment, last_name, statements, 
 
 if TYPE_CHECKING:
     from specgate_analyzers.python.sources import SourceTree
+
+_IMPORT_TEXT = re.compile(
+    r"""^[ \t]*(?: from\ \S+\ import\ \([^)]{0,9999}
+                | (?:from|import)\ (?:.*\\\r?\n)*.*
+                | pytest_plugins[^=\n]*=[^\])]{0,9999} )""",
+    re.MULTILINE | re.VERBOSE,
+)
 
 
 def imported_names(node: ast.Import | ast.ImportFrom) -> Iterator[tuple[str, str]]:
@@ -64,7 +72,7 @@ class Imports:
         if dotted.startswith("."):
             path = absolute(dotted, importer).replace(".", "/")
             forms = (f"{path}/__init__.py".lstrip("/"), f"{path}.py")
-            return next((file for file in forms if file in self._all), None)
+            return next((file for file in forms if file in self.known), None)
         files = [file for file in self._by_name.get(dotted, ()) if file != importer]
         if dotted.partition(".")[0] in sys.stdlib_module_names:
             # Only a file at the top or beside the importer hides the standard library.
@@ -76,11 +84,10 @@ class Imports:
         """Whether a dotted name starts with one of the project's modules or packages."""
         return dotted.startswith(".") or dotted.partition(".")[0] in self._top_names
 
-    def importers(self, file: str, among: Iterable[str]) -> Iterator[str]:
-        """The files that import this one. Only those that hold its name are parsed."""
-        name = "".join(_parts(file)[-1:])
-        for each in among:
-            if name in self._tree.text_or_empty(each) and file in self.files(each):
+    def importers(self, file: str, among: Container[str] | None = None) -> Iterator[str]:
+        """The files that import this one. Only those whose imports hold its name are parsed."""
+        for each in self._by_imported_word.get("".join(_parts(file)[-1:]), ()):
+            if (among is None or each in among) and file in self.files(each):
                 yield each
 
     def _names(self, file: str) -> dict[str, str]:
@@ -112,7 +119,8 @@ class Imports:
         return frozenset(each for each in found if each and each != file)
 
     @cached_property
-    def _all(self) -> frozenset[str]:
+    def known(self) -> frozenset[str]:
+        """The project's Python files."""
         return frozenset(self._tree.python_files)
 
     @cached_property
@@ -122,8 +130,17 @@ class Imports:
             parts = _parts(file)
             for start in range(len(parts)):
                 # A top folder such as `src` is often put on the path despite an `__init__.py`.
-                if start <= 1 or "/".join([*parts[:start], "__init__.py"]) not in self._all:
+                if start <= 1 or "/".join([*parts[:start], "__init__.py"]) not in self.known:
                     found[".".join(parts[start:])].append(file)
+        return found
+
+    @cached_property
+    def _by_imported_word(self) -> dict[str, list[str]]:
+        found = defaultdict(list)
+        for file in self._tree.python_files:
+            imports = " ".join(_IMPORT_TEXT.findall(self._tree.text_or_empty(file)))
+            for word in set(re.findall(r"\w+", imports)):
+                found[word].append(file)
         return found
 
     @cached_property

@@ -36,7 +36,7 @@ Role = Literal["test", "support", "helper", "project"]
 
 _TEST_FOLDERS = frozenset({"tests", "test"})
 _TEST_LIBRARIES = frozenset({"pytest", "unittest", "hypothesis"})
-_MAY_CHECK = re.compile(r"assert|Assert|pytest")
+_MAY_CHECK = re.compile(r"assert|Assert|pytest|TestCase")
 
 
 def lies_among_tests(tree: SourceTree, file: str) -> bool:
@@ -61,9 +61,7 @@ class Roles:
         tree = self._tree
         if not lies_among_tests(tree, file):
             # Such as Django's `tests.py`, which pytest takes only if it is named as an argument.
-            return self._holds_tests(file) and not any(
-                tree.imports.importers(file, tree.python_files)
-            )
+            return self._holds_tests(file) and not any(tree.imports.importers(file))
         if file.partition("/")[0] in _TEST_FOLDERS or file.rpartition("/")[2] == "conftest.py":
             return True
         if not file.endswith(".py") or "def test" in tree.text_or_empty(file):
@@ -75,8 +73,8 @@ class Roles:
         return self._tree.imports.importers(file, among=self._outside_tests)
 
     @cached_property
-    def _outside_tests(self) -> list[str]:
-        return [file for file in self._tree.python_files if not lies_among_tests(self._tree, file)]
+    def _outside_tests(self) -> set[str]:
+        return {file for file in self._tree.python_files if not lies_among_tests(self._tree, file)}
 
     def _holds_tests(self, file: str) -> bool:
         if "def test" not in self._tree.text_or_empty(file):
@@ -96,6 +94,11 @@ class Roles:
         """Project code asserts too, but on its way to an effect or a result."""
         if not _MAY_CHECK.search(self._tree.text_or_empty(file)):
             return False
+        classes = (
+            each for each in self._tree.body_or_empty(file) if isinstance(each, ast.ClassDef)
+        )
+        if any(last_name(base).endswith("TestCase") for each in classes for base in each.bases):
+            return True
         functions = self._functions(file)
         checking = [each for each in functions if _checks(each)]
         if not _TEST_LIBRARIES.isdisjoint(self._tree.imports.modules(file)):

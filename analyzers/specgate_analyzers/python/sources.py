@@ -5,11 +5,12 @@ import io
 import os
 import tokenize
 import warnings
-from dataclasses import dataclass
+from collections.abc import Iterable
 from fnmatch import fnmatch
 from functools import cached_property
 from pathlib import Path
 
+from specgate_analyzers.python.collection_settings import Collection as Collection
 from specgate_analyzers.python.imports import Imports
 from specgate_analyzers.python.roles import Role, Roles
 from specgate_analyzers.python.source_file import SourceFile
@@ -22,15 +23,13 @@ _TOOL_FOLDERS = frozenset(
 _BUILD_FOLDERS = frozenset({"build", "dist"})
 
 
-@dataclass(frozen=True)
-class Collection:
-    """pytest's settings of these names, with its defaults: where it looks for tests."""
-
-    python_files: tuple[str, ...] = ("test_*.py", "*_test.py")
-    python_classes: tuple[str, ...] = ("Test",)
-    python_functions: tuple[str, ...] = ("test",)
-    testpaths: tuple[str, ...] = ()
-    norecursedirs: tuple[str, ...] = ("*.egg", ".*", "_darcs", "build", "CVS", "dist", "venv")
+def fits_path(path: str, patterns: Iterable[str]) -> bool:
+    """As pytest matches: by the last name, or by the end of the path if the pattern has a slash."""
+    name = path.rpartition("/")[2]
+    return any(
+        fnmatch(f"/{path}", f"*/{pattern}") if "/" in pattern else fnmatch(name, pattern)
+        for pattern in patterns
+    )
 
 
 def is_tool_folder(folder: Path) -> bool:
@@ -76,11 +75,7 @@ class SourceTree:
 
     def is_test_module(self, file: str) -> bool:
         """Whether pytest's `python_files` takes this file."""
-        name = file.rpartition("/")[2]
-        return any(
-            fnmatch(f"/{file}", f"*/{pattern}") if "/" in pattern else fnmatch(name, pattern)
-            for pattern in self.collection.python_files
-        )
+        return fits_path(file, self.collection.python_files)
 
     def is_test_code(self, file: str) -> bool:
         return self._roles.is_test_code(file)

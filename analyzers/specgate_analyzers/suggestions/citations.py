@@ -8,7 +8,6 @@ from pathlib import PurePosixPath
 
 from specgate_analyzers.core.errors import InputError
 from specgate_analyzers.core.places import Place
-from specgate_analyzers.links.scan import StaticTest
 from specgate_analyzers.python.sources import SourceTree
 from specgate_analyzers.specs.decoding import read_spec_text
 from specgate_analyzers.specs.ids import find_mentions, key_of
@@ -16,6 +15,7 @@ from specgate_analyzers.specs.model import Criterion, Feature
 from specgate_analyzers.specs.names import Names
 from specgate_analyzers.specs.reading import OUR_REPORT
 from specgate_analyzers.suggestions.index import Wordings
+from specgate_analyzers.suite.collector import StaticTest
 
 # `test_cart.py:31`, a further `:40` in the same file, or a name with or without its file.
 _CITATION = re.compile(

@@ -7,13 +7,13 @@ from dataclasses import dataclass
 from specgate_analyzers.links.catalog import Catalog
 from specgate_analyzers.links.model import Link
 from specgate_analyzers.links.pointers import Pointers
-from specgate_analyzers.links.scan import StaticTest
 from specgate_analyzers.python.sources import SourceTree
 from specgate_analyzers.specs.ids import key_of
 from specgate_analyzers.specs.model import Feature
 from specgate_analyzers.specs.selection import Specs
 from specgate_analyzers.suggestions.citations import Citations
 from specgate_analyzers.suggestions.index import Wordings
+from specgate_analyzers.suite.collector import StaticTest
 
 # On a scale where the test that reads most like the criterion has about 1.
 _CITED = 2.0

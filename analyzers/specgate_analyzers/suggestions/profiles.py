@@ -11,10 +11,10 @@ from http import HTTPStatus
 from typing import Literal
 
 from specgate_analyzers.core.places import Place
-from specgate_analyzers.links.scan import StaticTest
 from specgate_analyzers.python.sources import SourceTree
 from specgate_analyzers.suggestions.code import Definition, Definitions, mentions, name_of, walk
 from specgate_analyzers.suggestions.words import terms_in
+from specgate_analyzers.suite.collector import StaticTest
 
 Part = Literal["name", "prose", "setting", "checks", "body", "helpers", "reached"]
 _CHECKING = re.compile(r"_*(?:assert|expect|verify)|(?:raises|warns)$", re.IGNORECASE)
@@ -53,7 +53,7 @@ class Profiler:
             first -= 1
         docstring = ast.get_docstring(node) or ""
         notes = [docstring, *(comments[n] for n in range(first, last + 1) if n in comments)]
-        around = [ast.get_docstring(each) or "" for each in test.classes]
+        around = [ast.get_docstring(each.node) or "" for each in test.classes]
         code = [*node.decorator_list, node.args, *node.body[bool(docstring) :]]
         checks = list(_checks(code))
         assertions = tuple(self._assertion(test.file, each, lines) for each in checks)
@@ -61,7 +61,7 @@ class Profiler:
         parts: dict[Part, Counter[str]] = {
             "name": _count([node.name]),
             "prose": _count(notes),
-            "setting": _count([*(each.name for each in test.classes), *around, test.module]),
+            "setting": _count([*(each.node.name for each in test.classes), *around, test.module]),
             "checks": _count(mentions(checks)),
             "body": _count(mentions(code)),
             "helpers": Counter(term for each in helpers for term in self.terms_of(each)),

@@ -5,7 +5,6 @@ from collections.abc import Mapping, Sequence
 from heapq import nlargest
 
 from specgate_analyzers.links.model import Link
-from specgate_analyzers.links.scan import scan_tests
 from specgate_analyzers.promises.reading import read_outcome
 from specgate_analyzers.python.sources import SourceTree
 from specgate_analyzers.specs.model import Criterion
@@ -16,6 +15,7 @@ from specgate_analyzers.suggestions.model import Candidate, Suggestion
 from specgate_analyzers.suggestions.profiles import Profiler
 from specgate_analyzers.suggestions.similarity import Scores, by_words, in_context, index_tests
 from specgate_analyzers.suggestions.unlinked import unlinked_criteria
+from specgate_analyzers.suite.collector import Collector
 
 _SHOWN = 3
 _ALL_VALUES_BONUS = 0.15
@@ -33,7 +33,7 @@ def suggest(tree: SourceTree, specs: Specs, links: Sequence[Link]) -> list[Sugge
 
 class _Suite:
     def __init__(self, tree: SourceTree) -> None:
-        self.tests = scan_tests(tree)
+        self.tests = Collector(tree).tests()
         self._profiler = Profiler(tree)
         self._profiles = [self._profiler.profile(test) for test in self.tests]
         self._index = index_tests(self._profiles)

@@ -7,12 +7,12 @@ from itertools import count
 from textwrap import wrap
 
 from specgate_analyzers.core.errors import InputError
-from specgate_analyzers.links.scan import scan_tests
 from specgate_analyzers.python.sources import SourceTree
 from specgate_analyzers.specs.ids import words_of
 from specgate_analyzers.specs.model import Criterion
 from specgate_analyzers.suggestions.spelling import string_literal
 from specgate_analyzers.suggestions.words import stems_of
+from specgate_analyzers.suite.collector import Collector
 
 _WIDTH = 80
 _LONGEST_NAME = 60
@@ -23,7 +23,7 @@ def usual_folder(tree: SourceTree) -> str:
     configured = (tree.relative(path) for path in tree.collection.testpaths)
     if folder := next((each for each in configured if each and (tree.root / each).is_dir()), None):
         return folder
-    folders = Counter(test.module.rpartition("/")[0] or "." for test in scan_tests(tree))
+    folders = Counter(test.module.rpartition("/")[0] or "." for test in Collector(tree).tests())
     if not folders or (tree.root / "tests").is_dir():
         return "tests"
     return folders.most_common(1)[0][0]

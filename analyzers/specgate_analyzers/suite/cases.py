@@ -1,19 +1,18 @@
-"""A module's tests as pytest would collect them: one case a parametrize row."""
+"""What each test does and checks, read from its source: one case a parametrize row."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
-from functools import cached_property
+from collections.abc import Container, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property, reduce
 from itertools import product
 from math import prod
-from posixpath import dirname, join
 
-from specgate_analyzers.python.sources import SourceTree
+from specgate_analyzers.core.records import NodeId, file_of
 from specgate_analyzers.suite import folding
+from specgate_analyzers.suite.collector import Collector, StaticTest
 from specgate_analyzers.suite.execution import Check, skip_of
 from specgate_analyzers.suite.fixtures import Fixtures, Setup, fixtures_of
 from specgate_analyzers.suite.modules import Modules
-from specgate_analyzers.suite.scopes import Class, Function, Scope, Site, Skip
-from specgate_analyzers.suite.selection import Selection, is_under
+from specgate_analyzers.suite.scopes import Class, Scope, Site, Skip
 from specgate_analyzers.suite.terms import (
     FALSE,
     NONE,
@@ -48,11 +47,11 @@ class Case:
 
     @property
     def file(self) -> str:
-        return self.id.partition("::")[0]
+        return file_of(self.id)
 
     @property
     def name(self) -> str:
-        return self.id.rpartition("::")[2]
+        return NodeId.parse(self.id).name
 
     @property
     def is_off(self) -> bool:
@@ -86,17 +85,17 @@ class _Row:
 class _Holder:
     """A module or class, with what it passes on to the tests in it."""
 
-    id: str
     marks: tuple[Mark, ...]
     fixtures: Fixtures
     skips: tuple[Skip, ...]
-    of: Class | None = None
-    hidden: str = ""
 
 
 class Suite:
-    def __init__(self, tree: SourceTree, helpers: Sequence[str] = ()) -> None:
-        self.tree, self.modules, self.selection = tree, Modules(tree, helpers), Selection(tree)
+    def __init__(self, modules: Modules, ran: Container[str] = ()) -> None:
+        """`ran` has the modules that this run came to, whatever pytest's settings say of them."""
+        self.tree, self.modules, self._ran = modules.tree, modules, ran
+        self.collector = Collector(self.tree, modules)
+        self.selection = self.collector.selection
 
     def cases(self, file: str) -> list[Case]:
         scope = self.modules.scope(file)
@@ -105,32 +104,27 @@ class Suite:
         for each in (*reversed(above), scope):
             fixtures = fixtures_of(each.names, fixtures)
         skips = tuple(skip for each in (scope, *above) for skip in each.skips)
-        hidden = "its module sets `__test__ = False`" * (scope.names.get("__test__") == FALSE)
-        if ignoring := next((each for each in above if _ignores(each, file)), None):
-            hidden = f"`collect_ignore` in {ignoring.file} leaves it out"
-        holder = _Holder(file, _own_marks(scope), fixtures, skips, hidden=hidden)
-        return list(self._members(holder, scope.names, scope))
+        module = _Holder(_own_marks(scope), fixtures, skips)
+        left_out = self._left_out(file)
+        cases: list[Case] = []
+        for test in self.collector.functions_in(file):
+            if test.named:
+                holder = reduce(_enter, test.classes, module)
+                cases += self._rows(holder, test, test.hidden or left_out)
+        return cases
 
-    def _members(self, holder: _Holder, names: dict[str, Term], scope: Scope) -> Iterator[Case]:
-        def takes(name: str) -> bool:
-            in_test_case = holder.of is not None and _is_test_case(holder.of)
-            return name.startswith("test") if in_test_case else self.selection.takes_function(name)
+    def _left_out(self, file: str) -> str:
+        if file in self._ran:
+            return ""
+        if conftest := self.collector.ignoring_conftest(file):
+            return f"`collect_ignore` in {conftest} leaves it out"
+        return _blame(self.selection.leaves_out_file(file))
 
-        shadowed = ((each.value, each) for each in scope.shadowed)
-        for name, member in (*names.items(), *shadowed):
-            if isinstance(member, Class) and name not in holder.id.split("::"):
-                if _is_test_case(member) or self.selection.takes_class(name):
-                    inner = _enter(holder, name, member)
-                    yield from self._members(inner, member.members(), member.scope)
-            elif isinstance(member, Function) and not member.decorator("fixture") and takes(name):
-                hidden = "a later function has its name" * (names.get(name) is not member)
-                hidden = hidden or "it sets `__test__ = False`" * member.opted_out or holder.hidden
-                yield from self._rows(replace(holder, hidden=hidden), name, member)
-
-    def _rows(self, holder: _Holder, name: str, function: Function) -> Iterator[Case]:
+    def _rows(self, holder: _Holder, test: StaticTest, hidden: str) -> Iterator[Case]:
+        function, site = test.function, test.function.site
         marks = (*function.decorators, *holder.marks)
-        site, id = function.site, f"{holder.id}::{name}"
-        plan = Setup(self.modules, holder.fixtures, holder.of, function, [m for m, _ in marks])
+        owner = test.classes[-1] if test.classes else None
+        plan = Setup(self.modules, holder.fixtures, owner, function, [m for m, _ in marks])
         axes = [_axis(*mark) for mark in marks if mark[0].calls("parametrize")]
         given = {name for axis in axes for row in axis for name in row.values}
         axes += [_listed([key], values, site) for key, values in plan.fixture_params(without=given)]
@@ -142,9 +136,8 @@ class Suite:
             marked = list(filter(None, (skip_of(*mark) for mark in every)))
             marked += (Skip("skipped", negation(guard), site) for guard in function.guards)
             names = frozenset(mark.name for mark, _ in every if _is_marker(mark))
-            setting = self.selection.leaves_out(id, names)
             yield Case(
-                id=id,
+                id=test.id,
                 site=site,
                 rows_site=next((at for mark, at in marks if mark.calls("parametrize")), site),
                 row=tuple(row.values.values()),
@@ -154,23 +147,17 @@ class Suite:
                 unpacked=tuple(walk.unpacked),
                 skips=tuple(dict.fromkeys((*holder.skips, *marked, *walk.skips))),
                 marks=names,
-                hidden=holder.hidden or f"`{setting}` leaves it out" * bool(setting),
+                hidden=hidden or _blame(self.selection.leaves_out_test(test.id, names)),
                 weight=1 if number else total - len(rows) + 1,
             )
 
 
-def _ignores(conftest: Scope, file: str) -> bool:
-    lists = (conftest.look_up(name) for name in ("collect_ignore", "collect_ignore_glob"))
-    paths = (each.value for each in walk(*lists) if each.op == "const")
-    return any(is_under(file, join(dirname(conftest.file), str(path))) for path in paths)
+def _blame(setting: str) -> str:
+    return f"`{setting}` leaves it out" if setting else ""
 
 
 def _is_marker(term: Term) -> bool:
     return "mark." in (term.args[0] if term.op == "call" else term).origin
-
-
-def _is_test_case(of: Class) -> bool:
-    return any(base.name.endswith("TestCase") for each in of.lineage() for base in each.args)
 
 
 def _own_marks(scope: Scope) -> tuple[Mark, ...]:
@@ -181,33 +168,25 @@ def _own_marks(scope: Scope) -> tuple[Mark, ...]:
     return tuple((mark, site) for mark in ((marks,) if listed is None else listed))
 
 
-def _enter(holder: _Holder, name: str, of: Class) -> _Holder:
-    members, hidden = of.members(), holder.hidden
-    if members.get("__test__") == FALSE:
-        hidden = "its class sets `__test__ = False`"
-    elif not _is_test_case(of) and not {"__init__", "__new__"}.isdisjoint(members):
-        hidden = "its class has a constructor"
-    own = (mark for each in of.lineage() for mark in (*each.decorators, *_own_marks(each.scope)))
-    return replace(
-        holder,
-        id=f"{holder.id}::{name}",
-        marks=(*own, *holder.marks),
-        fixtures=fixtures_of(members, holder.fixtures, in_class=True),
-        of=of,
-        hidden=hidden,
-    )
+def _enter(outer: _Holder, cls: Class) -> _Holder:
+    own = (mark for each in cls.lineage() for mark in (*each.decorators, *_own_marks(each.scope)))
+    fixtures = fixtures_of(cls.members(), outer.fixtures, in_class=True)
+    return _Holder((*own, *outer.marks), fixtures, outer.skips)
 
 
 def _axis(mark: Term, site: Site) -> list[_Row]:
     declared = mark.argument(0, "argnames") or NONE
     names = [str(each.value) for each in elements(declared) or ()]
     values = mark.argument(1, "argvalues") or NONE
-    if bare := not names:
+    wrapped = bool(names)  # with a list of names, even a single value stands in a tuple
+    if not names:
         names = [each.strip() for each in str(declared.value).split(",") if each.strip()]
     indirect = mark.keywords.get("indirect", FALSE)
-    through = {each.value for each in elements(indirect) or ()} or set(names * (indirect != FALSE))
+    through = {each.value for each in elements(indirect) or ()}
+    if not through and indirect != FALSE:
+        through = set(names)
     keys = [f"{name}.param" if name in through else name for name in names]
-    return _listed(keys, values, site, wrapped=not bare)
+    return _listed(keys, values, site, wrapped)
 
 
 def _listed(names: Sequence[str], values: Term, site: Site, wrapped: bool = False) -> list[_Row]:

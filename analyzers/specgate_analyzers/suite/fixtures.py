@@ -92,12 +92,14 @@ class _Run:
         self, walk: Walk, fixtures: Fixtures, row: Mapping[str, Term], of: Class | None
     ) -> None:
         self.walk, self._fixtures, self._values = walk, fixtures, dict(row)
-        self.instance = of and Instance(of, Term("self"), {})
+        self.instance = Instance(of, Term("self"), {}) if of else None
 
     def methods(self, names: Sequence[str]) -> None:
-        for each in reversed(list(self.instance.of.lineage())) if self.instance else ():
+        if self.instance is None:
+            return
+        for each in reversed(self.instance.of.lineage()):
             for method in map(each.scope.names.get, names):
-                if isinstance(method, Function) and self.instance:
+                if isinstance(method, Function):
                     self.walk.invoke(method.bound_to(self.instance), [], {})
 
     def value(self, name: str) -> Term:

@@ -11,11 +11,18 @@ from specgate_analyzers.suite.terms import Term, const, elements, ref
 
 
 class Modules:
-    def __init__(self, tree: SourceTree, helpers: Sequence[str] = ()) -> None:
+    def __init__(
+        self, tree: SourceTree, helpers: Sequence[str] = (), other_side: SourceTree | None = None
+    ) -> None:
+        """Two sides of a change must follow the same files, or their terms would differ."""
         self.tree, self.helpers = tree, helpers
+        self._sides = [tree, other_side] if other_side else [tree]
         self.unreadable: set[str] = set()
         self._scopes: dict[str, Scope] = {}
-        self.files = frozenset(file for file in tree.python_files if tree.role(file) != "project")
+
+    def follows(self, file: str) -> bool:
+        """Whether a file is read. A call into project code stays a call."""
+        return file.endswith(".py") and any(side.role(file) != "project" for side in self._sides)
 
     def scope(self, file: str) -> Scope:
         if file not in self._scopes:
@@ -35,7 +42,7 @@ class Modules:
         """The conftest files above a module and the plugins that they name, nearest first."""
         folders = file.split("/")[:-1]
         for depth in range(len(folders), -1, -1):
-            if (conftest := "/".join([*folders[:depth], "conftest.py"])) in self.files:
+            if (conftest := "/".join([*folders[:depth], "conftest.py"])) in self.tree.imports.known:
                 yield (scope := self.scope(conftest))
                 plugins = scope.look_up("pytest_plugins")
                 for name in elements(plugins) or (plugins,):
@@ -61,9 +68,9 @@ class Modules:
     def _find(self, dotted: str, importer: str) -> str | None:
         """The file of a module, unless it is project code, which is not followed."""
         file = self.tree.imports.resolve(dotted, importer)
-        if file is None or file in self.files:
+        if file is None or self.follows(file):
             return file
         # A package may only pass on the names of its helpers.
         passed_on = self.tree.imports.files(file) if file.endswith("/__init__.py") else frozenset()
         own = {each for each in passed_on if not each.endswith("/__init__.py")}
-        return file if own and own <= self.files else None
+        return file if own and all(map(self.follows, own)) else None

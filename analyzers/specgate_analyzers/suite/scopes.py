@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import ast
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Literal, NamedTuple
@@ -66,7 +66,7 @@ class Function(Term):
     ) -> None:
         super().__init__("function", value=getattr(node, "name", "lambda"))
         self.node, self.scope, self.decorators, self.receiver = node, scope, decorators, receiver
-        self.opted_out = False  # by `__test__ = False`
+        self.test_flag: bool | None = None  # its `__test__`
         self.guards: tuple[Term, ...] = ()  # it is defined only if these hold
 
     def decorator(self, *names: str) -> Term | None:
@@ -112,19 +112,19 @@ class Class(Term):
     ) -> None:
         super().__init__("class", bases, node.name)
         self.node, self.scope, self.decorators = node, scope, decorators
+        plain = (base.args[0] if base.op == "item" else base for base in bases)  # of `Base[T]`
+        found = [each for base in plain if isinstance(base, Class) for each in base.lineage()]
+        # A base that several others share comes after all of them.
+        from_the_end = {id(each): each for each in reversed(found)}
+        self._lineage: list[Class] = [self, *reversed(from_the_end.values())]
 
-    def lineage(self) -> Iterator[Class]:
-        """This class and those of its bases that are test code, nearest first."""
-        waiting, seen = [self], set()
-        while waiting:
-            if id(current := waiting.pop()) not in seen:
-                seen.add(id(current))
-                yield current
-                waiting.extend(base for base in reversed(current.args) if isinstance(base, Class))
+    def lineage(self) -> list[Class]:
+        """This class and those of its bases that are test code, in Python's order of lookup."""
+        return self._lineage
 
     def members(self) -> dict[str, Term]:
         found: dict[str, Term] = {}
-        for each in reversed(list(self.lineage())):
+        for each in reversed(self.lineage()):
             found |= each.scope.names
         return found
 

@@ -136,7 +136,10 @@ class Walk(Execution):
         if isinstance(target, ast.Subscript):
             place = Term("item", [owner, self.evaluate(target.slice, scope)])
         elif target.attr == "__test__" and isinstance(owner, Function):
-            owner.opted_out = truth(value) is False
+            owner.test_flag = truth(value)
+            return
+        elif target.attr == "__test__" and isinstance(owner, Class):
+            owner.scope.names["__test__"] = value
             return
         elif isinstance(owner, Instance) and owner.op == "self":
             owner.fields[target.attr] = value

@@ -5,9 +5,10 @@ import os
 import sys
 from collections import defaultdict
 from collections.abc import Iterator, Sequence, Set
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from specgate_analyzers.core.records import TestRecord
+from specgate_analyzers.python.collection_settings import Expression
 from specgate_analyzers.suite.cases import Case, Suite
 from specgate_analyzers.suite.scopes import Function, Site, Skip
 from specgate_analyzers.suite.selection import selects
@@ -34,7 +35,7 @@ class Invocation:
 
     tests: Sequence[TestRecord] = ()
     whole: bool = False  # no path, -k, -x or the like left tests out
-    marks: str = ""  # the expression of -m
+    marks: Expression = field(default_factory=Expression)  # of -m
 
 
 @dataclass(frozen=True)
@@ -71,8 +72,8 @@ class Disablings:
 
     def _left_out_by_option(self, old: Case, new: Case) -> str:
         marks = self._run.marks
-        newly = marks and selects(marks, old.marks) and not selects(marks, new.marks)
-        return f"`-m {marks}` leaves it out" if newly else ""
+        newly = selects(marks, old.marks) and not selects(marks, new.marks)
+        return f"`-m {marks.text}` leaves it out" if newly else ""
 
     def _by_skip(self, old: Case, new: Case, skip: Skip, outcomes: Set[str]) -> Disabling | None:
         reasons = (each.reason for each in self._records_of(new) if each.outcome == skip.kind)
@@ -121,7 +122,7 @@ class Disablings:
             return Disabling(f"{how}, and newly marked `{gained[0]}`")
         options = self._after.selection.narrowing - self._before.selection.narrowing
         if options and not skipped:
-            return Disabling(f"{how}: `{' '.join(min(options))}` leaves it out")
+            return Disabling(f"{how}: `{min(options)}` leaves it out")
         return None
 
     def _is_missing(self, case: Case, outcomes: Set[str]) -> bool:

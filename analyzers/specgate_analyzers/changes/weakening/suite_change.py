@@ -1,6 +1,5 @@
 """The tests that a change touches, before and after, and what became of each."""
 
-import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from functools import cached_property
@@ -9,11 +8,10 @@ from specgate_analyzers.changes.change import Change
 from specgate_analyzers.changes.weakening.disabling import Disablings, Invocation
 from specgate_analyzers.changes.weakening.matching import Fate, follow_checks
 from specgate_analyzers.changes.weakening.pairing import pair_cases
-from specgate_analyzers.changes.weakening.project_names import ProjectNames, readable_texts
-from specgate_analyzers.links.scan import scan_tests
-from specgate_analyzers.python.pytest_settings import read_pytest_settings
-from specgate_analyzers.python.sources import SourceTree
+from specgate_analyzers.changes.weakening.project_names import ProjectNames
+from specgate_analyzers.core.records import file_of
 from specgate_analyzers.suite.cases import Case, Suite
+from specgate_analyzers.suite.modules import Modules
 
 _LONG = 4  # checks
 
@@ -21,14 +19,16 @@ _LONG = 4  # checks
 class SuiteChange:
     def __init__(self, change: Change, helpers: Sequence[str], run: Invocation) -> None:
         self.change, self._run = change, run
-        old, new = Suite(change.before, helpers), Suite(change.after, helpers)
+        ran = {file_of(test.id) for test in run.tests if test.outcome != "not-run"}
+        old = Suite(Modules(change.before, helpers, change.after), ran)
+        new = self._new = Suite(Modules(change.after, helpers, change.before), ran)
         files = sorted(_affected(change, old, new))
-        olds = [file for file in files if old.tree.is_test_module(file)]
+        olds = [file for file in files if old.selection.takes_file(file)]
         # A module that `python_files` stopped taking still holds its tests.
-        news = sorted({*olds, *filter(new.tree.is_test_module, files)})
+        news = sorted({*olds, *filter(new.selection.takes_file, files)})
         before, self.after = _cases(old, olds), _cases(new, news)
         # A module that no longer parses is a collection error, not a hundred deleted tests.
-        broken = {file for file in new.modules.unreadable if new.tree.is_test_module(file)}
+        broken = {file for file in new.modules.unreadable if new.selection.takes_file(file)}
         self.before = [case for case in before if case.file not in broken]
         self.disablings = Disablings(old, new, self.after, run)
 
@@ -93,41 +93,34 @@ class SuiteChange:
         after = len(self._run.tests)
         if not self._run.whole:
             known = {test.function_id for test in self._run.tests}
-            weights = Counter({test.id: 1 for test in scan_tests(self.change.after)})
+            weights = Counter({test.id: 1 for test in self._new.collector.tests()})
             weights |= Counter(case.id for case in self.after)
             after += sum(weight for test, weight in weights.items() if test not in known)
         return max(after - now + was, 0), after
 
 
 def _cases(suite: Suite, files: Sequence[str]) -> list[Case]:
-    return [case for file in files if file in suite.modules.files for case in suite.cases(file)]
+    return [
+        case for file in files if file in suite.tree.imports.known for case in suite.cases(file)
+    ]
 
 
 def _affected(change: Change, old: Suite, new: Suite) -> set[str]:
     """The changed test code, and all that depends on it."""
-    every = old.modules.files | new.modules.files
-    if read_pytest_settings(old.tree.root)[1] != read_pytest_settings(new.tree.root)[1]:
-        return set(every & (set(old.tree.files) | change.added))
-    affected = change.files & every
+    every = set(old.tree.python_files) | change.added
+    if old.tree.collection != new.tree.collection:
+        return every
+    affected = set(filter(new.modules.follows, change.files))
     waiting = sorted(affected)
-    importers = _importers(new.tree, new.modules.files) if waiting else {}
     while waiting:
-        folder, _, name = waiting.pop().removesuffix("/__init__.py").rpartition("/")
-        users = set(importers.get(name.removesuffix(".py"), ()))
+        file = waiting.pop()
+        users = {user for side in (old, new) for user in side.tree.imports.importers(file)}
+        folder, _, name = file.rpartition("/")
         if name == "conftest.py":
-            users.update(file for file in every if not folder or file.startswith(f"{folder}/"))
+            users.update(each for each in every if not folder or each.startswith(f"{folder}/"))
+        users = {
+            each for each in users if each.endswith("/__init__.py") or new.modules.follows(each)
+        }
         waiting += users - affected
         affected |= users
-    return affected & (set(old.tree.files) | change.added)
-
-
-def _importers(tree: SourceTree, files: frozenset[str]) -> dict[str, set[str]]:
-    """For each word of an import or of `pytest_plugins`, the files that hold it."""
-    imports = re.compile(
-        r"(?m)^[ \t]*(?:from \S+ import \([^()]*\)|(?:from|import) .*|pytest_plugins[^\])]*)"
-    )
-    importers = defaultdict(set)
-    for file, text in readable_texts(tree, sorted(files)).items():
-        for word in re.findall(r"\w+", " ".join(imports.findall(text))):
-            importers[word].add(file)
-    return importers
+    return affected & every

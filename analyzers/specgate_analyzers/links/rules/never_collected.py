@@ -2,8 +2,9 @@ from collections.abc import Sequence
 
 from specgate_analyzers.core.findings import Finding, Rule
 from specgate_analyzers.core.places import Place
+from specgate_analyzers.core.records import NodeId
 from specgate_analyzers.links.model import Link
-from specgate_analyzers.links.reach import Obstacle
+from specgate_analyzers.suite.selection import Obstacle
 
 RULE = Rule(
     name="never-collected",
@@ -30,7 +31,7 @@ _SHOWN = 3
 def module_uncollected(
     module: str, feature: str, links: Sequence[Link], obstacle: Obstacle | None
 ) -> Finding:
-    names = list(dict.fromkeys(link.test.rpartition("::")[2] for link in links))
+    names = list(dict.fromkeys(NodeId.parse(link.test).name for link in links))
     listed = ", ".join(f"`{name}`" for name in names[:_SHOWN])
     more = f" and {len(names) - _SHOWN} more" if len(names) > _SHOWN else ""
     why = (
