@@ -4,8 +4,6 @@
 several files that fit, the one nearest to the importer is meant.
 """
 
-from __future__ import annotations
-
 import ast
 import re
 import sys
@@ -13,12 +11,9 @@ from collections import defaultdict
 from collections.abc import Container, Iterator
 from functools import cache, cached_property
 from posixpath import commonpath
-from typing import TYPE_CHECKING
 
+from specgate_analyzers.python.files import ProjectFiles
 from specgate_analyzers.python.syntax import Assignment, last_name, statements, targets, text_of
-
-if TYPE_CHECKING:
-    from specgate_analyzers.python.sources import SourceTree
 
 _IMPORT_TEXT = re.compile(
     r"""^[ \t]*(?: from\ \S+\ import\ \([^)]{0,9999}
@@ -61,7 +56,7 @@ def absolute(dotted: str, importer: str) -> str:
 
 
 class Imports:
-    def __init__(self, tree: SourceTree) -> None:
+    def __init__(self, tree: ProjectFiles) -> None:
         self._tree = tree
         self.names = cache(self._names)
         self.modules = cache(self._modules)

@@ -5,14 +5,14 @@ The only names that count are those that pytest or custom gives a meaning: `pyth
 imports it.
 """
 
-from __future__ import annotations
-
 import ast
 import re
 from collections.abc import Iterator
 from functools import cache, cached_property
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
+from specgate_analyzers.python.files import ProjectFiles
+from specgate_analyzers.python.imports import Imports
 from specgate_analyzers.python.syntax import (
     Assignment,
     Function,
@@ -22,9 +22,6 @@ from specgate_analyzers.python.syntax import (
     statements,
     targets,
 )
-
-if TYPE_CHECKING:
-    from specgate_analyzers.python.sources import SourceTree
 
 # "test": a module that `python_files` takes.
 # "support": other test code, such as a conftest file or a module in a test folder.
@@ -36,10 +33,13 @@ Role = Literal["test", "support", "helper", "project"]
 
 _TEST_FOLDERS = frozenset({"tests", "test"})
 _TEST_LIBRARIES = frozenset({"pytest", "unittest", "hypothesis"})
-_MAY_CHECK = re.compile(r"assert|Assert|pytest|TestCase")
+# Spares most project files the parser.
+_MAY_CHECK = re.compile(
+    r"(  |\t|: )assert\b|assert\w+\(|raises\(|fail\(|AssertionError|TestCase|@[\w.]*fixture"
+)
 
 
-def lies_among_tests(tree: SourceTree, file: str) -> bool:
+def lies_among_tests(tree: ProjectFiles, file: str) -> bool:
     """Whether its path alone says that a file is test code."""
     *folders, name = file.split("/")
     in_test_folder = not _TEST_FOLDERS.isdisjoint(folders)
@@ -47,8 +47,8 @@ def lies_among_tests(tree: SourceTree, file: str) -> bool:
 
 
 class Roles:
-    def __init__(self, tree: SourceTree) -> None:
-        self._tree = tree
+    def __init__(self, tree: ProjectFiles, imports: Imports) -> None:
+        self._tree, self._imports = tree, imports
         self._helpers: dict[str, bool] = {}
         self.is_test_code = cache(self._is_test_code)
 
@@ -61,7 +61,7 @@ class Roles:
         tree = self._tree
         if not lies_among_tests(tree, file):
             # Such as Django's `tests.py`, which pytest takes only if it is named as an argument.
-            return self._holds_tests(file) and not any(tree.imports.importers(file))
+            return self._holds_tests(file) and not any(self._imports.importers(file))
         if file.partition("/")[0] in _TEST_FOLDERS or file.rpartition("/")[2] == "conftest.py":
             return True
         if not file.endswith(".py") or "def test" in tree.text_or_empty(file):
@@ -70,7 +70,7 @@ class Roles:
         return self._offers_checks(file) or all(map(self._offers_checks, self._importers(file)))
 
     def _importers(self, file: str) -> Iterator[str]:
-        return self._tree.imports.importers(file, among=self._outside_tests)
+        return self._imports.importers(file, among=self._outside_tests)
 
     @cached_property
     def _outside_tests(self) -> set[str]:
@@ -101,7 +101,7 @@ class Roles:
             return True
         functions = self._functions(file)
         checking = [each for each in functions if _checks(each)]
-        if not _TEST_LIBRARIES.isdisjoint(self._tree.imports.modules(file)):
+        if not _TEST_LIBRARIES.isdisjoint(self._imports.modules(file)):
             return bool(checking) or any(decorator_named(each, "fixture") for each in functions)
         return bool(checking) and 2 * sum(map(_only_checks, checking)) >= len(checking)
 

@@ -8,7 +8,8 @@ from typing import Literal
 
 from specgate_analyzers.core.records import NodeId, file_of
 from specgate_analyzers.python.collection_settings import Expression
-from specgate_analyzers.python.sources import SourceTree, fits_path
+from specgate_analyzers.python.files import fits_path
+from specgate_analyzers.python.sources import SourceTree
 
 Obstacle = Literal["testpaths", "norecursedirs"]
 
