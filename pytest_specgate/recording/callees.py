@@ -21,23 +21,12 @@ from pytest_specgate.recording.snapshots import (
     plain_text,
     shape_of,
 )
-from specgate_analyzers.checks.syntax import is_checking_name
 from specgate_analyzers.checks.trace import Origin, RawCallee
+from specgate_analyzers.python.asserting_calls import is_library_check
 
 _STANDARD_FOLDER = sysconfig.get_path("stdlib")
 _MOST_WRAPPERS = 8
 _module_namespace = namespace_of(ModuleType)["__dict__"].__get__
-_LIBRARY_CHECK = re.compile(
-    r"""pytest_check\.check_functions\.(?!fail|check_func)
-      | _pytest\.\S*\.(ExceptionInfo\.match|WarningsRecorder\.pop)
-      | _pytest\.\S*\.LineMatcher\.(no_)?(fn|re_)match_line
-      | (assertpy|sure|expects)\.\S*\.(is_|has_|does_|contains|starts_|ends_|matches|to|equal)
-      | playwright\.\S*Assertions\.
-      | pytest_regressions\.\S*\.check$
-      | approvaltests\.\S*\.verify
-      | testfixtures\.\S*\.(compare|check|check_present)$""",
-    re.VERBOSE,
-)
 
 
 class Callees:
@@ -96,10 +85,7 @@ class Callees:
         # `assert_allowed` is code under test.
         if origin == "test" or (origin == "project" and file not in self._helper_files):
             return False
-        return (
-            is_checking_name(name.rpartition(".")[2])
-            or _LIBRARY_CHECK.match(f"{module}.{name}") is not None
-        )
+        return is_library_check(f"{module}.{name}")
 
     def _describe_plain(self, target: Any) -> RawCallee:
         cls = type(target)

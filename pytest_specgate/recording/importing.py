@@ -17,7 +17,8 @@ from _pytest.assertion.rewrite import AssertionRewritingHook
 
 from pytest_specgate.recording import instrument
 from pytest_specgate.recording.callees import Callees
-from specgate_analyzers.checks import syntax, trace
+from specgate_analyzers.checks import spelling, trace
+from specgate_analyzers.python import asserting_calls, syntax
 from specgate_analyzers.python.sources import Collection, SourceTree
 
 
@@ -34,7 +35,8 @@ class ProbingFinder(MetaPathFinder):
         """All that decides the bytecode, apart from the source and its name."""
         hook = self.config.getini("enable_assertion_pass_hook")
         settings = f"{pytest.__version__} {hook} {sys.flags.optimize}".encode()
-        ours = (Path(module.__file__ or "").read_bytes() for module in (instrument, syntax, trace))
+        modules = (instrument, asserting_calls, spelling, syntax, trace)
+        ours = (Path(module.__file__ or "").read_bytes() for module in modules)
         return MAGIC_NUMBER + source_hash(b"".join((settings, *ours)))
 
     def find_spec(

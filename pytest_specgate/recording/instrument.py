@@ -2,28 +2,26 @@
 
 import ast
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any, TypeVar
 
 from _pytest.assertion.rewrite import AssertionRewriter
 
-from specgate_analyzers.checks.syntax import (
-    Function,
-    arguments_of,
-    first_line,
-    is_check,
-    is_checking_name,
-    is_failure,
-    last_name,
-    operands,
-    passing_branch,
-    statement_call,
-)
+from specgate_analyzers.checks.spelling import arguments_of
 from specgate_analyzers.checks.trace import Located, node_key
+from specgate_analyzers.python.asserting_calls import is_asserting_name, is_check, is_failure, stops
+from specgate_analyzers.python.syntax import Function, first_line, last_name, statement_call
 
 # No Python name can clash with it.
 PROBES = "@specgate"
 _TEST_DECORATOR = re.compile(r"(?i)fixture|contextmanager|method|patch|given|when|then|step|rule")
+# Functions whose arguments say what a condition means.
+_TRANSPARENT = frozenset(
+    {"len", "set", "frozenset", "sorted", "list", "tuple", "type", "abs", "fabs", "bool", "keys"}
+    | {"isinstance", "issubclass", "hasattr", "isclose", "allclose", "array_equal", "equals"}
+    | {"search", "match", "fullmatch", "startswith", "endswith", "issubset", "issuperset"}
+    | {"all", "any", "items", "getattr", "get"}
+)
 
 Node = TypeVar("Node", bound=ast.AST)
 
@@ -102,7 +100,7 @@ class _Planter:
         return [node]
 
     def _if(self, node: ast.If, later: Sequence[ast.stmt]) -> None:
-        passes_when = passing_branch(node, later)
+        passes_when = _passing_branch(node, later)
         if passes_when is not None:
             self._watch("saw", node, [node.test])
         self._fields(node, later)
@@ -171,7 +169,7 @@ class _Planter:
 
     def _call(self, node: ast.Call) -> ast.expr:
         name = last_name(node)
-        if is_checking_name(name) and not self._in_assert:
+        if is_asserting_name(name) and not self._in_assert:
             return self._checking_call(node, node)
         self._callee("calls", node)
         return node
@@ -190,7 +188,7 @@ class _Planter:
 
     def _watch(self, probe: str, check: Located, conditions: list[ast.expr]) -> None:
         for condition in conditions:
-            for operand, repeated in operands(condition):
+            for operand, repeated in _operands(condition):
                 # Wrapped, `assert (a, b)` would lose the warning that it deserves.
                 if not (
                     isinstance(check, ast.Assert)
@@ -239,3 +237,45 @@ def _may_probe(function: Function) -> bool:
         is_check(each) or (isinstance(each, ast.stmt) and is_failure(each))
         for each in ast.walk(function)
     )
+
+
+def _passing_branch(node: ast.If, later: Sequence[ast.stmt]) -> bool | None:
+    """For an `if` that stands between passing and failing: what its condition must be to pass."""
+    if stops(node.body):
+        return None if stops(node.orelse) else False
+    if stops(node.orelse):
+        return True
+    leaves = isinstance(node.body[-1], ast.Return | ast.Break)
+    return True if leaves and any(map(is_failure, later)) else None
+
+
+def _operands(node: ast.expr, repeated: bool = False) -> Iterator[tuple[ast.expr, bool]]:
+    """The parts of a condition whose values are worth keeping, and whether each is in a loop."""
+    match node:
+        case ast.BoolOp(_, parts) | ast.Call(
+            ast.Name("all" | "any"), [ast.List(parts) | ast.Tuple(parts)]
+        ) if parts:
+            inner, keep = parts, False
+        case ast.UnaryOp(ast.Not(), part) | ast.Starred(part):
+            inner, keep = [part], False
+        case ast.IfExp(_, chosen, other):
+            inner, keep = [chosen, other], True
+        case ast.Compare(left, _, others):
+            inner, keep = [left, *others], False
+        case ast.Call(ast.Name("all" | "any"), [ast.GeneratorExp() | ast.ListComp() as loop]):
+            yield loop.generators[0].iter, repeated
+            yield from _operands(loop.elt, True)
+            inner, keep = [], True
+        case ast.Call(function, arguments) if last_name(function) in _TRANSPARENT:
+            owner = [function.value] if isinstance(function, ast.Attribute) else []
+            inner, keep = [*owner, *arguments, *(each.value for each in node.keywords)], True
+        case ast.Subscript(_, ast.Name() as key):
+            inner, keep = [key], True
+        case ast.BinOp(left, ast.Sub(), right):
+            inner, keep = [left, right], True
+        case _:
+            inner, keep = [], not isinstance(node, ast.Constant)
+    for part in inner:
+        yield from _operands(part, repeated)
+    if keep:
+        yield node, repeated

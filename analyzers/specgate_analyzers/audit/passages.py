@@ -10,9 +10,9 @@ from posixpath import basename, splitext
 
 from specgate_analyzers.audit.citations import Citation
 from specgate_analyzers.audit.shallowness import Strength, strength_of
-from specgate_analyzers.checks.syntax import Function, first_line, last_name
 from specgate_analyzers.core.errors import InputError
 from specgate_analyzers.python.sources import SourceTree, UnreadableSource
+from specgate_analyzers.python.syntax import Function, first_line, last_name
 from specgate_analyzers.specs.decoding import read_spec_text
 
 

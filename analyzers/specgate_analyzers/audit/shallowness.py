@@ -3,7 +3,8 @@
 import ast
 from typing import Literal
 
-from specgate_analyzers.checks.syntax import is_checking_name, last_name, statement_call
+from specgate_analyzers.python.asserting_calls import is_asserting_name
+from specgate_analyzers.python.syntax import last_name, statement_call
 
 # "void" cannot fail. "count" and "type" are right where the spec asks for no more.
 Strength = Literal["void", "weak", "count", "type", "sound"]
@@ -33,7 +34,7 @@ def strength_of(statement: ast.stmt) -> Strength | None:
         calls = [item.context_expr for item in statement.items]
     else:
         calls = list(filter(None, [statement_call(statement)]))
-    checks = [c for c in calls if isinstance(c, ast.Call) and is_checking_name(last_name(c))]
+    checks = [c for c in calls if isinstance(c, ast.Call) and is_asserting_name(last_name(c))]
     return max(map(_call, checks), key=_ORDER.index, default=None)
 
 

@@ -7,9 +7,10 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from specgate_analyzers.checks.outline import walk
-from specgate_analyzers.checks.syntax import is_check, last_name
 from specgate_analyzers.checks.terms import Frame, Scene
 from specgate_analyzers.checks.trace import Located
+from specgate_analyzers.python.asserting_calls import is_check
+from specgate_analyzers.python.syntax import Function, last_name
 
 
 @dataclass(frozen=True)
@@ -35,6 +36,11 @@ class Body:
         for frame in self.frames:
             for statement in frame.function.body if frame.function else ():
                 yield from ((frame, node) for node in walk(statement))
+
+
+def is_empty(function: Function) -> bool:
+    values = (each.value if isinstance(each, ast.Expr) else each for each in function.body)
+    return all(isinstance(each, ast.Pass | ast.Constant) for each in values)
 
 
 def says(scene: Scene, words: re.Pattern[str]) -> bool:

@@ -7,39 +7,63 @@ from itertools import pairwise
 
 from specgate_analyzers.checks.claims import BOUNDS, UNKNOWN, Claim
 from specgate_analyzers.checks.model import Value
-from specgate_analyzers.checks.operands import MOCK_COUNTS, MOCK_RECORDS, Operands, loosened
 from specgate_analyzers.checks.outline import walk
 from specgate_analyzers.checks.ownership import givenness
-from specgate_analyzers.checks.syntax import last_name
-from specgate_analyzers.checks.terms import Term
-from specgate_analyzers.checks.trace import node_key
+from specgate_analyzers.checks.spelling import callee_of
+from specgate_analyzers.checks.terms import Frame, Term
+from specgate_analyzers.checks.trace import RawValue, node_key, value_from
+from specgate_analyzers.python.asserting_calls import (
+    ABSOLUTE_TOLERANCE,
+    AFFIXES,
+    MOCK_COUNTS,
+    MOCK_RECORDS,
+    OPERATORS,
+    RELATIVE_TOLERANCE,
+)
 from specgate_analyzers.python.relations import Relation
-
-Operator = type[ast.cmpop]
-
-_NEGATIONS: dict[Operator, Operator] = {
-    ast.Eq: ast.NotEq,
-    ast.Is: ast.IsNot,
-    ast.In: ast.NotIn,
-    ast.Lt: ast.GtE,
-    ast.Gt: ast.LtE,
-}
-_NEGATIONS |= {negated: plain for plain, negated in _NEGATIONS.items()}
-# As read from the left, and from the right.
-_RELATIONS: dict[Operator, tuple[Relation, Relation]] = {
-    ast.Eq: ("equals", "equals"),
-    ast.Is: ("equals", "equals"),
-    ast.NotEq: ("differs", "differs"),
-    ast.IsNot: ("differs", "differs"),
-    ast.Lt: ("below", "above"),
-    ast.LtE: ("at-most", "at-least"),
-    ast.Gt: ("above", "below"),
-    ast.GtE: ("at-least", "at-most"),
-}
-_AFFIXES: dict[str, Relation] = {"startswith": "starts", "endswith": "ends"}
+from specgate_analyzers.python.syntax import last_name
 
 
-class ConditionReader(Operands):
+def scalar(value: int | None) -> Value:
+    return Value("scalar", value, (type(value).__name__, "object"))
+
+
+def loosened(value: Value, absolute: float, relative: float = 0.0) -> Value:
+    """The value with a tolerance on each of its numbers."""
+    if value.number is not None:
+        return replace(value, tolerance=max(absolute, relative * abs(value.number)))
+    items = tuple((key, loosened(part, absolute, relative)) for key, part in value.items)
+    return replace(value, items=items)
+
+
+class ConditionReader:
+    def __init__(self, operands: Mapping[str, RawValue], twins: bool, frame: Frame) -> None:
+        """`frame` is that of the check itself: only its own operands were recorded."""
+        self._operands, self._twins, self._frame = operands, twins, frame
+
+    def value(self, term: Term) -> Value:
+        raw = self._operands.get(node_key(term.node)) if term.frame is self._frame else None
+        return term.literal if raw is None else value_from(raw)
+
+    def keywords(self, term: Term, call: ast.Call) -> dict[str, Value]:
+        return {each.arg: self.value(term[each.value]) for each in call.keywords if each.arg}
+
+    def _ran(self, node: ast.expr) -> bool:
+        parts = (each for each in walk(node) if isinstance(each, ast.expr))
+        return any(node_key(each) in self._operands for each in parts)
+
+    def relate(self, relation: Relation, subject: Term, expected: Term) -> Claim:
+        return Claim(relation, subject, self.value(subject), expected, self.value(expected))
+
+    def truth(self, term: Term, holds: bool) -> Claim:
+        node, actual = term.origin.node, self.value(term)
+        name = last_name(node) if isinstance(node, ast.Attribute) else ""
+        if name in ("called", *MOCK_COUNTS, *MOCK_RECORDS) and term.holder:
+            if holds:
+                return Claim("called", term.holder, of_mock=True)
+            return Claim("call-count", term.holder, scalar(0), None, scalar(0), of_mock=True)
+        return Claim("truthy" if holds else "falsy", term, actual)
+
     def claims(self, term: Term, holds: bool = True) -> list[Claim]:
         """What follows from the term being true, or from its being false."""
         meant = term.origin
@@ -66,7 +90,7 @@ class ConditionReader(Operands):
                     return [self.relate("has-key", mapping, meant[wanted])]
         return [self.truth(term, holds)]
 
-    def compare(self, left: Term, operator: Operator, right: Term) -> list[Claim]:
+    def compare(self, left: Term, operator: str, right: Term) -> list[Claim]:
         return self._compare(left, self.value(left), operator, right, self.value(right))
 
     def _joined(self, term: Term, parts: list[ast.expr], every: bool, holds: bool) -> list[Claim]:
@@ -82,25 +106,26 @@ class ConditionReader(Operands):
 
     def _comparison(self, term: Term, node: ast.Compare, holds: bool) -> list[Claim]:
         sides = [term[each] for each in (node.left, *node.comparators)]
+        operators = [type(each).__name__ for each in node.ops]
         found = [
-            self.compare(left, type(op) if holds else _NEGATIONS[type(op)], right)
-            for op, (left, right) in zip(node.ops, pairwise(sides), strict=True)
+            self.compare(left, operator if holds else OPERATORS[operator].negated, right)
+            for operator, (left, right) in zip(operators, pairwise(sides), strict=True)
         ]
         if not holds and len(found) > 1:
             return [_either(term, found)]
         return [claim for claims in found for claim in claims]
 
     def _compare(
-        self, left: Term, first: Value, operator: Operator, right: Term, second: Value
+        self, left: Term, first: Value, operator: str, right: Term, second: Value
     ) -> list[Claim]:
-        if operator is ast.In and left.instance and second.kind == "sequence":
+        if operator == "In" and left.instance and second.kind == "sequence":
             return [Claim("type", left.instance, UNKNOWN, right, second, by_identity=True)]
-        if operator in (ast.In, ast.NotIn):
-            return [self._membership(left, first, operator is ast.In, right, second)]
-        relation = _RELATIONS[operator][0]
+        if operator in ("In", "NotIn"):
+            return [self._membership(left, first, operator == "In", right, second)]
         if givenness(left) > givenness(right):
             left, first, right, second = right, second, left, first
-            relation = _RELATIONS[operator][1]
+            operator = OPERATORS[operator].mirrored
+        relation = OPERATORS[operator].relation
         if relation == "equals" and (parts := self._part_by_part(left, first, right, second)):
             return parts
         if relation in ("equals", "differs") and second.is_bool and _is_condition(left):
@@ -109,9 +134,49 @@ class ConditionReader(Operands):
             return self.claims(left)
         if second.kind == "object" and "Snapshot" in second.types[0]:
             second = first
-        by_identity = operator in (ast.Is, ast.IsNot)
+        by_identity = operator in ("Is", "IsNot")
         claim = Claim(relation, left, first, right, second, by_identity, self._twins)
         return [self._refined(claim)]
+
+    def _membership(
+        self, element: Term, sought: Value, present: bool, holder: Term, held: Value
+    ) -> Claim:
+        listed = isinstance(holder.origin.node, ast.Tuple | ast.List | ast.Set) and (
+            holder.origin is holder or givenness(holder) >= 2
+        )
+        if givenness(element) < 2 and (listed or givenness(holder) >= 2):
+            return Claim("one-of" if present else "differs", element, sought, holder, held)
+        mapping = holder if held.kind == "mapping" else self._keys_of(holder)
+        if mapping and present:
+            return Claim("has-key", mapping, self.value(mapping), element, sought)
+        of_mock = not set(MOCK_RECORDS).isdisjoint(holder.path)
+        relation: Relation = "contains" if present else "lacks"
+        return Claim(relation, holder, held, element, sought, twins=self._twins, of_mock=of_mock)
+
+    def _keys_of(self, term: Term) -> Term | None:
+        """`d`, for `d.keys()`, `set(d)`, `sorted(d.keys())` and the like."""
+        inner = term.argument_of("set", "frozenset", "sorted", "list", "tuple")
+        node = (inner or term).origin.node
+        if isinstance(node, ast.Call) and last_name(node) == "keys" and not node.args:
+            return (inner or term).holder
+        return inner if inner and self.value(inner).kind == "mapping" else None
+
+    def _variable_key(self, subject: Term) -> str:
+        match subject.node:
+            case (
+                ast.Subscript(_, ast.Name() as key)
+                | ast.Call(ast.Name("getattr"), [_, ast.Name() as key, *_])
+                | ast.Call(ast.Attribute(_, "get"), [ast.Name() as key, *_])
+            ) if subject[key].literal.scalar is None:
+                name = self.value(subject[key]).scalar
+                return name if isinstance(name, str) else ""
+        return ""
+
+    def _pairs_within(self, claim: Claim) -> Claim | None:
+        """`reply.items() >= {"id": 1}.items()`"""
+        sides = (claim.subject, claim.expected)
+        whole, part = (e.holder if e and last_name(e.node) == "items" else None for e in sides)
+        return self.relate("contains", whole, part) if whole and part else None
 
     def _part_by_part(self, left: Term, first: Value, right: Term, second: Value) -> list[Claim]:
         """`(a, b) == (1, 2)` says two things."""
@@ -128,7 +193,7 @@ class ConditionReader(Operands):
             for claim in self._compare(
                 left[part],
                 first.item(str(index)),
-                ast.Eq,
+                "Eq",
                 others[index] if others else right,
                 wanted,
             )
@@ -168,7 +233,7 @@ class ConditionReader(Operands):
         gap = claim.subject.argument_of("abs", "fabs")
         if not gap or not isinstance(gap.node, ast.BinOp) or claim.wanted.number is None:
             return None
-        near = self.compare(gap[gap.node.left], ast.Eq, gap[gap.node.right])[0]
+        near = self.compare(gap[gap.node.left], "Eq", gap[gap.node.right])[0]
         return replace(near, wanted=loosened(near.wanted, claim.wanted.number))
 
     def _call(self, term: Term, call: ast.Call, holds: bool) -> list[Claim]:
@@ -197,10 +262,12 @@ class ConditionReader(Operands):
     ) -> list[Claim]:
         if not holds:
             return []
-        if name in _AFFIXES and owner:
-            return [self.relate(_AFFIXES[name], owner, arguments[0])]
+        if name in AFFIXES and owner:
+            return [self.relate(AFFIXES[name], owner, arguments[0])]
         if name in ("issubset", "issuperset") and owner:
-            small, large = (owner, arguments[0])[:: 1 if name == "issubset" else -1]
+            small, large = owner, arguments[0]
+            if name == "issuperset":
+                small, large = large, small
             mapping = large if self.value(large).kind == "mapping" else self._keys_of(large)
             return [self.relate("has-key", mapping, small)] if mapping else []
         if name not in ("search", "match", "fullmatch"):
@@ -240,11 +307,9 @@ class ConditionReader(Operands):
             return next((options[name].number for name in names if name in options), None)
 
         places = option("places", "decimal")
-        absolute = option("abs_tol", "atol", "abs", "delta") or 10 ** -(
-            7 if places is None else places
-        )
-        relative = option("rel_tol", "rtol", "rel") or 0.0
-        claims = self.compare(left, ast.Eq, right)
+        step = 10 ** -(7 if places is None else places)
+        absolute, relative = option(*ABSOLUTE_TOLERANCE) or step, option(*RELATIVE_TOLERANCE) or 0.0
+        claims = self.compare(left, "Eq", right)
         return [replace(each, wanted=loosened(each.wanted, absolute, relative)) for each in claims]
 
 
@@ -252,7 +317,9 @@ def with_ranges(claims: list[Claim]) -> list[Claim]:
     """Tells each bound of `1 <= x <= 6` how wide the whole range is."""
     lows = {c.subject.text: c.wanted.number for c in claims if c.relation in ("at-least", "above")}
     highs = {c.subject.text: c.wanted.number for c in claims if c.relation in ("at-most", "below")}
-    for claim in claims if lows and highs else ():
+    if not lows or not highs:
+        return claims
+    for claim in claims:
         low, high = lows.get(claim.subject.text), highs.get(claim.subject.text)
         if claim.relation in BOUNDS and low is not None and high is not None:
             claim.span = high - low
@@ -281,10 +348,5 @@ def _of_some_round(claim: Claim, loop: ast.GeneratorExp | ast.ListComp) -> Claim
 
 def _is_condition(term: Term) -> bool:
     node = term.origin.node
-    named = isinstance(node, ast.Call) and last_name(node) in (
-        "isinstance",
-        "hasattr",
-        "bool",
-        "all",
-    )
-    return named or isinstance(node, ast.Compare)
+    asks = callee_of(node) in ("isinstance", "hasattr", "bool", "all")
+    return asks or isinstance(node, ast.Compare)

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Sequence
 
 from specgate_analyzers.checks.body import Body
 from specgate_analyzers.checks.claims import Flaw
-from specgate_analyzers.checks.code import Code
 from specgate_analyzers.checks.grading import mildest
+from specgate_analyzers.checks.outline import Code
 from specgate_analyzers.checks.reading import Reading
 from specgate_analyzers.checks.rules import (
     assertion_never_ran,

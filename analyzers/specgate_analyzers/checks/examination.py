@@ -7,14 +7,13 @@ from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
-from specgate_analyzers.checks.body import Body
-from specgate_analyzers.checks.code import Code
+from specgate_analyzers.checks.body import Body, is_empty
 from specgate_analyzers.checks.diagnosis import diagnose
 from specgate_analyzers.checks.model import Action, TestChecks
+from specgate_analyzers.checks.outline import Code
 from specgate_analyzers.checks.reading import Reading, Site
 from specgate_analyzers.checks.rules import no_assertion
 from specgate_analyzers.checks.spelling import callee_of, root_of, spelt, variables_in
-from specgate_analyzers.checks.syntax import is_empty
 from specgate_analyzers.checks.terms import Scene
 from specgate_analyzers.checks.trace import Call, Callee, Event, Phase, Stack, Trace
 from specgate_analyzers.core.records import TestRecord

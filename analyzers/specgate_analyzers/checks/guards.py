@@ -5,9 +5,16 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Literal
 
 from specgate_analyzers.checks.outline import Outline, walk
-from specgate_analyzers.checks.syntax import Function, is_check, is_failure, last_name, stops
 from specgate_analyzers.checks.terms import Frame, Scene
 from specgate_analyzers.checks.trace import IN_FUTURE, IN_THREAD, Stack
+from specgate_analyzers.python.asserting_calls import (
+    CATCH_ASSERTIONS,
+    is_check,
+    is_failure,
+    meaning_of,
+    stops,
+)
+from specgate_analyzers.python.syntax import Function, last_name
 
 # "outcome" is what `pytest.fail` and `pytest.raises` throw; "error" is any error of the project's.
 Failure = Literal["assertion", "outcome", "error"]
@@ -15,7 +22,7 @@ Step = tuple[Frame, ast.AST]
 
 TRY = (ast.Try, getattr(ast, "TryStar", ast.Try))
 _CAUGHT_AS: dict[Failure, frozenset[str]] = {
-    "assertion": frozenset({"AssertionError", "failureException", "Exception", "BaseException"}),
+    "assertion": CATCH_ASSERTIONS,
     "outcome": frozenset({"Failed", "BaseException"}),
 }
 _ADDING = ("append", "add", "put", "set")
@@ -114,7 +121,7 @@ def _fate_in_with(frame: Frame, manager: ast.expr, failure: Failure) -> str:
     call, name = made.node, last_name(made.node)
     if not isinstance(call, ast.Call):
         return ""
-    if name in ("suppress", "raises") or name.startswith("assertRaises"):
+    if name == "suppress" or ((meaning := meaning_of(name)) and meaning.form == "raises"):
         kinds = call.args if name == "suppress" else call.args[:1]
         return (
             f"`{made.source}` discards its failure" if _catches(made.frame, kinds, failure) else ""

@@ -11,9 +11,10 @@ from functools import cached_property, lru_cache
 from operator import attrgetter
 from typing import Literal
 
-from specgate_analyzers.checks.trace import Located, node_key
+from specgate_analyzers.checks.trace import Callee, Located, node_key
 from specgate_analyzers.core.places import Place
-from specgate_analyzers.python.sources import SourceTree
+from specgate_analyzers.python.imports import imported_names
+from specgate_analyzers.python.sources import SourceTree, UnreadableSource
 from specgate_analyzers.python.syntax import Function, first_line
 
 _SCOPES = (
@@ -33,7 +34,7 @@ class Binding:
     node: ast.AST
     scope: Scope
     source: ast.expr | None = None
-    module: str = ""  # of an import
+    module: str = ""  # the dotted name that an import gives it
 
 
 @dataclass(eq=False)
@@ -67,9 +68,6 @@ class Outline:
         for uses in self.uses.values():
             uses.sort(key=_line_of)
 
-    def text(self, start: int, end: int) -> str:
-        return self.source.text[start:end]
-
     def place(self, node: Located) -> Place:
         """A compound statement is shown by its heading."""
         start, end = self.span(node)
@@ -79,7 +77,8 @@ class Outline:
             end = self.span(node.subject)[1]
         elif isinstance(node, ast.stmt | ast.ExceptHandler) and hasattr(node, "body"):
             end = self.source.offset(node.lineno + 1)
-        return Place(self.file, node.lineno, self.text(start, end).rstrip().replace("\r\n", "\n"))
+        text = self.source.text[start:end].rstrip().replace("\r\n", "\n")
+        return Place(self.file, node.lineno, text)
 
     def statement_at(self, line: int) -> ast.stmt | None:
         return self._statement_by_line.get(line)
@@ -217,20 +216,41 @@ class Outline:
         return Binding("part", name, scope, whole.value)
 
 
+class Code:
+    """The project's files, each outlined once."""
+
+    def __init__(self, tree: SourceTree) -> None:
+        self.tree = tree
+        self._outlines: dict[str, Outline] = {}
+        self._unreadable = {""}
+
+    def outline(self, file: str) -> Outline:
+        if file not in self._outlines:
+            self._outlines[file] = Outline(self.tree, file)
+        return self._outlines[file]
+
+    def readable(self, file: str) -> Outline | None:
+        try:
+            return None if file in self._unreadable else self.outline(file)
+        except UnreadableSource:
+            self._unreadable.add(file)
+            return None
+
+    def function(self, callee: Callee | None) -> tuple[Outline, Function] | None:
+        outline = self.readable(callee.file) if callee and callee.line else None
+        function = outline.functions.get(callee.line) if outline and callee else None
+        return (outline, function) if outline and function else None
+
+
 def _declared(node: ast.AST, scope: Scope) -> Iterator[tuple[str, Binding]]:
     """The names that a node binds by other means than assignment."""
     if isinstance(node, Function | ast.ClassDef):
         yield node.name, Binding("def", node, scope)
     elif isinstance(node, ast.arg):
         yield node.arg, Binding("parameter", node, scope)
-    elif isinstance(node, ast.Import):
-        for alias in node.names:
-            name = alias.asname or alias.name.partition(".")[0]
-            yield name, Binding("import", node, scope, module=alias.name)
-    elif isinstance(node, ast.ImportFrom):
-        for alias in node.names:
-            module = f"{'.' * node.level}{node.module or ''}.{alias.name}"
-            yield alias.asname or alias.name, Binding("import", node, scope, module=module)
+    elif isinstance(node, ast.Import | ast.ImportFrom):
+        for name, dotted in imported_names(node):
+            yield name, Binding("import", node, scope, module=dotted)
     elif isinstance(node, ast.ExceptHandler) and node.name:
         yield node.name, Binding("caught", node, scope)
     elif isinstance(node, ast.MatchAs | ast.MatchStar) and node.name:

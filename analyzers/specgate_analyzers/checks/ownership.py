@@ -7,8 +7,9 @@ from collections.abc import Iterator
 from specgate_analyzers.checks.claims import Claim
 from specgate_analyzers.checks.model import Value
 from specgate_analyzers.checks.outline import Binding, Outline, walk
-from specgate_analyzers.checks.syntax import Function, is_checking_name, last_name
 from specgate_analyzers.checks.terms import Frame, Scene, Term
+from specgate_analyzers.python.asserting_calls import is_asserting_name
+from specgate_analyzers.python.syntax import Function, decorator_named, last_name
 
 # Nothing in these modules can reach the project, unless it is handed some of it.
 _PURE_MODULES = frozenset(
@@ -117,8 +118,7 @@ def parametrized(frame: Frame, name: str) -> ast.expr | None:
 
 
 def fixture_decorator(function: Function | None) -> ast.expr | None:
-    decorators = function.decorator_list if function else ()
-    return next((each for each in decorators if last_name(each) == "fixture"), None)
+    return decorator_named(function, "fixture") if function else None
 
 
 def _made_here(term: Term, untouched: bool) -> bool:
@@ -154,7 +154,7 @@ def _binding_made_here(name: Term, binding: Binding, untouched: bool) -> bool:
     home = name.frame.home_of(binding)
     if binding.kind == "import":
         parts = binding.module.split(".")
-        shadowed = parts[0] in home.scene.code.module_names
+        shadowed = home.scene.code.tree.imports.is_own(binding.module)
         return parts[0] in _PURE_MODULES and not shadowed and _IMPURE_NAMES.isdisjoint(parts)
     if isinstance(binding.node, Function | ast.ClassDef):
         return _is_closed(home, binding.node)
@@ -213,7 +213,7 @@ def _closed_parts(
             yield False
         elif isinstance(node, ast.Name) and isinstance(node.ctx, ast.Load):
             if is_test and node.id == "self":
-                yield is_checking_name(last_name(outline.parent[node]))
+                yield is_asserting_name(last_name(outline.parent[node]))
             for binding in outline.bindings_of(node):
                 if definition not in outline.ancestors(binding.node):
                     yield _binding_made_here(frame.term(node), binding, untouched=not is_test)
@@ -279,5 +279,5 @@ def _only_reads(outline: Outline, use: ast.Name) -> bool:
     if isinstance(above, ast.Call):
         if above.func is node:
             return node is use or last_name(node) in _READING_METHODS
-        return last_name(above) in _READING_FUNCTIONS or is_checking_name(last_name(above))
+        return last_name(above) in _READING_FUNCTIONS or is_asserting_name(last_name(above))
     return isinstance(above, ast.Compare | ast.Assert | ast.UnaryOp | ast.FormattedValue | ast.If)

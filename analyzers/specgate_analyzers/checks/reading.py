@@ -18,7 +18,6 @@ from specgate_analyzers.checks.rules import (
     swallowed_assertion,
 )
 from specgate_analyzers.checks.spelling import functions_in, variables_in
-from specgate_analyzers.checks.syntax import is_failure, last_name, statement_call, stops
 from specgate_analyzers.checks.terms import Frame, Scene
 from specgate_analyzers.checks.trace import (
     Callee,
@@ -30,6 +29,8 @@ from specgate_analyzers.checks.trace import (
     value_from,
 )
 from specgate_analyzers.core.places import Place
+from specgate_analyzers.python.asserting_calls import is_failure, stops
+from specgate_analyzers.python.syntax import last_name, statement_call
 
 _SETUP_METHODS = ("setUp", "asyncSetUp", "setup_method", "setup_function", "setup")
 _TEARDOWN_METHODS = ("tearDown", "asyncTearDown", "teardown_method", "teardown_function")

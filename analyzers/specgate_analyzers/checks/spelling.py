@@ -2,7 +2,7 @@
 
 import ast
 
-from specgate_analyzers.checks.syntax import last_name
+from specgate_analyzers.python.syntax import last_name
 
 # These hand on what they are given, or what they are called on, in another form.
 _CONVERTERS = ("len", "str", "int", "list", "set", "sorted", "dict", "loads")
@@ -21,6 +21,10 @@ def root_of(node: ast.expr) -> ast.expr:
     while inner := _inner(node):
         node = inner
     return node
+
+
+def arguments_of(call: ast.Call) -> list[ast.expr]:
+    return [*call.args, *(keyword.value for keyword in call.keywords)]
 
 
 def callee_of(node: ast.AST) -> str:

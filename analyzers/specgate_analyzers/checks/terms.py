@@ -3,17 +3,16 @@
 from __future__ import annotations
 
 import ast
-import re
 from collections.abc import Iterator, Mapping
 from functools import cached_property
 from typing import Any
 
-from specgate_analyzers.checks.code import Code
 from specgate_analyzers.checks.model import Value
-from specgate_analyzers.checks.outline import Binding, Outline, walk
+from specgate_analyzers.checks.outline import Binding, Code, Outline, walk
 from specgate_analyzers.checks.spelling import spelt
-from specgate_analyzers.checks.syntax import Function, first_line, last_name
 from specgate_analyzers.checks.trace import Callee, Located, Stack, node_key
+from specgate_analyzers.python.asserting_calls import expects_error
+from specgate_analyzers.python.syntax import Function, first_line, last_name
 
 _LARGEST_DEFINITION = 80  # in nodes; a variable that stands for more keeps its name
 _DEEPEST_DEFINITION = 4
@@ -24,7 +23,6 @@ _CONVERTERS = frozenset(
     | {"sorted", "round", "abs", "type", "loads", "run", "asdict", "vars", "next", "iter"}
 )
 _TIDYING = frozenset({"lower", "upper", "casefold", "strip", "rstrip", "lstrip", "decode", "str"})
-_EXPECTING = re.compile(r"(?i)raises|warns|deprecated_call")
 
 
 class Scene:
@@ -237,7 +235,7 @@ class Term:
         for term in (each.origin for each in self.lineage):
             binding = term.binding
             made_by = binding.source if binding and binding.kind == "entered" else term.node
-            if isinstance(made_by, ast.Call) and _EXPECTING.search(last_name(made_by)):
+            if isinstance(made_by, ast.Call) and expects_error(last_name(made_by)):
                 return True
             if binding and binding.kind == "caught":
                 return True
@@ -246,7 +244,7 @@ class Term:
     @cached_property
     def source(self) -> str:
         """As written, on one line."""
-        return " ".join(self.outline.text(*self.outline.span(self.node)).split())
+        return " ".join(self.outline.source.code(self.node).split())
 
     @cached_property
     def expanded(self) -> ast.expr:

@@ -1,11 +1,19 @@
 """The conditions of calls that assert: unittest, mocks, numpy, pytest-check and unknown helpers."""
 
-import re
 from collections.abc import Sequence
 from fnmatch import fnmatchcase
 
+from specgate_analyzers.python.asserting_calls import (
+    MESSAGE_KEYWORDS,
+    MockAssertion,
+    meaning_of,
+    mock_assertion,
+    sounds_like_a_check,
+)
+from specgate_analyzers.python.relations import Relation
 from specgate_analyzers.suite.conditions import (
     Condition,
+    affix,
     close_to,
     conditions,
     equal,
@@ -28,27 +36,6 @@ from specgate_analyzers.suite.terms import (
     value_of,
 )
 
-# Keyed by the name in lower case, without "assert" and underscores.
-_OPERATORS = {
-    "notequal": "NotEq",
-    "notequals": "NotEq",
-    "is": "Is",
-    "isnot": "IsNot",
-    "in": "In",
-    "isin": "In",
-    "notin": "NotIn",
-    "isnotin": "NotIn",
-    "greater": "Gt",
-    "greaterequal": "GtE",
-    "less": "Lt",
-    "lessequal": "LtE",
-}
-_EQUAL = re.compile(r"(list|dict|tuple|set|sequence|multiline|array|frame|series|index|)equals?")
-_RAISING = frozenset({"raises", "raisesregex", "raisesregexp", "raisesmessage"})
-_WARNING = frozenset({"warns", "warnsregex", "deprecatedcall"})
-_ASSERTING = re.compile(r"_*(assert|(check|verify|expect)(_|$))|(no_)?(fn|re_)match_line")
-_LOOKS_LIKE_A_CHECK = ("check_call", "check_output")
-
 
 def asserted_by(term: Term, helpers: Sequence[str]) -> list[Condition]:
     """What a call that stands as a statement asserts; nothing, for a mere action."""
@@ -57,8 +44,9 @@ def asserted_by(term: Term, helpers: Sequence[str]) -> list[Condition]:
         fnmatchcase(term.name, helper.rpartition(".")[2]) for helper in helpers if term.name
     )
     if term.name.startswith("assert") or _is_soft_check(function):
-        known = _of_mock(term) if term.name.startswith("assert_") else None
-        if known is not None or (known := _of_library(term)) is not None:
+        if mock := mock_assertion(term.name):
+            return _of_mock(term, mock)
+        if (known := _of_library(term)) is not None:
             return known
     elif term.name == "match" and function.op == "attr" and function.args[0].op == "caught":
         return list(conditions(term))
@@ -69,13 +57,10 @@ def asserted_by(term: Term, helpers: Sequence[str]) -> list[Condition]:
     return [Condition("called", subject, call(ref(term.name), rest[:-1], term.keywords))]
 
 
-def expects_error(term: Term) -> bool:
-    """Whether this is `pytest.raises(...)` or one of its kin."""
-    return term.op == "call" and _plain(term.name) in _RAISING | _WARNING
-
-
-def ends_block(term: Term) -> bool:
-    return term.op == "call" and _plain(term.name) in _RAISING
+def error_form(term: Term) -> str:
+    """Either "raises" or "warns", for a call of that function or of one of its kin."""
+    meaning = meaning_of(term.name) if term.op == "call" else None
+    return meaning.form if meaning and meaning.form in ("raises", "warns") else ""
 
 
 def raised_by(term: Term, action: Term) -> list[Condition]:
@@ -96,11 +81,8 @@ def called_by(term: Term) -> Term | None:
 
 
 def _takes_pattern(term: Term) -> bool:
-    return _plain(term.name).endswith(("regex", "regexp", "message"))
-
-
-def _plain(name: str) -> str:
-    return name.lower().replace("_", "").removeprefix("assert")
+    meaning = meaning_of(term.name)
+    return bool(meaning and meaning.pattern)
 
 
 def _is_soft_check(function: Term) -> bool:
@@ -112,67 +94,64 @@ def _is_asserting(term: Term) -> bool:
     """The project's own `check_stock()` is an action: only the name `assert` speaks for itself."""
     if term.args[0].op == "ref":
         return term.name.lstrip("_").startswith("assert")
-    return bool(_ASSERTING.match(term.name)) and term.name not in _LOOKS_LIKE_A_CHECK
+    return sounds_like_a_check(term.name)
 
 
-def _of_mock(term: Term) -> list[Condition] | None:
+def _of_mock(term: Term, says: MockAssertion) -> list[Condition]:
     function = term.args[0]
     owner = function.args[0] if function.op == "attr" else ref(function.origin.rpartition(".")[0])
     noun = "await" if "await" in term.name else "call"
-    name = term.name.replace("awaited", "called").replace("await", "call")
-    count = attribute(owner, f"{noun}_count")
+    count, made = attribute(owner, f"{noun}_count"), attribute(owner, f"{noun}_args_list")
     arguments = call(ref("call"), term.positional, term.keywords)
-    once = Condition("equals", count, const(1))
-    last = Condition("equals", attribute(owner, f"{noun}_args"), arguments)
-    made = attribute(owner, f"{noun}_args_list")
-    calls = term.argument(0, "calls") or NONE
-    if name == "assert_has_calls" and (listed := elements(calls)):
-        in_order = listed[1:] and not truth(term.argument(1, "any_order") or NONE)
-        return [Condition("contains", made, each) for each in (*listed, *[calls] * bool(in_order))]
-    return {
-        "assert_called": [Condition("above", count, const(0))],
-        "assert_not_called": [Condition("equals", count, const(0))],
-        "assert_called_once": [once],
-        "assert_called_with": [last],
-        "assert_called_once_with": [once, last],
-        "assert_any_call": [Condition("contains", made, arguments)],
-    }.get(name)
+    found = [] if says.times is None else [Condition("equals", count, const(says.times))]
+    if says.arguments == "last":
+        found.append(Condition("equals", attribute(owner, f"{noun}_args"), arguments))
+    elif says.arguments == "any":
+        found.append(Condition("contains", made, arguments))
+    elif says.arguments == "listed":
+        calls = term.argument(0, "calls") or NONE
+        listed = elements(calls)
+        found += (Condition("contains", made, each) for each in listed or ())
+        in_order = not truth(term.argument(1, "any_order") or NONE)
+        if listed is None or (len(listed) > 1 and in_order):
+            found.append(Condition("contains", made, calls))
+    return found or [Condition("above", count, const(0))]
 
 
 def _of_library(term: Term) -> list[Condition] | None:
-    name, args = _plain(term.name), term.positional
-    if not args:
+    meaning = meaning_of(term.name)
+    if meaning is None or not term.positional:
         return None
-    unary = {
-        "": args[0],
-        "true": args[0],
-        "false": negation(args[0]),
-        "none": compare(args[0], "Is", NONE),
-        "notnone": compare(args[0], "IsNot", NONE),
-    }.get(name.removeprefix("is") if name != "is" else name)
-    if unary:
-        return list(conditions(unary))
-    return _of_pair(term, name, args[0], args[1]) if len(args) > 1 else None
-
-
-def _of_pair(term: Term, name: str, first: Term, second: Term) -> list[Condition] | None:
-    if _EQUAL.fullmatch(name) and not term.keywords.keys() - {"msg", "err_msg"}:
-        return equal(first, second)
-    if name in _OPERATORS:
-        return list(conditions(compare(first, _OPERATORS[name], second)))
-    if name in ("isinstance", "notisinstance"):
-        test = call(ref("isinstance"), [first, second])
-        return list(conditions(test if name == "isinstance" else negation(test)))
-    if name == "regex":
-        return [matching(first, second)]
-    if name == "countequal":
+    first, *others = *term.positional[:1], *map(const, meaning.implied), *term.positional[1:]
+    if meaning.form in ("true", "false"):
+        return list(conditions(first if meaning.form == "true" else negation(first)))
+    if not others:
+        return None
+    second = others[0]
+    if meaning.form == "close":
+        return [close_to(first, second, *_tolerance(term))]
+    if not set(term.keywords) <= set(MESSAGE_KEYWORDS):
+        return None  # an option such as `check_dtype=False` changes what it accepts
+    if meaning.form == "operator":
+        return list(conditions(compare(first, meaning.operator, second)))
+    if meaning.form == "same-items":
         return equal(call(ref("sorted"), [first]), second)
-    if name == "allclose":
-        relative, absolute = term.argument(2, "rtol"), term.argument(3, "atol")
-        return [close_to(first, second, relative or const(1e-7), absolute or const(0))]
-    if name in ("almostequal", "arrayalmostequal"):
-        places = term.argument(2, "places") or term.keywords.get("decimal") or const(7)
-        digits = value_of(places)
-        step = const(0.5 / 10**digits) if digits in range(30) else sequence([places])
-        return [close_to(first, second, const(0), term.keywords.get("delta", step))]
-    return None
+    return [_related(meaning.relation, first, second)] if meaning.form == "relation" else None
+
+
+def _related(relation: Relation, subject: Term, expected: Term) -> Condition:
+    if relation == "matches":
+        return matching(subject, expected)
+    if relation in ("starts", "ends"):
+        return affix(relation, subject, expected)
+    return Condition(relation, subject, options(expected) if relation == "type" else expected)
+
+
+def _tolerance(term: Term) -> tuple[Term, Term]:
+    """Relative and absolute. The defaults are numpy's and unittest's."""
+    if term.name.endswith("close"):
+        return term.argument(2, "rtol") or const(1e-7), term.argument(3, "atol") or const(0)
+    places = term.argument(2, "places") or term.keywords.get("decimal") or const(7)
+    digits = value_of(places)
+    step = const(0.5 / 10**digits) if digits in range(30) else sequence([places])
+    return const(0), term.keywords.get("delta", step)

@@ -4,6 +4,12 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
+from specgate_analyzers.python.asserting_calls import (
+    ABSOLUTE_TOLERANCE,
+    AFFIXES,
+    OPERATORS,
+    RELATIVE_TOLERANCE,
+)
 from specgate_analyzers.python.relations import Relation
 from specgate_analyzers.suite.terms import (
     CONTAINERS,
@@ -24,11 +30,7 @@ from specgate_analyzers.suite.terms import (
     walk,
 )
 
-_OPPOSITE = {"Eq": "NotEq", "Is": "IsNot", "Lt": "GtE", "Gt": "LtE", "In": "NotIn"}
-_OPPOSITE |= {second: first for first, second in _OPPOSITE.items()}
-_MIRRORED = {"Lt": "Gt", "Gt": "Lt", "LtE": "GtE", "GtE": "LtE"}
-_BOUNDS: dict[str, Relation] = {"Lt": "below", "LtE": "at-most", "Gt": "above", "GtE": "at-least"}
-_AFFIXES: dict[str, Relation] = {"startswith": "starts", "endswith": "ends"}
+_ANCHORED: dict[str, Relation] = {"": "contains", "^": "starts", "$": "ends", "^$": "equals"}
 _ZERO = const(0)
 _NOT_EMPTY = {("Gt", _ZERO), ("NotEq", _ZERO), ("GtE", const(1))}
 # The relative and the absolute tolerance that each function takes by default.
@@ -60,7 +62,9 @@ def conditions(term: Term) -> Iterator[Condition]:
         else:
             yield _alternatives(parts)
     elif inner.op == "compare":
-        yield from _comparison(*inner.args, how=inner.value if holds else _OPPOSITE[inner.value])
+        yield from _comparison(
+            *inner.args, how=inner.value if holds else OPERATORS[inner.value].negated
+        )
     elif inner.op == "call" and (found := _predicate(inner, holds)) is not None:
         yield from found
     elif inner.op == "attr" and inner.value == "called":
@@ -89,8 +93,7 @@ def matching(subject: Term, pattern: Term) -> Condition:
     plain = re.fullmatch(r"(\^?)((?:[^\\.^$*+?{}\[\]|()]|\\\W)+)(\$?)", source)
     if not plain:
         return Condition("matches", subject, pattern)
-    relations: tuple[Relation, ...] = ("contains", "starts", "ends", "equals")
-    relation = relations[bool(plain[1]) + 2 * bool(plain[3])]
+    relation = _ANCHORED[plain[1] + plain[3]]
     return Condition(relation, subject, const(re.sub(r"\\(\W)", r"\1", plain[2])))
 
 
@@ -132,14 +135,17 @@ def _comparison(left: Term, right: Term, *, how: str) -> Iterator[Condition]:
         yield from _membership(left, right, present=how == "In")
         return
     if _fixedness(left) > _fixedness(right):
-        left, right, how = right, left, _MIRRORED.get(how, how)
+        left, right, how = right, left, OPERATORS[how].mirrored
     if left.calls("len") and left.positional and (how, right) in _NOT_EMPTY:
         yield Condition("truthy", left.positional[0])
     elif how in ("Eq", "Is"):
         yield from _equality(left, right, identical=how == "Is")
     elif how in ("NotEq", "IsNot"):
         found = left.op == "call" and left.args[0].origin.startswith("re.") and right == NONE
-        yield from conditions(left) if found else [Condition("differs", left, right)]
+        if found:
+            yield from conditions(left)
+        else:
+            yield Condition("differs", left, right)
     elif how == "GtE" and right.op == "set":
         whole = left.positional[0] if left.calls("set") and left.positional else left
         for each in right.args:
@@ -151,7 +157,7 @@ def _comparison(left: Term, right: Term, *, how: str) -> Iterator[Condition]:
         first, second = left.positional[0].args
         yield close_to(first, second, _ZERO, right)
     else:
-        yield Condition(_BOUNDS[how], left, right)
+        yield Condition(OPERATORS[how].relation, left, right)
 
 
 def _is_difference(args: tuple[Term, ...]) -> bool:
@@ -237,8 +243,8 @@ def _tolerance(close: Term) -> tuple[Term, Term]:
         relative, absolute = close.argument(1, "rel"), close.argument(2, "abs")
         relative = relative or (absolute and _ZERO)
     else:
-        relative = named.get("rel_tol") or named.get("rtol")
-        absolute = named.get("abs_tol") or named.get("atol")
+        relative = next(filter(None, map(named.get, RELATIVE_TOLERANCE)), None)
+        absolute = next(filter(None, map(named.get, ABSOLUTE_TOLERANCE)), None)
     usual = _CLOSE[close.name]
     return relative or const(usual[0]), absolute or const(usual[1])
 
@@ -251,8 +257,8 @@ def _predicate(term: Term, holds: bool) -> list[Condition] | None:
         return _for_each(args[0], holds)
     if not holds or not args:
         return None
-    if function.op == "attr" and term.name in _AFFIXES:
-        return [_affix(_AFFIXES[term.name], function.args[0], args[0])]
+    if function.op == "attr" and term.name in AFFIXES:
+        return [affix(AFFIXES[term.name], function.args[0], args[0])]
     if function.op == "attr" and term.name in ("issubset", "issuperset"):
         how = "LtE" if term.name == "issubset" else "GtE"
         return list(_comparison(function.args[0], args[0], how=how))
@@ -261,7 +267,7 @@ def _predicate(term: Term, holds: bool) -> list[Condition] | None:
     return _binary_predicate(term, *args[:2]) if len(args) > 1 else None
 
 
-def _affix(relation: Relation, subject: Term, given: Term) -> Condition:
+def affix(relation: Relation, subject: Term, given: Term) -> Condition:
     if given.op != "seq" or not is_literal(given):
         return Condition(relation, subject, given)
     choice = "|".join(re.escape(str(each.value)) for each in given.args)

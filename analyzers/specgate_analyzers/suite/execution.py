@@ -11,7 +11,7 @@ from specgate_analyzers.suite import folding
 from specgate_analyzers.suite.asserting_calls import (
     asserted_by,
     called_by,
-    expects_error,
+    error_form,
     raised_by,
 )
 from specgate_analyzers.suite.conditions import Condition, conditions
@@ -159,7 +159,7 @@ class Execution(Evaluator):
         """A call that stands as a statement: it asserts, skips or acts."""
         if term.op != "call":
             return None
-        if expects_error(term) and (action := called_by(term)):
+        if error_form(term) and (action := called_by(term)):
             self.note(raised_by(term, action), site)
         elif _is_pytests(term, "fail"):
             return self.fail(site)

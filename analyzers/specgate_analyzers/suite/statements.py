@@ -5,8 +5,9 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 
+from specgate_analyzers.python.asserting_calls import CATCH_ASSERTIONS, stops
 from specgate_analyzers.suite import folding
-from specgate_analyzers.suite.asserting_calls import called_by, ends_block, expects_error, raised_by
+from specgate_analyzers.suite.asserting_calls import called_by, error_form, raised_by
 from specgate_analyzers.suite.conditions import Condition, options
 from specgate_analyzers.suite.evaluation import MOST_STEPS
 from specgate_analyzers.suite.execution import Check, Execution, Exit
@@ -28,7 +29,6 @@ from specgate_analyzers.suite.terms import (
     walk,
 )
 
-_CATCH_ASSERTIONS = frozenset({"AssertionError", "Exception", "BaseException"})
 _TRANSPARENT = ("contextmanager", "asynccontextmanager", "wraps", "cache", "lru_cache")
 _RAISED = Term("raised")
 
@@ -112,7 +112,7 @@ class Walk(Execution):
             value = folding.operation(type(node.op).__name__, before, value)
         if value.calls("importorskip") and self.note_skip(value, site):
             value = ref(str(value.positional[0].value)) if value.positional else value
-        elif expects_error(value) and (action := called_by(value)):
+        elif error_form(value) and (action := called_by(value)):
             self.note(raised_by(value, action), site)
             value = Term("caught", [action])
         self.last = value
@@ -290,14 +290,14 @@ class Walk(Execution):
             manager = self.evaluate(node, scope)
         if exits:
             return exits[0]
-        if expects_error(manager):
+        if error_form(manager):
             self._expect_error(manager, items, body, scope)
             return None
         caught = manager.positional if manager.calls("suppress") else ()
         faked = set(self.faked)
         if not manager.calls("nullcontext", "subTest", "test"):
             self.act(manager)
-        with self.guarded(swallowed=any(each.name in _CATCH_ASSERTIONS for each in caught)):
+        with self.guarded(swallowed=any(each.name in CATCH_ASSERTIONS for each in caught)):
             enter(
                 manager.positional[0]
                 if manager.calls("nullcontext") and manager.positional
@@ -311,7 +311,7 @@ class Walk(Execution):
     ) -> None:
         history, self.last, actions = self.history, NONE, []
         kinds = options(manager.argument(0, "expected_exception") or NONE).args
-        with self.guarded(swallowed=any(kind.name in _CATCH_ASSERTIONS for kind in kinds)):
+        with self.guarded(swallowed=any(kind.name in CATCH_ASSERTIONS for kind in kinds)):
             for block in [body] if items[1:] else ([node] for node in body):
                 first, acted = len(self.checks), self.history
                 self._with(items[1:], block, scope)
@@ -319,7 +319,7 @@ class Walk(Execution):
                     actions.append(self.last)
                 elif len(self.checks) > first:
                     actions.append(self.checks[first].condition.subject)
-                if ends_block(manager) and self.history != acted:
+                if error_form(manager) == "raises" and self.history != acted:
                     self.guards += (_RAISED,)  # what follows the call that raises never runs
         action = actions[-1] if actions else NONE
         # An earlier call of the same function may be the one that raises.
@@ -332,8 +332,8 @@ class Walk(Execution):
     def _try(self, node: ast.Try, scope: Scope) -> Exit:
         kinds = [options(self.evaluate(each.type, scope)) for each in node.handlers]
         swallows = any(
-            (not handler.type or any(kind.name in _CATCH_ASSERTIONS for kind in types.args))
-            and not any(map(_fails, handler.body))
+            (not handler.type or any(kind.name in CATCH_ASSERTIONS for kind in types.args))
+            and not stops(handler.body)
             for handler, types in zip(node.handlers, kinds, strict=True)
         )
         swallows |= any(isinstance(each, ast.Return) for each in node.finalbody)
@@ -342,7 +342,7 @@ class Walk(Execution):
             ended = self.run(node.body, scope)
         action = self.last
         ended = ended or self.run(node.orelse, scope)
-        must_raise = ended == "raise" and _fails((node.orelse or node.body)[-1]) and bool(kinds)
+        must_raise = ended == "raise" and stops((node.orelse or node.body)[-1:]) and bool(kinds)
         if must_raise:
             expected = Condition("raises", action, options(sequence(kinds)))
             self.note([expected], Site(scope.file, node.body[0]), history)
@@ -357,12 +357,3 @@ class Walk(Execution):
             if handled == "return" and not must_raise:
                 self.guards += (negation(raised),)
         return self.run(node.finalbody, scope) or (None if node.handlers else ended)
-
-
-def _fails(node: ast.stmt) -> bool:
-    match node:
-        case ast.Raise() | ast.Assert(ast.Constant(False | 0)):
-            return True
-        case ast.Expr(ast.Call(ast.Attribute(_, "fail") | ast.Name("fail"))):
-            return True
-    return False

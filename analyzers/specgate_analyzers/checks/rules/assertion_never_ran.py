@@ -3,9 +3,10 @@ import ast
 from specgate_analyzers.checks.body import Body
 from specgate_analyzers.checks.claims import Claim, Flaw, quoted
 from specgate_analyzers.checks.outline import walk
-from specgate_analyzers.checks.syntax import Function, is_check, is_failure, last_name, stops
 from specgate_analyzers.checks.terms import Frame
 from specgate_analyzers.core.findings import Rule, Severity
+from specgate_analyzers.python.asserting_calls import is_check, is_failure, stops
+from specgate_analyzers.python.syntax import Function, last_name
 
 RULE = Rule(
     name="assertion-never-ran",

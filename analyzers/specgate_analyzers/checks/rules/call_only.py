@@ -5,9 +5,9 @@ from collections import Counter
 from specgate_analyzers.checks.body import says
 from specgate_analyzers.checks.claims import Claim, Flaw, only_wildcards, quoted
 from specgate_analyzers.checks.outline import walk
-from specgate_analyzers.checks.syntax import last_name
 from specgate_analyzers.checks.terms import Scene, Term
 from specgate_analyzers.core.findings import Rule
+from specgate_analyzers.python.syntax import last_name
 
 RULE = Rule(
     name="call-only",

@@ -3,9 +3,10 @@ import ast
 from specgate_analyzers.checks.claims import Claim, Flaw, only_wildcards, quoted
 from specgate_analyzers.checks.outline import walk
 from specgate_analyzers.checks.ownership import givenness
-from specgate_analyzers.checks.syntax import arguments_of, last_name
+from specgate_analyzers.checks.spelling import arguments_of
 from specgate_analyzers.checks.terms import Term
 from specgate_analyzers.core.findings import Rule
+from specgate_analyzers.python.syntax import last_name
 
 RULE = Rule(
     name="keys-only",

@@ -2,8 +2,8 @@ import re
 
 from specgate_analyzers.checks.claims import BOUNDS, Claim, Flaw, quoted
 from specgate_analyzers.checks.ownership import givenness
-from specgate_analyzers.checks.syntax import last_name
 from specgate_analyzers.core.findings import Rule
+from specgate_analyzers.python.syntax import last_name
 
 RULE = Rule(
     name="loose-bound",

@@ -3,9 +3,9 @@ import re
 
 from specgate_analyzers.checks.body import Body
 from specgate_analyzers.checks.claims import Claim, Flaw
-from specgate_analyzers.checks.syntax import last_name
 from specgate_analyzers.checks.terms import Term
 from specgate_analyzers.core.findings import Rule
+from specgate_analyzers.python.syntax import last_name
 
 RULE = Rule(
     name="misspelt-mock-assertion",

@@ -1,6 +1,5 @@
-from specgate_analyzers.checks.body import Body
+from specgate_analyzers.checks.body import Body, is_empty
 from specgate_analyzers.checks.claims import Flaw
-from specgate_analyzers.checks.syntax import is_empty
 from specgate_analyzers.core.findings import Finding, Rule
 from specgate_analyzers.core.places import Place
 from specgate_analyzers.core.records import TestRecord

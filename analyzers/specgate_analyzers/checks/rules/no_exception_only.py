@@ -4,9 +4,10 @@ import re
 from specgate_analyzers.checks.body import Body, says
 from specgate_analyzers.checks.claims import Claim, Flaw, quoted
 from specgate_analyzers.checks.outline import walk
-from specgate_analyzers.checks.syntax import last_name, statement_call, stops
 from specgate_analyzers.checks.terms import Term
 from specgate_analyzers.core.findings import Rule
+from specgate_analyzers.python.asserting_calls import stops
+from specgate_analyzers.python.syntax import last_name, statement_call
 
 RULE = Rule(
     name="no-exception-only",

@@ -2,8 +2,8 @@ import ast
 
 from specgate_analyzers.checks.claims import Claim, Flaw, quoted
 from specgate_analyzers.checks.ownership import is_own_claim
-from specgate_analyzers.checks.syntax import last_name
 from specgate_analyzers.core.findings import Rule
+from specgate_analyzers.python.syntax import last_name
 
 RULE = Rule(
     name="no-project-code",

@@ -2,9 +2,10 @@ import ast
 
 from specgate_analyzers.checks.body import Body
 from specgate_analyzers.checks.claims import Flaw
-from specgate_analyzers.checks.syntax import last_name, stops
 from specgate_analyzers.core.findings import Rule
 from specgate_analyzers.core.places import Place
+from specgate_analyzers.python.asserting_calls import stops
+from specgate_analyzers.python.syntax import last_name
 
 RULE = Rule(
     name="optional-exception",

@@ -4,9 +4,9 @@ import re
 from specgate_analyzers.checks.body import acts_between, says
 from specgate_analyzers.checks.claims import Claim, Flaw, quoted
 from specgate_analyzers.checks.ownership import is_own_claim
-from specgate_analyzers.checks.syntax import Function, last_name, statement_call
 from specgate_analyzers.checks.terms import Term
 from specgate_analyzers.core.findings import Rule
+from specgate_analyzers.python.syntax import Function, last_name, statement_call
 
 RULE = Rule(
     name="own-input",

@@ -3,9 +3,9 @@ import ast
 from specgate_analyzers.checks.body import Body
 from specgate_analyzers.checks.claims import Flaw
 from specgate_analyzers.checks.guards import loss
-from specgate_analyzers.checks.syntax import is_check
 from specgate_analyzers.core.findings import Rule
 from specgate_analyzers.core.places import Place
+from specgate_analyzers.python.asserting_calls import is_check
 
 RULE = Rule(
     name="swallowed-assertion",

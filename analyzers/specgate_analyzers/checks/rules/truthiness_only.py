@@ -2,8 +2,8 @@ import ast
 import re
 
 from specgate_analyzers.checks.claims import Claim, Flaw, quoted
-from specgate_analyzers.checks.syntax import last_name
 from specgate_analyzers.core.findings import Rule
+from specgate_analyzers.python.syntax import last_name
 
 RULE = Rule(
     name="truthiness-only",

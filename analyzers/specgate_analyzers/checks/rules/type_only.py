@@ -5,9 +5,9 @@ from specgate_analyzers.checks.body import says
 from specgate_analyzers.checks.claims import UNKNOWN, Claim, Flaw, quoted
 from specgate_analyzers.checks.model import Value
 from specgate_analyzers.checks.outline import walk
-from specgate_analyzers.checks.syntax import last_name
 from specgate_analyzers.checks.terms import Term
 from specgate_analyzers.core.findings import Rule
+from specgate_analyzers.python.syntax import last_name
 
 RULE = Rule(
     name="type-only",

@@ -3,9 +3,10 @@ import ast
 from specgate_analyzers.checks.body import Body
 from specgate_analyzers.checks.claims import Flaw
 from specgate_analyzers.checks.guards import loss
-from specgate_analyzers.checks.syntax import is_check, last_name
 from specgate_analyzers.checks.terms import Frame, Term
 from specgate_analyzers.core.findings import Rule
+from specgate_analyzers.python.asserting_calls import expects_error, is_check
+from specgate_analyzers.python.syntax import last_name
 
 RULE = Rule(
     name="unasserted-comparison",
@@ -29,7 +30,6 @@ _PREDICATES = frozenset(
     {"isinstance", "all", "any", "isclose", "allclose", "array_equal", "startswith", "endswith"}
     | {"approx", "equals"}
 )
-_EXPECTING = frozenset({"raises", "warns", "assertRaises", "assertWarns"})
 
 
 def find(body: Body) -> Flaw | None:
@@ -47,7 +47,7 @@ def find(body: Body) -> Flaw | None:
 def _dropped(frame: Frame, statement: ast.stmt) -> tuple[str, str] | None:
     outline, fix = frame.outline, "put `assert` in front of it"
     match statement:
-        case ast.Expr(ast.Call(_, [_]) as call) if last_name(call) in _EXPECTING:
+        case ast.Expr(ast.Call(_, [_]) as call) if expects_error(last_name(call)):
             return f"`{last_name(call)}` checks nothing on its own", "use it in a `with` statement"
         case ast.Expr(value) if not is_check(value) and _is_comparison(frame.term(value)):
             return "the answer of this comparison is thrown away", fix
