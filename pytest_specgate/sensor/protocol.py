@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import IO, Any, Literal, get_args
 
+from pytest_specgate.sensor.receipts import Receipt, Watchpoint
 from specgate_analyzers.mutants.model import How, Lines
 
 # The points of a pytest run at which a process can wait, and be forked.
@@ -88,6 +89,7 @@ class Trial:
     steady: frozenset[str] = frozenset()  # these have done so before, so once is enough
     scout: bool = False  # a test may be passed over, if a direct call of it passes
     measure: bool = False
+    observe: tuple[Watchpoint, ...] | None = None  # if given, record what the tests receive
 
 
 @dataclass(frozen=True)
@@ -159,6 +161,7 @@ class Outcome:
     controlled: bool = False  # the killer passed its controls
     wavered: bool = False  # it failed one: by chance, or by state that we cannot see
     measures: Measures | None = None
+    receipts: dict[str, Receipt] = field(default_factory=dict)  # by test
 
 
 def send(pipe: IO[bytes], message: object) -> None:

@@ -10,6 +10,7 @@ from pytest_specgate.sensor.campaign.attribution import name_tests
 from pytest_specgate.sensor.campaign.baseline import Baseline, control_baseline, shadowed_files
 from pytest_specgate.sensor.campaign.campaign import Campaign
 from pytest_specgate.sensor.campaign.fates import Fate
+from pytest_specgate.sensor.campaign.observations import observe_misses
 from pytest_specgate.sensor.campaign.planning import Plan, Question, most_valuable_first
 from pytest_specgate.sensor.campaign.sites import Locator, Site
 from pytest_specgate.sensor.campaign.suite import Suite
@@ -116,6 +117,8 @@ class SensorRun:
                 done += len(wave)
         if not any(fate.detected for fate in self._fates.values()):
             campaign.check_forced_fault()
+        decided = [(site, self._fates[site.mutant.id]) for site in self._sites]
+        observe_misses(self._pool, self._tree, self._suite, self._own_tests, decided, self._report)
 
     def _still_open(self, mutants: Iterable[Mutant]) -> Iterator[Site]:
         for mutant in mutants:
@@ -158,6 +161,7 @@ class SensorRun:
             survived_for=tuple(criterion for criterion, result in own if result == "missed"),
             crashed_for=tuple(criterion for criterion, result in own if result == "crash"),
             broke_setup=fate.broke_setup,
+            observations=fate.observations,
             caught_at=statement_at(self._tree, *fate.caught_at) if fate.caught_at else None,
         )
 

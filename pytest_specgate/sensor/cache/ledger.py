@@ -8,12 +8,14 @@ import ast
 import threading
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from functools import cache
 from time import monotonic
+from typing import Any
 
 from pytest_specgate.sensor.cache.inputs import Inputs, digest
 from pytest_specgate.sensor.cache.store import Cache
+from pytest_specgate.sensor.cache.stored import load_observation
 from pytest_specgate.sensor.campaign.fates import Fate
 from pytest_specgate.sensor.campaign.sites import Site
 from pytest_specgate.sensor.campaign.suite import Suite
@@ -59,7 +61,8 @@ class Ledger:
         if entry := self._entries.get(site.mutant.id):
             fate = Fate(**entry[1])  # type: ignore[arg-type]
             if entry[0] == self._key(site, fate):
-                return fate
+                stored: Any = fate.observations
+                return replace(fate, observations=tuple(map(load_observation, stored)))
         return None
 
     def record(self, site: Site, fate: Fate | None) -> None:

@@ -71,13 +71,13 @@ def load_results(stored: Any) -> tuple[MutantResult, ...]:
             "mutant": mutant,
             "tests": lists[row["tests"]],
             "caught_at": row["caught_at"] and _build(Place, row["caught_at"]),
-            "observations": tuple(map(_observation, row["observations"])),
+            "observations": tuple(map(load_observation, row["observations"])),
         }
         results.append(_build(MutantResult, row, **parts))
     return tuple(results)
 
 
-def _observation(fields: dict[str, Any]) -> Observation:
+def load_observation(fields: dict[str, Any]) -> Observation:
     differences = tuple(_build(Difference, each) for each in fields["differences"])
     return _build(Observation, fields, differences=differences)
 

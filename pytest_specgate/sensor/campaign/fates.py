@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from pytest_specgate.sensor.protocol import Failure
-from specgate_analyzers.mutants.model import How, MutantStatus
+from specgate_analyzers.mutants.model import How, MutantStatus, Observation
 
 OwnResult = How | Literal["missed"]
 
@@ -19,6 +19,7 @@ class Fate:
     own: dict[str, OwnResult] = field(default_factory=dict)  # what each criterion's tests did
     broke_setup: bool = False
     caught_at: tuple[str, int] | None = None
+    observations: tuple[Observation, ...] = ()
 
     @property
     def detected(self) -> bool:

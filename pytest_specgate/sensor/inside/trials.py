@@ -11,6 +11,7 @@ import pytest
 
 from pytest_specgate.sensor.inside.blame import failed_at, failed_to_import, how_it_failed
 from pytest_specgate.sensor.inside.measuring import Meter
+from pytest_specgate.sensor.inside.observing.observer import Observer
 from pytest_specgate.sensor.inside.rebinding import Rebinder
 from pytest_specgate.sensor.inside.scouting import passes, scouts_for
 from pytest_specgate.sensor.inside.state import Reach, State
@@ -45,6 +46,7 @@ class Runner:
     def __init__(self, launch: Launch, meter: Meter) -> None:
         self._launch, self._meter = launch, meter
         self._tree = SourceTree(launch.root, Collection(launch.test_patterns))
+        self._observer = Observer(launch, self._tree)
         self._pulse = Pulse(launch.private)
         self._items: list[pytest.Item] = []
         self._named: dict[str, list[pytest.Item]] = defaultdict(list)
@@ -64,6 +66,12 @@ class Runner:
             session.config.pluginmanager.register(_Contexts(self._meter))
 
     def run(self, trial: Trial) -> Outcome:
+        if trial.observe is None or not self._items:
+            return self._run(trial)
+        with self._observer.observing(self._items[0].config, trial.observe) as receipts:
+            return replace(self._run(trial), receipts=receipts)
+
+    def _run(self, trial: Trial) -> Outcome:
         if self._collection_errors and not trial.measure:
             return Outcome(tuple(self._collection_errors))
         if trial.tests is None:

@@ -1,0 +1,114 @@
+"""Compares the receipts of clean and faulty runs, leaving out what varies by itself.
+
+Each side has two runs. A word that differs between the two runs of one side, such as a time, a
+UUID or an address, is noise on both sides.
+"""
+
+import re
+from collections.abc import Iterator, Sequence
+from itertools import zip_longest
+
+from pytest_specgate.sensor.receipts import Receipt, Slot, Value
+from specgate_analyzers.mutants.model import Difference
+
+_VARIES = "<varies>"
+_NOTHING = Value("scalar", "", "nothing")
+_WORD = re.compile(r"([\w.:+/\\-]+)")
+_LAST_STEP = re.compile(r"(\.\w+|\[[^\[\]]*\])$")
+# Two quick runs can fall into one second, and a report must not depend on that.
+_CLOCK_TIME = re.compile(r"(?<=\d{4}-\d\d-\d\d[T ])\d\d:\d\d:\d\d[.\d]*")
+_LONGEST_SHOWN = 120
+_LEAD_IN = 40
+_MOST_A_CHANNEL = 10
+
+_Runs = Sequence[Value]
+
+
+def differences(test: str, clean: Sequence[Receipt], faulty: Sequence[Receipt]) -> list[Difference]:
+    """Each change once, under the name that is nearest to the test."""
+    found: list[tuple[Slot, Difference]] = []
+    for slot in dict.fromkeys((*clean[0].values, *faulty[0].values)):
+        before, after = (
+            [run.values.get(slot, _NOTHING) for run in side] for side in (clean, faulty)
+        )
+        # Test code that takes another path does so for a reason that shows in another value.
+        if slot.channel == "result" and _NOTHING in (*before, *after):
+            continue
+        for name, was, now in _changes(slot.name, before, after):
+            found.append((slot, Difference(test, slot.channel, name, *_excerpts(was, now))))
+    found.sort(key=lambda pair: (pair[0].indirect, "(" in pair[0].name, len(pair[1].name)))
+    distinct: dict[object, Difference] = {}
+    for slot, each in found:
+        step = _LAST_STEP.search(each.name.removeprefix(slot.name))
+        what = each.name if each.channel != "result" else step and step[0]
+        distinct.setdefault((each.channel, what, each.clean, each.faulty), each)
+    by_channel: dict[str, dict[str, Difference]] = {}
+    for each in distinct.values():
+        by_channel.setdefault(each.channel, {}).setdefault(each.name, each)
+    return [each for named in by_channel.values() for each in [*named.values()][:_MOST_A_CHANNEL]]
+
+
+def steady_text(texts: Sequence[str]) -> str:
+    """The text of several runs, with what varies between them masked, cut to a short line."""
+    return _excerpts("".join(_steady_words(texts) or _VARIES), "")[0]
+
+
+def _changes(name: str, clean: _Runs, faulty: _Runs) -> Iterator[tuple[str, str, str]]:
+    runs = (*clean, *faulty)
+    if clean[0] == faulty[0] or len({_form(value) for value in clean}) > 1:
+        return
+    if runs[0].kind == "scalar" or len({_form(value) for value in runs}) > 1:
+        if texts := _changed_texts(clean, faulty):
+            yield name, *texts
+        return
+    parts = [dict(value.parts) for value in runs]
+    for suffix in dict.fromkeys(suffix for each in parts for suffix in each):
+        values = [each.get(suffix, _NOTHING) for each in parts]
+        # An ORM loads and drops an object's attributes as it sees fit.
+        if runs[0].kind != "object" or _NOTHING not in values:
+            yield from _changes(name + suffix, values[: len(clean)], values[len(clean) :])
+
+
+def _form(value: Value) -> object:
+    """Values of one form are compared part by part."""
+    return value.type_name, value is _NOTHING, len(value.parts) if value.kind == "list" else 0
+
+
+def _changed_texts(clean: _Runs, faulty: _Runs) -> tuple[str, str] | None:
+    if len({_form(value) for value in faulty}) > 1:
+        return None
+    before, after = (_steady_words([*map(str, side)]) for side in (clean, faulty))
+    if _form(clean[0]) == _form(faulty[0]):
+        if before is None or after is None:
+            return None
+        pairs = zip(before, after, strict=False)
+        if len(before) == len(after) and all(a == b or _VARIES in (a, b) for a, b in pairs):
+            return None
+    return "".join(before or _VARIES), "".join(after or _VARIES)
+
+
+def _steady_words(texts: Sequence[str]) -> list[str] | None:
+    """None if the texts vary too much to be laid side by side."""
+    split = [_WORD.split(text) for text in texts]
+    if len({len(words) for words in split}) > 1:
+        return None
+    return [words[0] if len(set(words)) == 1 else _VARIES for words in zip(*split, strict=True)]
+
+
+def _excerpts(clean: str, faulty: str) -> tuple[str, str]:
+    """Short enough to show, from a little before the point where they part."""
+    masked = [_CLOCK_TIME.sub(_VARIES, text) for text in (clean, faulty)]
+    if masked[0] != masked[1]:
+        clean, faulty = masked
+    start = 0
+    if max(len(clean), len(faulty)) > _LONGEST_SHOWN:
+        pairs = enumerate(zip_longest(clean, faulty))
+        start = max(next((index for index, (a, b) in pairs if a != b), 0) - _LEAD_IN, 0)
+
+    def excerpt(text: str) -> str:
+        shown = text[start : start + _LONGEST_SHOWN].replace("\n", "\\n")
+        before = "..." if start else ""
+        after = "..." if len(text) > start + _LONGEST_SHOWN else ""
+        return before + shown + after
+
+    return excerpt(clean), excerpt(faulty)

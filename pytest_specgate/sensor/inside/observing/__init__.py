@@ -1,0 +1,1 @@
+"""Records what each test of a trial receives."""

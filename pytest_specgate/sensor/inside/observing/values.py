@@ -1,0 +1,231 @@
+"""Copies a value in the terms in which a test would read it, and runs none of the user's code."""
+
+import os
+import re
+import sys
+from collections import deque
+from collections.abc import Iterable
+from gc import get_referents
+from hashlib import sha256
+from itertools import islice
+from json import dumps, loads
+from types import FunctionType, MethodType, ModuleType, SimpleNamespace
+from typing import Any
+
+from pytest_specgate.recording.snapshots import (
+    attributes,
+    class_attribute,
+    module_of,
+    mro_of,
+    name_of,
+    plain_text,
+    snapshot,
+)
+from pytest_specgate.sensor.protocol import Launch
+from pytest_specgate.sensor.receipts import Value
+
+_MOST_PARTS = 2_000  # of one value
+_MOST_PARTS_A_TEST = 40_000
+_DEEPEST = 10
+_LONGEST_TEXT = 20_000  # the rest is kept as a digest
+_LONGEST_JSON = 1_000_000
+_CODE = (ModuleType, FunctionType, MethodType, type)
+_SEQUENCES: tuple[Any, ...] = (list, tuple, deque, set, frozenset)
+_JSON_TYPES = (str, int, float, bool, type(None), dict, list)
+# Two forks of one process give an object the same address, so this noise does not show by itself.
+_ADDRESS = re.compile(r"(?<= at )0x[0-9A-Fa-f]+|(?<= id=')\d+")
+# Where httpx and requests, Django, Starlette, aiohttp and Werkzeug keep a response's body.
+_BODIES = ("_content", "_container", "body", "_body", "response")
+_DERIVED_HEADERS = frozenset({"content-length", "date", "etag"})
+
+_Pairs = Iterable[tuple[str, object]]
+
+
+class Copier:
+    """Makes the copies of one test, up to a limit."""
+
+    def __init__(self, launch: Launch, temp_folders: Iterable[object]) -> None:
+        self._root = os.path.join(launch.root, "")
+        self._private = str(launch.private)
+        folders = "|".join(re.escape(str(folder)) for folder in temp_folders)
+        self._temp_path = re.compile(rf"(?:{folders})[/\\][\w.-]+")
+        self._left = _MOST_PARTS_A_TEST
+        self._room = 0
+        self._open: set[int] = set()  # the containers around the part being copied
+        self.complete = True
+        self.mock_names: dict[int, str] = {}
+
+    @property
+    def exhausted(self) -> bool:
+        return self._left <= 0
+
+    def copy(self, value: object, name: str = "") -> Value:
+        self._room = room = max(min(_MOST_PARTS, self._left), 0)
+        self._open.clear()
+        copied = self._copy(value, name)
+        self._left -= room - self._room + 1
+        self.complete &= not self.exhausted
+        return copied
+
+    def text(self, text: str) -> str:
+        """Without the paths and addresses of this worker, and of bounded length."""
+        if self._private in text:
+            text = self._temp_path.sub("<tmp>", text).replace(self._root, "")
+        if ">" in text:
+            text = _ADDRESS.sub("<address>", text)
+        if len(text) <= _LONGEST_TEXT:
+            return text
+        self._left -= len(text) // _LONGEST_TEXT
+        return f"{text[:_LONGEST_TEXT]} {_digest(text.encode('utf-8', 'replace'))}"
+
+    def content(self, data: bytes) -> str:
+        try:
+            return self.text(data.decode())
+        except UnicodeDecodeError:
+            return _digest(data)
+
+    def is_own(self, cls: type) -> bool:
+        """Whether the project or its tests define this class."""
+        module = sys.modules.get(module_of(cls))
+        file = vars(module).get("__file__") if type(module) is ModuleType else None
+        return type(file) is str and file.startswith(self._root)
+
+    def _copy(self, value: Any, name: str) -> Value:
+        cls = type(value)
+        if (scalar := self._scalar(value, cls)) is not None:
+            return Value("scalar", name_of(cls), scalar)
+        if is_mock(value):
+            self.mock_names.setdefault(id(value), name)
+        if issubclass(cls, _CODE) or is_mock(value) or id(value) in self._open:
+            return Value("object", name_of(cls))
+        if issubclass(cls, dict):
+            entries = ((f"[{self._key(key)}]", part) for key, part in dict.items(value))
+            return Value("dict", "dict", parts=self._parts(value, name, entries))
+        if issubclass(cls, tuple) and type(fields := class_attribute(cls, "_fields")) is tuple:
+            named = zip((f".{field}" for field in fields), tuple.__iter__(value), strict=False)
+            return Value("object", name_of(cls), parts=self._parts(value, name, named))
+        for base in _SEQUENCES:
+            if issubclass(cls, base):
+                return self._sequence(value, name, base)
+        return Value("object", name_of(cls), parts=self._parts(value, name, self._fields(value)))
+
+    def _scalar(self, value: Any, cls: type) -> str | None:
+        if value is None or cls is bool or cls is float:
+            return repr(value)
+        if issubclass(cls, str):
+            return dumps(self.text(plain_text(value)), ensure_ascii=False)
+        if cls is bytes or cls is bytearray:
+            return dumps(self.content(bytes(value)), ensure_ascii=False)
+        if issubclass(cls, (dict, *_SEQUENCES)):
+            return None
+        scalar = snapshot(value, 0)[1]  # numbers, dates, paths, UUIDs and members of an enum
+        return None if scalar is None else self.text(str(scalar))
+
+    def _key(self, key: object) -> str:
+        return str(self._copy(key, ""))
+
+    def _sequence(self, value: object, name: str, base: Any) -> Value:
+        items = ((f"[{index}]", item) for index, item in enumerate(base.__iter__(value)))
+        parts = self._parts(value, name, items)
+        if base in (set, frozenset):
+            in_order = sorted((part for _, part in parts), key=str)
+            return Value("scalar", "set", f"{{{', '.join(map(str, in_order))}}}")
+        return Value("list", "list", parts=parts)
+
+    def _parts(self, holder: object, name: str, pairs: _Pairs) -> tuple[tuple[str, Value], ...]:
+        self._open.add(id(holder))
+        room = max(self._room, 0) if len(self._open) <= _DEEPEST else 0
+        taken = [*islice(pairs, room + 1)]
+        self.complete &= len(taken) <= room
+        self._room -= len(taken)
+        parts = tuple((suffix, self._copy(part, name + suffix)) for suffix, part in taken[:room])
+        self._open.discard(id(holder))
+        return parts
+
+    def _fields(self, value: Any) -> _Pairs:
+        cls = type(value)
+        library = module_of(cls).partition(".")[0]
+        stored = attributes(value)
+        if issubclass(cls, BaseException):
+            stored["args"] = BaseException.__dict__["args"].__get__(value)
+        if any(
+            name_of(base).endswith("Response") and not self.is_own(base) for base in mro_of(cls)
+        ):
+            return _response_fields(stored)
+        if self.is_own(cls) or cls is SimpleNamespace:
+            return [(f".{key}", part) for key, part in stored.items() if self._is_field(key, part)]
+        if library in ("numpy", "pandas", "sqlalchemy") and name_of(cls) in _CONVERSIONS:
+            return _converted(value, name_of(cls))
+        # What a library keeps to itself, and the machinery behind that, is nothing a test reads.
+        return [
+            (f".{key}", part)
+            for key, part in stored.items()
+            if not key.startswith("_") and self._is_data(part)
+        ]
+
+    def _is_field(self, name: str, value: object) -> bool:
+        """An ORM keeps its own notes in a private attribute of the project's objects."""
+        if name.startswith("__"):
+            return False
+        if not name.startswith("_"):
+            return True
+        return issubclass(type(value), (dict, *_SEQUENCES)) or self._is_data(value)
+
+    def _is_data(self, value: Any) -> bool:
+        cls = type(value)
+        if cls is dict or cls is list or cls is tuple:
+            items = islice(value.values() if cls is dict else value, 5)
+            return all(type(item) in _JSON_TYPES or self.is_own(type(item)) for item in items)
+        return self.is_own(cls) or self._scalar(value, cls) is not None
+
+
+# Methods of libraries' own classes that only read.
+_CONVERSIONS = {"ndarray": "tolist", "DataFrame": "to_dict", "Series": "to_dict", "Row": "_asdict"}
+
+
+def is_mock(value: object) -> bool:
+    return class_attribute(type(value), "_extract_mock_name") is not None
+
+
+def _converted(value: Any, type_name: str) -> _Pairs:
+    method = _CONVERSIONS[type_name]
+    if type_name != "Row" and value.size > _MOST_PARTS:
+        return [(f".{method}()", [None] * (_MOST_PARTS + 1))]  # as any other list that is too long
+    return [(f".{method}()", getattr(value, method)())]
+
+
+def _response_fields(stored: dict[str, Any]) -> _Pairs:
+    status = stored.get("status_code", stored.get("_status_code", stored.get("status")))
+    yield ".status_code", status
+    if (body := _body(stored)) is not None:
+        try:
+            yield ".json()", loads(body[:_LONGEST_JSON])
+        except ValueError:
+            yield ".text", body
+    kept = attributes(stored.get("headers"))
+    pairs = kept.get("_list") or dict.values(kept.get("_store", {}))
+    headers = {_decoded(pair[0]).lower(): pair[-1] for pair in pairs}
+    yield ".headers", {key: text for key, text in headers.items() if key not in _DERIVED_HEADERS}
+
+
+def _body(stored: dict[str, Any]) -> bytes | None:
+    holders = [stored[name] for name in _BODIES if name in stored]
+    # Werkzeug's test client leaves the body in a chain of iterators, which reading would use up.
+    for _ in range(8):
+        for holder in holders:
+            if type(holder) is bytes:
+                return holder
+            if type(holder) is list and holder and all(type(chunk) is bytes for chunk in holder):
+                return b"".join(holder)
+        holders = [
+            each for each in get_referents(*holders[:50]) if not issubclass(type(each), _CODE)
+        ]
+    return None
+
+
+def _decoded(name: str | bytes) -> str:
+    return name.decode("latin-1") if isinstance(name, bytes) else name
+
+
+def _digest(data: bytes) -> str:
+    return f"<{len(data)} bytes, {sha256(data).hexdigest()[:8]}>"
