@@ -5,11 +5,11 @@ from collections import Counter, defaultdict
 from collections.abc import Collection
 
 from specgate_analyzers.audit.entries import Entry
-from specgate_analyzers.specs.ids import find_mentions, key_of, words_of
+from specgate_analyzers.language.stems import content_stems
+from specgate_analyzers.specs.ids import find_mentions, key_of
 from specgate_analyzers.specs.model import Criterion, Feature
 from specgate_analyzers.specs.names import STORY_NUMBER, Names
 
-_FILLER = frozenset(words_of("when then the shall system and not with for that given must are its"))
 _ITEM_NUMBER = re.compile(r"(?i)\W*(?:AC|CA)?[- #]?(\d{1,3})\b(?!\.\d)")
 _LEAD = 40  # an ID further into a label is a cross-reference
 _LEAST_SHARE = 0.5
@@ -22,11 +22,11 @@ class Subjects:
         self._with_word: dict[str, list[str]] = defaultdict(list)
         self._stories: dict[int, frozenset[str]] = {}
         for each in feature.criteria:
-            for word in _words(f"{each.title} {each.text}"):
+            for word in content_stems(f"{each.title} {each.text}"):
                 self._with_word[word].append(each.id)
             for key in map(key_of, (each.id, *each.aliases)):
                 if len(key) == 2 and isinstance(key[0], int):
-                    self._stories[key[0]] = _words(each.story)
+                    self._stories[key[0]] = content_stems(each.story)
 
     def of(self, entry: Entry) -> list[Criterion]:
         story = self._story(entry)
@@ -55,14 +55,14 @@ class Subjects:
         for text in (entry.label[:_LEAD], *reversed(entry.headings)):
             if number := STORY_NUMBER.search(text):
                 return int(number[1])
-            words = _words(text)
+            words = content_stems(text)
             fitting = [n for n, title in self._stories.items() if title and title <= words]
             if fitting:
                 return max(fitting, key=lambda number: len(self._stories[number]))
         return None
 
     def _worded_like(self, label: str, among: Collection[str]) -> list[str]:
-        words = _words(label)
+        words = content_stems(label)
         shared = Counter(
             name
             for word in words
@@ -72,8 +72,3 @@ class Subjects:
         best, second, *_ = (*shared.most_common(2), ("", 0), ("", 0))
         enough = 2 if among else max(3, _LEAST_SHARE * len(words))
         return [best[0]] if best[1] >= enough and best[1] > second[1] else []
-
-
-def _words(text: str) -> frozenset[str]:
-    """Cut to their first letters, which lets `rejects` meet `rejected`."""
-    return frozenset(word[:5] for word in words_of(text) if len(word) > 2 and word not in _FILLER)

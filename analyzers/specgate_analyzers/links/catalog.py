@@ -6,7 +6,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from specgate_analyzers.core.places import Place
-from specgate_analyzers.specs.ids import Key, find_mentions, key_of, words_of
+from specgate_analyzers.language.words import words_of
+from specgate_analyzers.specs.ids import Key, find_mentions, key_of
 from specgate_analyzers.specs.model import Feature
 from specgate_analyzers.specs.names import Names, other_spelling
 

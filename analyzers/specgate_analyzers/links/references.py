@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from specgate_analyzers.language.words import name_parts
 from specgate_analyzers.links.catalog import Catalog
 from specgate_analyzers.links.notes import Note
 from specgate_analyzers.specs.ids import Key, Mention, find_mentions, key_of
@@ -30,8 +31,6 @@ _DISCLAIMER = re.compile(
 )
 _CONTRAST = re.compile(r"(?i)\b(?:unlike|see also|cf\.|not|except|than|instead of)[ :]{1,2}$")
 _SENTENCE = re.compile(r"(?:[^.;\n]|\.(?!\s)){1,500}")
-_NAME_WORDS = re.compile(r"[^\W_]+")
-_HUMPS = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
 _NUMBER_PREFIXES = frozenset({"req", "requirement", "requirements", "requisito", "criterion"})
 # In the middle of a name, `as_2`, `a_1` and the Portuguese `e_3` are a small word and a figure.
 _WORD_AND_FIGURE = re.compile(r"(?:[a-z]|as|ca)-[1-9]\d*")
@@ -84,8 +83,7 @@ def in_prose(note: Note, catalog: Catalog) -> Iterator[Reference]:
 
 def in_name(name: str, catalog: Catalog) -> Iterator[Reference]:
     """Runs of whole words, the longest first: `test_fr_003a_x`, `TestAC01`, `test_us2_as1`."""
-    spaced = _HUMPS.sub("_", re.sub("(?i)e2e", "", name))
-    words = _NAME_WORDS.findall(spaced) if any(map(str.isdigit, name)) else []
+    words = name_parts(re.sub("(?i)e2e", "", name)) if any(map(str.isdigit, name)) else []
     start = 0
     while start < len(words):
         for end in range(min(len(words), start + _MAX_WORDS), start, -1):

@@ -4,15 +4,14 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 
-from specgate_analyzers.specs.ids import key_of, words_of
+from specgate_analyzers.language.words import STOP_WORDS, words_of
+from specgate_analyzers.specs.ids import key_of
 from specgate_analyzers.specs.model import Criterion
 from specgate_analyzers.specs.names import STORY_NUMBER
 
 EDGE = re.compile(r"(?i)\W{0,4}(?:edge|casos? de borda|casos? l[ií]mite)")
 _PRIORITY = re.compile(r"(?<![\w-])P\d(?!\d)")
-_FILLER = re.compile(
-    r"p\d|mvp|the|an?|to|of|and|with|for|in|on|no|is|are|it|de|d[oa]|[oe]|ac\d*|\d+"
-)
+_LABEL = re.compile(r"p\d|mvp|ac\d*|\d+")
 # A word or a priority that more stories share tells nothing, and would cost quadratic time.
 _MAX_SHARED = 20
 _TITLE_WEIGHT = 2
@@ -67,7 +66,7 @@ class Stories:
 
 
 def _words(text: str) -> set[str]:
-    return {word for word in words_of(text[:1000]) if not _FILLER.fullmatch(word)}
+    return {word for word in words_of(text[:1000]) if not _LABEL.fullmatch(word)} - STOP_WORDS
 
 
 def _title_key(title: str) -> tuple[str, ...]:

@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from specgate_analyzers.core.places import Place
+from specgate_analyzers.language.words import fold
 from specgate_analyzers.specs.drafts import Draft
-from specgate_analyzers.specs.ids import find_mentions, fold
+from specgate_analyzers.specs.ids import find_mentions
 from specgate_analyzers.specs.markdown.blocks import Block
 from specgate_analyzers.specs.markdown.outline import Document
 from specgate_analyzers.specs.markdown.statements import draft_of

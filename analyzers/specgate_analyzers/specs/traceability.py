@@ -6,7 +6,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
 from specgate_analyzers.core.places import Place
-from specgate_analyzers.specs.ids import find_mentions, fold, key_of
+from specgate_analyzers.language.words import fold
+from specgate_analyzers.specs.ids import find_mentions, key_of
 from specgate_analyzers.specs.markdown.blocks import Block
 from specgate_analyzers.specs.markdown.outline import Document
 from specgate_analyzers.specs.markdown.tables import cell, column, says_put_off

@@ -4,7 +4,8 @@ import re
 from functools import lru_cache
 from typing import Literal
 
-from specgate_analyzers.specs.ids import ID, fold
+from specgate_analyzers.language.words import fold
+from specgate_analyzers.specs.ids import ID
 
 # Steps and EARS keywords: English, Portuguese, Spanish, French, German, then others.
 GIVEN = (

@@ -4,18 +4,19 @@ from collections.abc import Iterable
 from heapq import nlargest
 
 from specgate_analyzers.core.places import Place
+from specgate_analyzers.language.words import split_words
 from specgate_analyzers.promises.model import Expected, Outcome
 from specgate_analyzers.specs.model import Criterion
 from specgate_analyzers.suggestions.index import Index
 from specgate_analyzers.suggestions.profiles import Assertion, Profile, Profiler
-from specgate_analyzers.suggestions.words import stems_of, terms_in, words_in
+from specgate_analyzers.suggestions.words import stems_of, terms_in
 
 _WORDS_SHOWN = 5
 _SHORTEST_PHRASE = 6
 
 
 def asserted_values(outcome: Outcome, profile: Profile) -> list[str]:
-    """The spec's values that stand in an assertion. Only the gate can tell if they are proven."""
+    """The spec's values that stand in an assertion. Only the gate can tell if they hold."""
     return [
         expected.wording
         for expected in outcome.values
@@ -40,7 +41,7 @@ def shared_words(criterion: Criterion, profile: Profile, index: Index) -> str:
     own = [terms for part, terms in profile.parts.items() if part != "reached"]
     worth = {
         word: rarity
-        for word in words_in(f"{criterion.title} {criterion.text}")
+        for word in split_words(f"{criterion.title} {criterion.text}")
         if (rarity := _worth({s for s in stems_of(word) if any(s in t for t in own)}, index))
     }
     once = {stems_of(word): word for word in reversed(worth)}

@@ -3,9 +3,9 @@
 import re
 from pathlib import PurePosixPath
 
+from specgate_analyzers.language.words import words_of
 from specgate_analyzers.specs.dialects.dialect import Dialect
 from specgate_analyzers.specs.drafts import Reading
-from specgate_analyzers.specs.ids import words_of
 from specgate_analyzers.specs.markdown.extraction import extract
 from specgate_analyzers.specs.markdown.outline import Document
 from specgate_analyzers.specs.vocabulary import role_of
