@@ -1,6 +1,5 @@
 """A figure as a count of calls or as a quantity, with its unit and its bound."""
 
-import re
 from dataclasses import replace
 from itertools import takewhile
 
@@ -26,9 +25,6 @@ _SIZES: dict[str, list[float]] = {
     **{unit: [1000] for unit in ("kg", "km")},
 }
 _WORDED_COUNTS = {"single": 1, "once": 1, "twice": 2}
-_BOUND_IN_CJK = re.compile(
-    r"(이상|최소|초과|以上|至少|最少)|이하|이내|최대|미만|以下|以内|最多|最大|不超过"
-)
 
 
 def read_figure(mention: Mention, index: int, cue: str) -> Expected | None:
@@ -158,6 +154,4 @@ def _bound(clause: Clause, index: int) -> Bound:
     for token in (lead, *(each for each in following if each.key.startswith("or "))):
         if token.has("at-least", "at-most"):
             return "at-most" if token.has("at-most") != clause.is_negated(index) else "at-least"
-    if found := _BOUND_IN_CJK.search(" ".join(each.text for each in (lead, *following))):
-        return "at-least" if found[1] else "at-most"
     return ""

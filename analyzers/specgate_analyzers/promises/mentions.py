@@ -92,17 +92,9 @@ class Mention:
     @cached_property
     def about(self) -> str:
         """What it is the value of: "late count" in "a late count of 0"."""
-        clause = self.clause
-        links = takewhile(lambda each: each.has(*_ASSIGNS, "money"), clause.before(self.first))
-        end = self.first - len(list(links))
-        grammar = ("article", "modal", "filler", "and", *PREPOSITIONS)
-        nouns = []
-        for at in (end - 1, end - 2):
-            is_verb = clause.verb_before(at + 1) == at
-            if clause[at].kind != "word" or clause[at].has(*grammar) or is_verb:
-                break
-            nouns.append(clause[at].key)
-        return " ".join(reversed(nouns))
+        links = takewhile(lambda each: each.has(*_ASSIGNS, "money"), self.clause.before(self.first))
+        name = Mention(self.clause, (self.first - len(list(links)),))
+        return " ".join(each.key for each in reversed(name.nouns[:2]) if each.kind == "word")
 
 
 def mentions_in(clause: Clause) -> Iterator[Mention]:

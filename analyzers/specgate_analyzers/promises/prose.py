@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from specgate_analyzers.language.tokens import NOTHING, Token
+from specgate_analyzers.language.tokens import NOTHING
 from specgate_analyzers.promises.clauses import Clause
 from specgate_analyzers.promises.codes import is_success_code
 from specgate_analyzers.promises.model import Expected
@@ -47,10 +47,11 @@ def _says_unchanged(clause: Clause) -> bool:
         goes_on = token.key.startswith("as ") and clause[index + 1].has(*VERBS)  # "as it is made"
         if token.has("unchanged") and not goes_on:
             return True
-        if token.has("sooner") and _forestalls(clause, index):
+        # "before anything is saved", unlike "ask for a name before anything else"
+        if token.has("sooner") and clause.has("change", "call", "fail", "raise", "exit", "status"):
             return True
-        kept = clause.after(index, 4) if token.has("keep") else ()
-        if any(each.has("former") for each in kept) and not any(e.has("generic") for e in kept):
+        onward = {tag for each in clause.after(index, 4) for tag in each.tags}
+        if token.has("keep") and "former" in onward and "generic" not in onward:
             return True
         if token.key in ("cannot", "can't"):  # a refusal is all that this asks for
             continue
@@ -59,12 +60,6 @@ def _says_unchanged(clause: Clause) -> bool:
         if token.kind == "word" and _UNCHANGED_IN_CJK.search(token.text):
             return True
     return False
-
-
-def _forestalls(clause: Clause, index: int) -> bool:
-    """Unlike "ask for a name before anything else", which only gives an order."""
-    acts = any(each.has("change", "call") for each in clause.after(index))
-    return acts or clause.has("fail", "raise", "exit", "status")
 
 
 def _says_spared(clause: Clause) -> bool:
@@ -102,8 +97,6 @@ def _denies(clause: Clause, index: int, *tags: str) -> bool:
     onward = [each for each in clause.after(index) if not each.has(*_GRAMMAR)]
     if not onward:
         return False
-    if [each.key for each in clause.after(index, 2)] == ["apply", "to"]:  # is about scope
-        return False
     if clause.verb_last and onward[-1].has(*tags):
         return True
     if negation.has("no"):  # "no file is written", but not "no books"
@@ -112,18 +105,11 @@ def _denies(clause: Clause, index: int, *tags: str) -> bool:
             for each in clause.after(index, 4)
         )
         passive = passive and not clause[index - 1].has("with")  # describes what is made
-        named = onward[0].has(*tags) and not onward[0].has("call") and _is_event(onward[0])
+        named = onward[0].has(*tags) and onward[0].has("event", "error")
         return named or (passive and any(each.has(*tags) for each in onward[:4]))
-    return onward[0].has(*tags) or (onward[0].has("verb", "give") and _has_event(onward[1:2], tags))
-
-
-def _is_event(token: Token) -> bool:
-    events = ("chang", "modif", "side", "effect", "writ", "updat", "alter", "mud", "cambi", "ander")
-    return token.has("error") or token.key.startswith(events)
-
-
-def _has_event(tokens: Sequence[Token], tags: Sequence[str]) -> bool:
-    return any(token.has(*tags) and _is_event(token) for token in tokens)
+    if onward[0].has("produce", "give") and onward[1:] and onward[1].has("event", "error"):
+        return onward[1].has(*tags) or onward[0].has(*tags)  # "not make changes"
+    return onward[0].has(*tags)
 
 
 def says_only_success(clause: Clause, values: Sequence[Expected]) -> bool:

@@ -105,8 +105,10 @@ def _filled(text: str, row: Sequence[tuple[str, str]]) -> str:
 
 
 def _literals(tokens: Sequence[Token]) -> Iterator[Scalar]:
+    """Also those within code, such as the 100 of `--top 100` and the "Ada" of `name="Ada"`."""
     for token in tokens:
-        yield from token.numbers if token.numbers != (1,) or token.is_literal else ()
+        if token.key != "one":
+            yield from token.numbers
         if token.is_literal or is_code_word(token):
             yield token.text.strip("\"'")
         if token.kind in ("code", "quote"):

@@ -71,8 +71,10 @@ def read_shape(code: str) -> list[Expected]:
     pieces = _PIECE.findall(code)
     if pieces[:1] == ["{"] and len(pieces) > 3 and set(pieces[2:-1:2]) == {","}:
         names = (piece.strip("\"'") for piece in pieces[1:-1:2])
-        return [named_field(name) for name in names if _NAME.fullmatch(name)]
-    return list(_pairs(pieces, bare_words=":" in pieces and "{" not in pieces))
+        found = [named_field(name) for name in names if _NAME.fullmatch(name)]
+    else:
+        found = list(_pairs(pieces, bare_words=":" in pieces and "{" not in pieces))
+    return [each if each.given_as else replace(each, cue="a field has it") for each in found]
 
 
 def _pairs(pieces: Sequence[str], *, bare_words: bool) -> Iterator[Expected]:

@@ -6,7 +6,7 @@ values are still read, and no promise is a fragment.
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import takewhile
+from itertools import pairwise, takewhile
 
 from specgate_analyzers.language.tokens import NOTHING, Token
 
@@ -23,21 +23,22 @@ _SENTENCE_ENDS = frozenset("\n;.!?。；")
 
 def split(tokens: Sequence[Token], *, verb_last: bool) -> Iterator[list[Token]]:
     """The tokens of each clause, without the "and" or the comma that joins two."""
-    for sentence in _sentences(tokens):
-        clause = _OpenClause(verb_last)
-        for position, depth in enumerate(_depths(sentence)):
-            token = sentence[position]
-            following = sentence[position + 1 : position + 1 + 2 * REACH]
-            if depth:
-                clause.tokens.append(token)
-                continue
-            if clause.ends_at(token, following):
-                yield clause.tokens
-                clause = _OpenClause(verb_last)
-                if _is_joint(token):
-                    continue
+    clause = _OpenClause(verb_last)
+    depth = 0  # of brackets, within which nothing ends
+    for position, token in enumerate(tokens):
+        following = tokens[position + 1 : position + 1 + 2 * REACH]
+        if token.key in ("(", ")", "\n"):
+            depth = {"(": depth + 1, ")": max(0, depth - 1), "\n": 0}[token.key]
+        if depth:
+            clause.tokens.append(token)
+        elif clause.ends_at(token, following):
+            yield clause.tokens
+            clause = _OpenClause(verb_last)
+            if token.has("without"):
+                clause.add(token, following)
+        else:
             clause.add(token, following)
-        yield clause.tokens
+    yield clause.tokens
 
 
 @dataclass
@@ -51,6 +52,10 @@ class _OpenClause:
     in_list: bool = False
 
     def add(self, token: Token, following: Sequence[Token]) -> None:
+        if token.key == "\n" and self.tokens[-1:] and self.tokens[-1].is_literal:
+            token = token._replace(key=",")  # between the items of a list
+        elif token.key in _SENTENCE_ENDS:
+            return
         if token.key == ",":
             self.in_condition, self.in_list = False, self.has_verb
         elif token.has("if", "that"):
@@ -60,20 +65,25 @@ class _OpenClause:
         self.tokens.append(token)
 
     def ends_at(self, token: Token, following: Sequence[Token]) -> bool:
+        earlier, previous = [NOTHING, NOTHING, *self.tokens[-2:]][-2:]
+        if token.key == "\n":  # a line that is one literal goes on from the line before
+            first, second, *_ = (*following, NOTHING, NOTHING)
+            is_item = first.is_literal and second.key in ("\n", "")
+            return not (is_item or previous.key in (":", ","))
+        if token.key in _SENTENCE_ENDS:
+            return not previous.has("example", "approximate", "at-most")  # as after "e.g"
         if token.text == "AND":
             return True
-        if not self.has_verb:
-            return False  # in "`id` and `name` are shown", the "and" only lengthens the subject
         if token.has("without"):  # "without changing the queue"
-            return bool(following) and following[0].has("change", "call", "adjust")
-        if not _is_joint(token):
-            return False
-        earlier, previous = [NOTHING, *self.tokens[-2:]][-2:]
+            return self.has_verb and any(e.has("change", "call", "adjust") for e in following[:1])
+        if not (is_joint(token) and self.has_verb):
+            return False  # in "`id` and `name` are shown", the "and" only lengthens the subject
+        following = list(takewhile(lambda each: each.key not in _SENTENCE_ENDS, following))
         if self.verb_last and previous.has(*VERBS):
             return True
         if _opens_with_subject(following, needs_modal=self.in_condition):
             return earlier is not NOTHING
-        shares_object = previous.has("consume", "verb", "change") and earlier.has(
+        shares_object = previous.has("consume", "verb", "produce", "change") and earlier.has(
             "modal", "consume"
         )
         return not shares_object and _opens_with_verb(token, following, self.in_list)
@@ -101,46 +111,7 @@ def is_finite(token: Token) -> bool:
     return token.has("give", "show", "contain", "raise", "exit") and token.key.endswith("s")
 
 
-def _sentences(tokens: Sequence[Token]) -> Iterator[list[Token]]:
-    sentence: list[Token] = []
-    for position, token in enumerate(tokens):
-        previous = tokens[position - 1] if position else NOTHING
-        if token.key == "." and previous.has("example", "approximate", "at-most"):
-            continue  # of an abbreviation
-        if token.key == "\n" and previous.key in (":", ","):
-            continue
-        if token.key == "\n" and _is_lone_literal(tokens[position + 1 : position + 3]):
-            sentence.append(token._replace(text=",", key=","))
-        elif token.key in _SENTENCE_ENDS and not _is_in_brackets(token, sentence):
-            yield sentence
-            sentence = []
-        else:
-            sentence.append(token)
-    yield sentence
-
-
-def _is_lone_literal(line: Sequence[Token]) -> bool:
-    """Such a line is an item of a list that began on the line before."""
-    first, second, *_ = (*line, NOTHING, NOTHING)
-    return first.is_literal and second.key in ("\n", "")
-
-
-def _is_in_brackets(mark: Token, sentence: Sequence[Token]) -> bool:
-    brackets = [each.key for each in sentence[-4 * REACH :] if each.key in ("(", ")")]
-    return mark.key != "\n" and brackets[-1:] == ["("]
-
-
-def _depths(sentence: Sequence[Token]) -> Iterator[int]:
-    depth = 0
-    for token in sentence:
-        if token.key == "(":
-            depth += 1
-        yield depth
-        if token.key == ")":
-            depth = max(0, depth - 1)
-
-
-def _is_joint(token: Token) -> bool:
+def is_joint(token: Token) -> bool:
     return token.has("and") or token.key == ","
 
 
@@ -151,11 +122,11 @@ def _opens_with_verb(joint: Token, following: Sequence[Token], in_list: bool) ->
     first, second, *_ = (*words[negated:], NOTHING, NOTHING)
     if first.has("modal", "no"):
         return joint.has("and") or first.has("modal")
-    if first.kind != "word" or first.key.endswith(_GERUND) or _is_joint(first):
+    if first.kind != "word" or first.key.endswith(_GERUND) or is_joint(first):
         return False
     if second.has("article", "pronoun", "every", "no"):
         return not first.has(*_GRAMMAR)
-    if not first.has(*VERBS) or second is NOTHING or _is_joint(second) or second.has("of"):
+    if not first.has(*VERBS) or second is NOTHING or is_joint(second) or second.has("of"):
         return False
     if second.is_literal:
         return not first.has("state", "message")  # in 'name "Ada"' it is a noun
@@ -169,14 +140,11 @@ def _is_adverb(token: Token) -> bool:
 
 def _opens_with_subject(following: Sequence[Token], *, needs_modal: bool) -> bool:
     """As in "and the list is empty". Within a condition, only a modal verb ends it."""
-    leaves = ("that", "condition", "with", "not")
-    words = list(takewhile(lambda each: not (_is_joint(each) or each.key == "("), following))
-    for position, token in enumerate(words):
+    for position, (token, coming) in enumerate(pairwise((*following, NOTHING))):
         if token.has("modal"):
             return True
-        if token.has(*leaves):
+        if token.has("that", "condition", "with", "not", "and") or token.key in (",", "("):
             break
-        coming = words[position + 1] if position + 1 < len(words) else NOTHING
         acts = token.key.endswith("s") and coming.has("article", "pronoun", "not")
         if position and not needs_modal and (is_finite(token) or acts):
             return True

@@ -1,18 +1,23 @@
 """The values of one clause, each with its cue, its field, its alternatives and its negation."""
 
 import re
-from collections.abc import Iterator
 from dataclasses import replace
 
-from specgate_analyzers.language.tokens import NOTHING, Token
+from specgate_analyzers.language.tokens import Token
 from specgate_analyzers.promises import codes, spelling
 from specgate_analyzers.promises.clauses import Clause
 from specgate_analyzers.promises.cues import cue_of, describes_result, is_labelled
-from specgate_analyzers.promises.fields import fields_in_prose, read_field
+from specgate_analyzers.promises.fields import fields_in_prose, names_field
 from specgate_analyzers.promises.figures import read_figure
 from specgate_analyzers.promises.mentions import CONSTANTS, Mention, mentions_in
 from specgate_analyzers.promises.model import Expected
-from specgate_analyzers.promises.shapes import read_literal, read_shape, unescape, value_of
+from specgate_analyzers.promises.shapes import (
+    named_field,
+    read_literal,
+    read_shape,
+    unescape,
+    value_of,
+)
 from specgate_analyzers.promises.templates import is_wildcard
 
 _ENUM_MEMBER = re.compile(r"(?:\w+\.)*[A-Z]\w*\.([A-Z][A-Z0-9_]+)")
@@ -32,15 +37,15 @@ def read_values(clause: Clause) -> list[Expected]:
         places = (index for index in mention.places if index not in field_places)
         found = [value for index in places for value in _read(mention, index)]
         if clause.is_negated(mention.first):
-            values += _negated(mention, [_placed(mention, value) for value in found])
+            values += filter(None, (_absence(mention, _placed(mention, each)) for each in found))
             continue
         if found and mention.offers_choice:
             found = _either(found)
         values += (_placed(mention, value) for value in found)
     if clause.offers_choice:
-        return [replace(value, cue="") for value in values]
+        return _cued(values, "")
     if not any(value.field or value.kind == "text" for value in values):
-        values += _no_results(clause) or fields_in_prose(clause)
+        values += fields_in_prose(clause)
     return values
 
 
@@ -49,163 +54,114 @@ def _read(mention: Mention, index: int) -> list[Expected]:
     token = clause[index]
     if code := codes.read_exit_code(clause, index) or codes.read_status(clause, index):
         return _cued([code], "it is a status or an exit code")
-    cue = cue_of(mention)
-    if token.numbers or token.has("once", "twice", "single"):
-        figure = read_figure(mention, index, cue)
-        return [figure] if figure else []
     if exception := codes.read_exception(mention, token):
         return _cued(exception, "it is raised")
-    if field := read_field(mention, token):
-        return _cued(field, "the result holds this field")
-    if token.kind == "quote":
-        return _read_text(mention, unescape(token.text), cue)
-    if token.kind == "code":
-        return _read_code(mention, token.text.strip(), cue)
-    if not cue:
-        return []
-    if token.has("empty", "nonempty"):
-        return _read_emptiness(clause, index, cue)
-    if token.has(*CONSTANTS):
-        is_value = not mention.following.has("of")
-        return (
-            _cued([value_of(None if token.has("none") else token.has("true"))], cue)
-            if is_value
-            else []
-        )
-    if spelling.DATE_OR_VERSION.fullmatch(token.text):
-        return _cued([value_of(token.text)], cue)
-    return _read_text(mention, token.text, cue) if _is_state_name(mention, token) else []
+    if names_field(mention, token):
+        return _cued([named_field(token.text.rpartition(".")[2])], "the result holds this field")
+    is_code = token.kind == "code" or token.text.startswith("{")
+    if is_code and (pairs := _read_pairs(mention, token.text.strip())):
+        return pairs if describes_result(mention) else []
+    cue = cue_of(mention)
+    if token.numbers or token.has("once", "twice", "single"):
+        value = read_figure(mention, index, cue)
+    elif token.has("empty", "nonempty"):
+        value = _read_emptiness(clause, index, cue)
+    else:
+        value = _read_literal(mention, token, cue)
+    return [value] if value else []
 
 
 def _cued(values: list[Expected], cue: str) -> list[Expected]:
     return [replace(value, cue=cue) for value in values]
 
 
-def _read_text(mention: Mention, text: str, cue: str) -> list[Expected]:
+def _read_pairs(mention: Mention, code: str) -> list[Expected]:
+    """Each `name = value` of a JSON shape, a header or a call."""
+    if call := _CALL.fullmatch(code):
+        arguments = (each for each in read_shape(call[2]) if each.cue)
+        return [replace(each, cue="", given_as="argument", about=call[1]) for each in arguments]
+    is_text = (
+        _SENTENCE.match(code)
+        or spelling.PATH.fullmatch(code.partition(" ")[0])
+        or read_literal(code)
+    )
+    return [] if is_text else read_shape(code)
+
+
+def _read_literal(mention: Mention, token: Token, cue: str) -> Expected | None:
+    text = token.text
+    if token.kind == "quote":
+        return _as_text(mention, value_of(unescape(text)), cue)
+    if _ROUTE.fullmatch(text):
+        return _as_text(mention, value_of(text), cue)
+    if not cue or mention.following.has("of"):
+        return None
+    if token.has(*CONSTANTS):
+        return replace(value_of(None if token.has("none") else token.has("true")), cue=cue)
+    if literal := read_literal(text.strip()):
+        return (
+            _as_text(mention, literal, cue) if literal.kind == "text" else replace(literal, cue=cue)
+        )
+    if member := _ENUM_MEMBER.fullmatch(text):
+        return _as_text(mention, value_of(member[1]), cue)
+    if (named := spelling.CLASS.fullmatch(text)) and mention.previous.has("article", "of"):
+        alone = mention.following.key in ("", "instance", "object")
+        is_returned = alone and mention.verb.has("give", "be") and token.kind == "code"
+        return Expected("type", f"a `{named['name']}`", (named["name"],)) if is_returned else None
+    return _as_text(mention, value_of(text), cue) if _is_unquoted_text(mention, token) else None
+
+
+def _as_text(mention: Mention, value: Expected, cue: str) -> Expected | None:
+    """With how much of the asserted text it is: all of it, a part, its start or its end."""
     lead, verb = mention.lead, mention.verb
-    if text.startswith("{") and (shape := _read_shape(mention, text)):
-        return shape
-    if _is_destination(mention, text):
-        return [replace(value_of(text), partial=True, cue="it is where a link leads")]
-    is_path = spelling.PATH.fullmatch(text) and not lead.has("be", "give", "message", "contain")
-    if is_wildcard(text) or is_path or lead.has("format") or mention.following.has("format"):
-        return []
+    text = "".join(map(str, value.options))
+    if _ROUTE.fullmatch(text) and mention.previous.has("to") and verb.has("redirect"):
+        return replace(value, partial=True, cue="it is where a redirect leads")
+    is_place = spelling.PATH.fullmatch(text) and not (cue and verb.has("be", "give", "contain"))
+    if is_place or is_wildcard(text) or lead.has("format") or mention.following.has("format"):
+        return None
+    edge = verb if lead.has("with") else lead
+    if edge.has("starts", "ends") and (lead.has("with") or edge.has("contain")):
+        return replace(
+            value, cue=cue, partial=True, anchor="starts" if edge.has("starts") else "ends"
+        )
     whole = lead.has("be", "give", "to", "as", "state", "of") or verb.has("set")
     in_longer_text = lead.has("message") or verb.has("show", "contain") or text.count(" ") > 1
-    value = replace(value_of(text), cue=cue, partial=in_longer_text or not whole)
-    return [_anchored(mention, value)]
+    return replace(value, cue=cue, partial=in_longer_text or not whole)
 
 
-def _anchored(mention: Mention, value: Expected) -> Expected:
-    """As in "starts with", or "starts the code with"."""
-    lead = mention.lead
-    cues = mention.clause.before(mention.first, 5) if lead.has("with") else (lead,)
-    for token in cues:
-        if token.has("starts", "ends") and (token is not lead or token.has("contain")):
-            return replace(value, anchor="starts" if token.has("starts") else "ends", partial=True)
-    return value
-
-
-def _is_destination(mention: Mention, text: str) -> bool:
-    """A path is a means, unless it is where a redirect leads or the URL that is returned."""
-    if not _ROUTE.fullmatch(text):
+def _is_unquoted_text(mention: Mention, token: Token) -> bool:
+    """Backticks and capitals also mark the names of variables, classes and settings."""
+    text, lead = token.text, mention.lead
+    if spelling.DATE_OR_VERSION.fullmatch(text) or _SENTENCE.match(text):
+        return True
+    if spelling.may_be_exception(text) or not re.fullmatch(r"[\w .:!-]+", text):
         return False
-    if mention.previous.has("to"):
-        return mention.verb.key.startswith("redirect") or any(
-            each.key.startswith("redirect") for each in mention.phrase
-        )
-    return mention.verb.has("give") and mention.previous.key in ("url", "link", "location")
-
-
-def _read_code(mention: Mention, code: str, cue: str) -> list[Expected]:
-    if literal := read_literal(code):
-        if literal.octets:
-            return [_anchored(mention, replace(literal, cue=cue))]
-        if literal.kind == "text":
-            return _read_text(mention, str(literal.options[0]), cue)
-        return _cued([literal], cue) if cue else []
-    if _is_destination(mention, code):
-        return _read_text(mention, code, cue)
-    if spelling.PATH.fullmatch(code.partition(" ")[0]) or spelling.PATH.fullmatch(code):
-        return []
-    if call := _CALL.fullmatch(code):
-        arguments = _read_shape(mention, call[2])
-        return [
-            replace(each, cue="", given_as="argument", about=call[1])
-            for each in arguments
-            if each.cue
-        ]
-    if (header := _HEADER.fullmatch(code)) and (mention.clause.has("field") or "-" in header[1]):
-        return _cued([value_of(header[2], header[1])], "a header has it")
-    if not _SENTENCE.match(code) and read_shape(code):
-        return _read_shape(mention, code)
-    if member := _ENUM_MEMBER.fullmatch(code):
-        return _read_text(mention, member[1], cue)
-    named = spelling.CLASS.fullmatch(code)
-    if named and not named["message"] and mention.previous.has("article", "of"):
-        alone = mention.following is NOTHING or mention.following.key in ("instance", "object")
-        instance = Expected("type", f"a `{named['name']}`", (named["name"],))
-        return [instance] if alone and mention.verb.has("give", "be") else []
-    return _read_text(mention, code, cue) if cue and _is_bare_text(mention, code) else []
-
-
-def _read_shape(mention: Mention, code: str) -> list[Expected]:
-    if not describes_result(mention):
-        return []
-    return [
-        value if value.given_as else replace(value, cue="a field has it")
-        for value in read_shape(code)
-    ]
-
-
-def _is_bare_text(mention: Mention, code: str) -> bool:
-    """Backticks also hold the names of variables, classes and settings."""
-    if is_labelled(mention) or _SENTENCE.match(code):
-        return not re.search(r"[=(\[{]", code) or " " in code
-    if not re.fullmatch(r"[\w -]+", code) or spelling.may_be_exception(code):
-        return mention.verb.has("show", "contain") and " " in code
-    if mention.is_subject or mention.previous.has("article") or mention.preposition.has("of"):
+    if is_labelled(mention):
+        return token.kind == "code" or "_" in text or lead.has("state", "code")
+    if mention.is_subject or mention.previous.has("article", "of") or re.search(r"\w\.\w", text):
         return False
-    if mention.nouns and not mention.verb.has("set"):
-        return False
-    if mention.lead.has("be", "contain") and "_" in code:
+    if token.kind == "word":  # "is CANCELLED" may be a state, "return JSON" is none
+        is_code = "_" in text and text.isupper() and lead.has("give", "with")
+        return is_code or (lead.has("be", "to", "as") and mention.clause.has("state", "set"))
+    if lead.has("be", "contain") and "_" in text:
         return mention.clause.has("state", "message", "output", "code")
-    stored = mention.lead.has("as") and mention.verb.has("enter") and mention.verb.has("change")
-    return not stored or mention.clause.has("state")
+    return not mention.nouns or mention.verb.has("set")
 
 
-def _is_state_name(mention: Mention, token: Token) -> bool:
-    """Whether a word without quotes, such as CANCELLED, is a state or an error code."""
-    lead, text = mention.lead, token.text
-    if not spelling.is_code_word(token) or spelling.may_be_exception(text):
-        return False
-    if lead.has("state", "code") or ("_" in text and mention.following.has("state")):
-        return True
-    if "_" in text and text.isupper() and lead.has("give", "with", "message"):
-        return True
-    sets = mention.clause.has("state") or mention.verb.has("set")
-    return sets and lead.has("be", "to", "as") and _is_bare_text(mention, text)
-
-
-def _read_emptiness(clause: Clause, index: int, cue: str) -> list[Expected]:
+def _read_emptiness(clause: Clause, index: int, cue: str) -> Expected | None:
     previous, following = clause[index - 1], clause[index + 1]
     # "an empty list", and in Romance languages "a list empty"
     noun = previous if previous.has("collection") and not following.has("collection") else following
-    if noun.has("message", "error") and not noun.has("collection"):
-        return []
+    if not cue or (noun.has("message", "error") and not noun.has("collection")):
+        return None
     if spelling.is_plain_noun(noun) and not clause.lead(index).has("give", "show"):
         cue = ""  # "with an empty basket" may mean anything
     about = _CONTAINERS.get(noun.key[:4], "")
     value = Expected("empty", f"an empty {about or 'value'}", about=about, cue=cue)
-    return [_negation(value) if clause[index].has("nonempty") else value]
-
-
-def _no_results(clause: Clause) -> list[Expected]:
-    """As in "return no matches", which None satisfies too."""
-    verb, no, noun = (clause[len(clause.tokens) - back] for back in (3, 2, 1))
-    if verb.has("give") and no.key == "no" and noun.key in ("results", "matches", "hits", "items"):
-        return [Expected("empty", f"no {noun.text}", (None,), cue=f'it follows "{verb.text}"')]
-    return []
+    if clause[index].key.startswith("no "):  # None is "no matches" too
+        return replace(value, wording=clause[index].text, options=(None,))
+    return _negation(value) if clause[index].has("nonempty") else value
 
 
 def _placed(mention: Mention, value: Expected) -> Expected:
@@ -234,26 +190,18 @@ def _either(values: list[Expected]) -> list[Expected]:
     return [replace(values[0], wording=wording, options=options)]
 
 
-def _negated(mention: Mention, values: list[Expected]) -> Iterator[Expected]:
+def _absence(mention: Mention, value: Expected) -> Expected | None:
     """Only "does not show, hold or return X" says that X must be absent."""
-    for value in values:
-        if value.bound:
-            yield value
-        elif (
-            not value.cue
-            or value.kind in ("exception", "count", "list")
-            or not (
-                mention.is_subject
-                or mention.verb.has("contain", "show", "give", "be", "omit", "exit", "set", "keep")
-            )
-        ):
-            continue
-        elif value.kind == "boolean":
-            yield value_of(not value.options[0], value.field)
-        elif value.kind == "field":
-            yield _negation(replace(value_of(value.field), partial=True, cue=value.cue))
-        else:
-            yield _negation(value)
+    if value.bound:
+        return value
+    holds = mention.verb.has("contain", "show", "give", "be", "omit", "exit", "set", "keep")
+    if not value.cue or not (holds or mention.is_subject):
+        return None
+    if value.kind == "boolean":
+        return value_of(not value.options[0], value.field)
+    if value.kind == "field":
+        return _negation(replace(value_of(value.field), partial=True, cue=value.cue))
+    return None if value.kind in ("exception", "count", "list") else _negation(value)
 
 
 def _negation(value: Expected) -> Expected:

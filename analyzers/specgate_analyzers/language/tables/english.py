@@ -45,6 +45,7 @@ WORDS = {
         gets""",
     # The object of these is the request, not the result.
     "reply": "respond+ answer+ reply+ accept+ acknowledge+ redirect+",
+    "redirect": "redirect+",
     "show": """display+ print+ show+ shown say+ said output+ log+ emit+ render+ report+ warn+ tell+
         announce+ write+ written see+ appear+ expose+ reveal+ leak+ echo+ prompt+ indicate+
         inform+ explain+ greet+ welcome+ thank+ stating make+_it_clear""",
@@ -74,6 +75,7 @@ WORDS = {
         debit+ credit+ deduct+ book+ reserve+ import+ move+ enqueue+ queue+ register+ replace+
         modification+ side_effect side_effects effect issue+ transfer+ cancel+ consume+ apply+
         increase+ decrease+ reduce+ place+ lose+ lost""",
+    "event": "change+ modification+ side_effect side_effects effect write+ update+",  # as nouns
     "keep": "keep+ kept retain+ preserve+ leave+ left maintain+",
     # These put fields into a record.
     "enter": "list+ store+ record+ save+ persist+ log+ report+ show+ expose+ state+",
@@ -91,9 +93,8 @@ WORDS = {
         do_nothing does_nothing carry+_on swallow+ suppress+""",
     "admit": "grant+ let+ admit+ authenticate+ authorise+ authorize+ succeed+",
     "silently": "silently quietly normally",
-    "verb": """make+ use+ list+ put+ stop+ close+ clear+ lock+ block+ redirect+ ask+ offer+ award+
-        calculate+ compute+ generate+ count+ cut+ quote+ start+ restore+ refund+ export+
-        clean+ tidy+ secure+""",
+    "verb": """apply+_to make+ use+ put+ stop+ close+ clear+ lock+ block+ redirect+ ask+ cut+
+        start+ restore+ export+ clean+ tidy+ secure+""",
     # Nouns
     "status": "status statuses http status_code status_codes statuscode",
     "code": "code codes",
@@ -117,7 +118,7 @@ WORDS = {
     "true": "true",
     "false": "false",
     "none": "none null nil",
-    "empty": "empty",
+    "empty": "empty no_results no_matches no_hits no_items",
     "nonempty": "non-empty nonempty",
     "nonzero": "non-zero nonzero",
     "unchanged": """unchanged untouched unmodified unaltered unaffected intact as_it_was as_it_is

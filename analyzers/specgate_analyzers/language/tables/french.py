@@ -38,6 +38,7 @@ WORDS = {
     "call": "appel* invoqu* tent* reessa* envo* notifi* publi* execut* factur*",
     "change": """chang* modifi* alter* enregistr* sauvegard* stock* persist* cree* supprim* effac*
         ajout* inser* ecras* affect* import* ecri*""",
+    "event": "chang* modifi* alter*",
     "keep": "conserv* gard* preserv* laiss*",
     "omit": "omet* omis* exclu* absent*",
     "consume": "supprim* remplac* ignor* accept* trie* filtr* masqu* converti*",

@@ -37,6 +37,7 @@ WORDS = {
     "change": """ander* geandert verander* speicher* gespeichert anleg* angelegt erstell* losch*
         geloscht entfern* aktualisier* hinzufug* hinzugefugt uberschr* schreib* geschrieben
         importier* buch* gebucht""",
+    "event": "ander*",
     "keep": "behalt* beibehalt* lass* belass*",
     "omit": "weglass* weggelassen fehlt",
     "consume": "entfern* ersetz* ignorier* akzeptier* sortier* filter*",

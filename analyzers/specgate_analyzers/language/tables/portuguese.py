@@ -38,6 +38,7 @@ WORDS = {
     "call": "cham* invoc* tent* envi* notific* public* execut* cobr*",
     "change": """alter* modific* mud* salv* grav* persist* armazen* cria* exclu* remov* apag*
         atualiz* adicion* inser* registr* sobrescr* afet* import* cadastr* debit* corromp*""",
+    "event": "alter* modific* mud* atualiz*",
     "keep": "mant* preserv* conserv* deix*",
     "omit": "omit* ausente",
     "consume": "permit* remov* substitu* ignor* aceit* orden* filtr* captur* ocult* convert*",

@@ -38,6 +38,7 @@ WORDS = {
     "call": "llam* invoc* intent* reintent* envi* notific* public* ejecut* cobr*",
     "change": """cambi* modific* alter* guard* almacen* persist* crea* elimin* borr* actualiz*
         anad* agreg* insert* registr* sobrescrib* afect* import* escrib*""",
+    "event": "cambi* modific* alter*",
     "keep": "manten* mantien* conserv* preserv* dej*",
     "omit": "omit* exclu* ausente",
     "consume": "permit* elimin* reemplaz* ignor* acept* orden* filtr* captur* ocult* convert*",
