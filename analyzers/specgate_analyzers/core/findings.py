@@ -70,6 +70,7 @@ class Rule:
     severity: Severity
     summary: str  # one line
     documentation: str  # Markdown: the harm, an example, the fix
+    is_notice: bool = False  # `strict` leaves it a warning
 
     def finding(
         self,

@@ -30,6 +30,7 @@ class Draft:
     scenario: bool = False  # then its title is its name
     number: int | None = None  # in its list, as written
     position: str = ""  # where the dialect has its own, such as M2 or T3.1
+    aliases: tuple[str, ...] = ()  # further names that the dialect gives it
     story: Story | None = None
     priority: str = ""
     examples: tuple[tuple[tuple[str, str], ...], ...] = ()
@@ -47,5 +48,6 @@ class Reading:
 
     drafts: list[Draft] = field(default_factory=list)
     stories: list[Story] = field(default_factory=list)
-    broken_promises: list[Place] = field(default_factory=list)  # headings without their criteria
+    empty_headings: list[Place] = field(default_factory=list)  # that announce criteria
     questions: list[Place] = field(default_factory=list)
+    companions: list[str] = field(default_factory=list)  # further files that it was read from

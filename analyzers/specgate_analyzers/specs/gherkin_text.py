@@ -78,12 +78,15 @@ def _scenarios(parent: Node, background: list[Node], tags: list[str]) -> Iterato
 
 
 def _draft(scenario: Node, background: list[Node], inherited: list[str]) -> Draft:
-    own = _tags(scenario)
+    tables = [table for table in scenario["examples"] if not _defers(_tags(table))]
+    own = _tags(scenario) + [
+        tag for table in tables or scenario["examples"] for tag in _tags(table)
+    ]
     tags = own + inherited
     written, title, cited = _split_name(scenario["name"])
     steps = " ".join(step["keyword"] + _step_text(step) for step in scenario["steps"])
     marks = "".join(" [security]" for tag in tags if tag.lower() == "security")
-    examples = tuple(_examples(scenario))
+    examples = tuple(_examples(tables or scenario["examples"]))
     return Draft(
         kind="acceptance",
         line=scenario["location"]["line"],
@@ -94,9 +97,9 @@ def _draft(scenario: Node, background: list[Node], inherited: list[str]) -> Draf
         groups=tuple(tag for tag in inherited if _is_id(tag)),
         title=title,
         scenario=True,
-        priority=next((tag.upper() for tag in tags if re.fullmatch(r"[Pp]\d", tag)), ""),
+        priority=min(_priorities(own), default="") or next(iter(_priorities(inherited)), ""),
         examples=examples,
-        deferred=says_deferred(title) or any(says_deferred(f"[{tag}]") for tag in tags),
+        deferred=says_deferred(title) or _defers(tags),
         placeholder=not examples and is_placeholder(steps),
     )
 
@@ -119,8 +122,16 @@ def _step_text(step: Node) -> str:
     return " ".join(parts)
 
 
-def _examples(scenario: Node) -> Iterator[tuple[tuple[str, str], ...]]:
-    for table in scenario["examples"]:
+def _priorities(tags: list[str]) -> list[str]:
+    return [tag.upper() for tag in tags if re.fullmatch(r"[Pp]\d", tag)]
+
+
+def _defers(tags: list[str]) -> bool:
+    return any(says_deferred(f"[{tag}]") for tag in tags)
+
+
+def _examples(tables: list[Node]) -> Iterator[tuple[tuple[str, str], ...]]:
+    for table in tables:
         for row in table["tableBody"]:
             yield tuple(zip(_cells(table["tableHeader"]), _cells(row), strict=True))
 

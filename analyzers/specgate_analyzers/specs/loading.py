@@ -1,27 +1,29 @@
 """Finds and reads the specs of a run."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 
 from specgate_analyzers.core.errors import InputError, did_you_mean
-from specgate_analyzers.core.findings import Blocker
+from specgate_analyzers.core.findings import Blocker, Finding
 from specgate_analyzers.core.settings import Settings
 from specgate_analyzers.core.settings_file import read_settings
 from specgate_analyzers.python.sources import SourceTree
+from specgate_analyzers.specs.active_changes import (
+    Delta,
+    capability_spec,
+    find_deltas,
+    will_be_under,
+)
 from specgate_analyzers.specs.dialects import all_dialects
 from specgate_analyzers.specs.dialects.dialect import Dialect
-from specgate_analyzers.specs.discovery import (
-    SpecFile,
-    name_features,
-    specs_at,
-    usual_places,
-    usual_specs,
-)
+from specgate_analyzers.specs.discovery import SpecPaths, normalised, specs_at, usual_specs
+from specgate_analyzers.specs.feature_names import SpecFile, name_features
 from specgate_analyzers.specs.gating import grade, narrow, unmatched_patterns
 from specgate_analyzers.specs.ids import key_of
 from specgate_analyzers.specs.model import Feature
-from specgate_analyzers.specs.reading import SpecReading, read_spec
+from specgate_analyzers.specs.reading import SpecReader, SpecReading
+from specgate_analyzers.specs.rules.spec_not_gated import only_proposed
 from specgate_analyzers.specs.selection import Specs
 
 _ADVICE = (
@@ -39,55 +41,88 @@ def load_specs(
 ) -> Specs:
     """`features` and `tasks` narrow the run. What they leave out is still in `others`."""
     dialects = all_dialects(dialects)
-    usual = dict.fromkeys(usual_specs(tree, dialects), True)
-    asked = specs_at(tree, settings.paths) if settings.paths else usual
-    if not asked:
-        places = ", ".join(sorted(usual_places(dialects)))
-        raise InputError(
-            f"no spec found in {tree.root}. Name one with --spec-path or the setting `paths`, "
-            f"or put it in a usual place: {places}"
-        )
-    files = name_features(sorted({*asked, *usual, *_configured(tree, settings)}))
-    chosen = _choose([files[path] for path in sorted(asked)], features)
-    readings = [_graded(read_spec(tree, spec, dialects), settings) for spec in chosen]
-    if not any(each.feature.criteria for each in readings):
-        raise _no_criteria(readings)
-    readings = [each for each in readings if each.feature.criteria or asked[each.feature.spec]]
-    left_out = set(files.values()).difference(chosen)
-    others = tuple(
-        _read_others(tree, [f for f in files.values() if f in left_out], settings, dialects)
-    )
+    usual, notices = usual_specs(tree, dialects)
+    found = specs_at(tree, settings.paths, dialects) if settings.paths else usual
+    if not found:
+        raise _no_spec(tree, dialects, notices)
+    # Markers may name the specs that a path leaves out, but for those that nobody has adopted.
+    is_adopted = any(usual.values()) or not usual.keys().isdisjoint(found)
+    known = {*found, *(usual if is_adopted else ()), *_configured(tree, settings, dialects)}
+    paths = [normalised(tree, path) for path in settings.paths]
+    deltas = find_deltas(tree, known, paths, features)
+    asked = {capability_spec(file): is_sure for file, is_sure in found.items()}
+    asked |= {spec: True for spec in deltas if will_be_under(spec, paths)}
+    files = name_features(sorted({*map(capability_spec, known), *deltas}), dialects)
+    reader = SpecReader(tree, dialects, asked.keys(), deltas)
+
+    chosen = _choose([files[path] for path in sorted(asked)], features, deltas)
+    chosen = [spec for spec in chosen if not _is_only_proposed(spec, reader)] or chosen
+    read = {spec: _graded(reader.read(spec), settings) for spec in chosen}
+    if all(each.emptiness for each in read.values()):
+        raise _no_criteria(list(read.values()))
+    readings = [each for spec, each in read.items() if not each.emptiness or asked[spec.path]]
+    others = tuple(_read_others(reader, [f for f in files.values() if f not in read], settings))
     whole = tuple(each.feature for each in readings if not each.is_template)
-    notices = tuple(unmatched_patterns((*whole, *others), settings))
     if tasks:
         narrowed = tuple(_of_tasks(readings, tasks))
         errors = (f for each in readings for f in each.findings if f.severity == "error")
         names = {feature.name for feature in narrowed}
         return Specs(narrowed, whole + others, tuple(f for f in errors if f.feature in names))
-    return Specs(
-        features=whole,
-        others=others,
-        findings=(*(finding for each in readings for finding in each.findings), *notices),
-        blockers=tuple(_blockers(readings)),
+
+    findings = [finding for each in readings for finding in each.findings]
+    findings += unmatched_patterns((*whole, *others), settings)
+    if not features:
+        changes = {delta.change: None for spec in asked for delta in deltas.get(spec, ())}
+        findings += (only_proposed(change) for change in changes if not change.begun)
+    if not features and not settings.paths:
+        findings += notices
+        skipped = (each for spec, each in read.items() if each.emptiness and not asked[spec.path])
+        findings += (replace(f, feature=None) for each in skipped for f in each.findings)
+    return Specs(whole, others, tuple(findings), tuple(_blockers(readings)))
+
+
+def _no_spec(
+    tree: SourceTree, dialects: Sequence[Dialect], notices: Sequence[Finding]
+) -> InputError:
+    places = ", ".join(sorted(place for each in dialects for place in each.places))
+    searched = "".join(f" No file in {each.place} is read as one." for each in notices[:3])
+    return InputError(
+        f"no spec found in {tree.root}.{searched} Name one with --spec-path or the setting "
+        f"`paths`, or put it in a usual place: {places}"
     )
 
 
-def _configured(tree: SourceTree, settings: Settings) -> dict[str, bool]:
-    """The specs of the setting `paths`, which --spec-path narrows: markers may name them."""
-    with suppress(InputError):
-        return specs_at(tree, read_settings(tree.root).paths if settings.paths else ())
+def _configured(tree: SourceTree, settings: Settings, dialects: Sequence[Dialect]) -> SpecPaths:
+    """The specs of the setting `paths`, which --spec-path narrows."""
+    if settings.paths:
+        with suppress(InputError):
+            return specs_at(tree, read_settings(tree.root).paths, dialects)
     return {}
 
 
-def _choose(files: list[SpecFile], features: Sequence[str]) -> list[SpecFile]:
-    known = {key_of(spec.feature) for spec in files}
+def _choose(
+    files: list[SpecFile], features: Sequence[str], deltas: Mapping[str, Sequence[Delta]]
+) -> list[SpecFile]:
+    """The name of an OpenSpec change stands for the capabilities that it touches."""
+    names = {
+        spec: [spec.feature, *(delta.change.name for delta in deltas.get(spec.path, ()))]
+        for spec in files
+    }
+    known = {key_of(name): name for each in names.values() for name in each}
     for name in features:
         if key_of(name) not in known:
-            hint = did_you_mean(name, (spec.feature for spec in files))
-            listed = hint or " `pytest-specgate list` shows them all."
-            raise InputError(f"--spec-feature={name} names no feature.{listed}")
-    wanted = set(map(key_of, features)) or known
-    return [spec for spec in files if key_of(spec.feature) in wanted]
+            hint = did_you_mean(name, known.values()) or " `pytest-specgate list` shows them all."
+            raise InputError(f"--spec-feature={name} names no feature.{hint}")
+    wanted = set(map(key_of, features)) or set(known)
+    return [spec for spec in files if not wanted.isdisjoint(map(key_of, names[spec]))]
+
+
+def _is_only_proposed(spec: SpecFile, reader: SpecReader) -> bool:
+    """A capability that has no spec yet, and whose changes are not begun."""
+    deltas = reader.deltas.get(spec.path)
+    if not deltas or (reader.tree.root / spec.path).is_file():
+        return False
+    return not any(delta.change.begun for delta in deltas)
 
 
 def _graded(reading: SpecReading, settings: Settings) -> SpecReading:
@@ -95,12 +130,12 @@ def _graded(reading: SpecReading, settings: Settings) -> SpecReading:
 
 
 def _read_others(
-    tree: SourceTree, files: list[SpecFile], settings: Settings, dialects: Sequence[Dialect]
+    reader: SpecReader, files: list[SpecFile], settings: Settings
 ) -> Iterator[Feature]:
     for spec in files:
         # A fault in a spec that was not asked for is not this run's to report.
         with suppress(InputError):
-            yield grade(read_spec(tree, spec, dialects).feature, settings)
+            yield grade(reader.read(spec).feature, settings)
 
 
 def _no_criteria(readings: Sequence[SpecReading]) -> InputError:

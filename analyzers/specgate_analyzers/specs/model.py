@@ -27,6 +27,7 @@ class Criterion:
     error_code: str = ""  # of a Reject rule
     open_question: bool = False  # a question without an answer
     deferred: bool = False
+    elsewhere: str = ""  # where it is tested, if not in this suite; it then counts as deferred
     gates: bool = True
     critical: bool = False
     security: bool = False
@@ -61,6 +62,19 @@ class Claim:
 
 
 @dataclass(frozen=True)
+class ActiveChange:
+    """An OpenSpec change that is not archived yet."""
+
+    folder: str
+    deltas: tuple[str, ...]  # one file for each capability that it touches
+    begun: bool  # else it is only proposed, and does not gate
+
+    @property
+    def name(self) -> str:
+        return self.folder.rpartition("/")[2]
+
+
+@dataclass(frozen=True)
 class Feature:
     name: str
     spec: str
@@ -70,6 +84,8 @@ class Feature:
     claims: tuple[Claim, ...] = ()
     companions: tuple[str, ...] = ()  # further files read with the spec, such as tasks.md
     named_by_folder: bool = True  # else its report is <name>.validation.md
+    changes: tuple[ActiveChange, ...] = ()  # those that are laid over its spec
+    future_spec: str = ""  # of a capability that a change adds: where archiving will put it
 
     @property
     def files(self) -> tuple[str, ...]:
@@ -77,13 +93,13 @@ class Feature:
 
     @property
     def report_path(self) -> str:
-        return self._beside_spec("validation.md")
+        return self._beside(self.spec, "validation.md")
 
     @property
     def faults_path(self) -> str:
-        return self._beside_spec("faults.toml")
+        return self._beside(self.future_spec or self.spec, "faults.toml")
 
-    def _beside_spec(self, name: str) -> str:
-        folder, slash, _ = self.spec.rpartition("/")
+    def _beside(self, spec: str, name: str) -> str:
+        folder, slash, _ = spec.rpartition("/")
         prefix = "" if self.named_by_folder else f"{self.name}."
         return f"{folder}{slash}{prefix}{name}"

@@ -135,7 +135,7 @@ def _names(
             give(draft, slug(draft.title))
         if not names[draft] or _is_counted(draft):
             give(draft, *positions[draft])
-        give(draft, *own_tags[draft])
+        give(draft, *own_tags[draft], *draft.aliases)
         if not names[draft]:
             give(draft, f"{positions[draft][0]}-line-{draft.line}")
     return names, holders

@@ -1,17 +1,20 @@
 """One spec file, with its tasks, to a feature."""
 
 import posixpath
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
+from specgate_analyzers.core.errors import InputError
 from specgate_analyzers.core.findings import Finding
 from specgate_analyzers.core.places import Place
 from specgate_analyzers.python.sources import SourceTree
+from specgate_analyzers.specs.active_changes import Delta
 from specgate_analyzers.specs.decoding import read_spec_text
-from specgate_analyzers.specs.dialects import dialect_of
+from specgate_analyzers.specs.dialects import dialect_of, openspec
 from specgate_analyzers.specs.dialects.dialect import Dialect
-from specgate_analyzers.specs.discovery import SpecFile
 from specgate_analyzers.specs.drafts import Draft, Reading
+from specgate_analyzers.specs.feature_names import SpecFile
 from specgate_analyzers.specs.gherkin_text import read_gherkin
 from specgate_analyzers.specs.ids import key_of
 from specgate_analyzers.specs.markdown.outline import Document, read_document
@@ -19,6 +22,7 @@ from specgate_analyzers.specs.marks import NEEDS_CLARIFICATION
 from specgate_analyzers.specs.model import Claim, Criterion, Feature
 from specgate_analyzers.specs.names import Names
 from specgate_analyzers.specs.numbering import number_drafts
+from specgate_analyzers.specs.overlay import lay_over
 from specgate_analyzers.specs.rules.duplicate_id import duplicate_id
 from specgate_analyzers.specs.rules.open_question import open_questions
 from specgate_analyzers.specs.rules.requirement_unmapped import requirements_unmapped
@@ -40,38 +44,80 @@ class SpecReading:
     tasks: dict[str, tuple[str, ...]] = field(default_factory=dict)  # to the IDs that each gates
 
 
-def read_spec(tree: SourceTree, spec: SpecFile, dialects: Sequence[Dialect]) -> SpecReading:
-    file = spec.path
-    text = read_spec_text(tree, file)
-    blank = Feature(spec.feature, file, "gherkin", (), named_by_folder=spec.named_by_folder)
-    if not text.strip() or text.startswith(OUR_REPORT):
-        why = "is one of our own reports" if text.strip() else "is empty"
-        return SpecReading(blank, emptiness=why)
-    if file.endswith(".feature"):
-        return _assemble(blank, read_gherkin(text, file), None, [])
-    dialect, document = dialect_of(file, text, dialects), read_document(text, file)
-    blank = replace(blank, dialect=dialect.name)
-    tasks: list[Task] = []
-    tasks_file = posixpath.join(posixpath.dirname(file), "tasks.md")
-    has_tasks = dialect.has_tasks or posixpath.basename(file) == "spec.md"
-    if has_tasks and spec.named_by_folder and (tree.root / tasks_file).is_file():
-        tasks = list(read_tasks(read_document(read_spec_text(tree, tasks_file), tasks_file)))
-        blank = replace(blank, companions=(tasks_file,))
-    return _assemble(blank, dialect.read(document), document, tasks)
+@dataclass(frozen=True)
+class SpecReader:
+    tree: SourceTree
+    dialects: Sequence[Dialect]
+    gating: Collection[str]  # the paths of all specs that gate
+    deltas: Mapping[str, Sequence[Delta]]  # by the path of the spec that they are laid over
+
+    def read(self, spec: SpecFile) -> SpecReading:
+        file = spec.path
+        feature = Feature(spec.feature, file, "gherkin", (), named_by_folder=spec.named_by_folder)
+        if file in self.deltas:
+            return self._read_capability(feature, self.deltas[file])
+        text = read_spec_text(self.tree, file)
+        if not text.strip() or text.startswith(OUR_REPORT):
+            why = "is one of our own reports" if text.strip() else "is empty"
+            return SpecReading(feature, emptiness=why)
+        if file.endswith(".feature"):
+            return _assemble(feature, read_gherkin(text, file), None, [])
+        dialect, document = dialect_of(file, text, self.dialects), read_document(text, file)
+        reading = dialect.read(document)
+        if dialect.revise:
+            dialect.revise(reading, file, self.tree, self.gating)
+        tasks = self._tasks(spec, dialect, reading)
+        return _assemble(replace(feature, dialect=dialect.name), reading, document, tasks)
+
+    def _tasks(self, spec: SpecFile, dialect: Dialect, reading: Reading) -> list[Task]:
+        file = posixpath.join(posixpath.dirname(spec.path), "tasks.md")
+        has_tasks = dialect.has_tasks or posixpath.basename(spec.path) == "spec.md"
+        if not (has_tasks and spec.named_by_folder and (self.tree.root / file).is_file()):
+            return []
+        reading.companions.append(file)
+        return list(read_tasks(self._document(file)))
+
+    def _read_capability(self, feature: Feature, deltas: Sequence[Delta]) -> SpecReading:
+        """An OpenSpec capability as it will be once its active changes are archived."""
+        begun = [delta for delta in deltas if delta.change.begun]
+        feature = replace(feature, dialect="openspec", changes=tuple(d.change for d in begun))
+        if (self.tree.root / feature.spec).is_file():
+            document = self._document(feature.spec)
+        else:
+            document = read_document("", feature.spec)
+            feature = replace(feature, spec=(begun or deltas)[0].file, future_spec=feature.spec)
+        reading = openspec.DIALECT.read(document)
+        reading.companions += (delta.file for delta in begun if delta.file != feature.spec)
+        documents = [(delta, self._document(delta.file)) for delta in begun]
+        for delta in (each for each in deltas if each not in begun):
+            # A fault in what is only proposed must not fail other people's work.
+            with suppress(InputError):
+                documents.append((delta, self._document(delta.file)))
+        findings = lay_over(feature.name, document, reading, documents)
+        for _, delta_document in documents[: len(begun)]:
+            findings += _unread(feature.name, Reading(), delta_document)
+        whole = _assemble(feature, reading, document, [])
+        # A change may remove every requirement, which retires the capability.
+        emptiness = "" if begun else whole.emptiness
+        return replace(whole, findings=(*whole.findings, *findings), emptiness=emptiness)
+
+    def _document(self, file: str) -> Document:
+        return read_document(read_spec_text(self.tree, file), file)
 
 
 def _assemble(
-    blank: Feature, reading: Reading, document: Document | None, tasks: Sequence[Task]
+    feature: Feature, reading: Reading, document: Document | None, tasks: Sequence[Task]
 ) -> SpecReading:
-    name, file = blank.name, blank.spec
-    blanks = [Place(file, d.line, d.text) for d in reading.drafts if d.placeholder]
+    name, file = feature.name, feature.spec
+    feature = replace(feature, companions=tuple(reading.companions))
+    placeholders = [Place(d.file or file, d.line, d.text) for d in reading.drafts if d.placeholder]
     drafts = [draft for draft in reading.drafts if not draft.placeholder]
-    if blanks and all(NEEDS_CLARIFICATION.search(draft.text) for draft in drafts):
+    if placeholders and all(NEEDS_CLARIFICATION.search(draft.text) for draft in drafts):
         why = "is an unfilled template"
-        return SpecReading(blank, (unfilled_template(blanks, None),), True, why)
+        return SpecReading(feature, (unfilled_template(placeholders, None),), True, why)
     if not drafts:
         return SpecReading(
-            blank, tuple(_unread(name, reading, document)), emptiness="holds no criteria"
+            feature, tuple(_unread(name, reading, document)), emptiness="holds no criteria"
         )
     _keep_written_ids_apart(drafts, tasks)
     drafts += [item for task in tasks for item in task.items if not item.placeholder]
@@ -91,12 +137,12 @@ def _assemble(
     findings = [
         *(duplicate_id(*each) for each in numbered.duplicates),
         *_unread(name, reading, document),
-        *([unfilled_template(blanks, name)] if blanks else []),
+        *([unfilled_template(placeholders, name)] if placeholders else []),
         *requirements_unmapped(name, traced.unmapped),
         *open_questions(name, traced.criteria, reading.questions),
     ]
     feature = replace(
-        blank, criteria=tuple(traced.criteria), groups=tuple(traced.groups), claims=tuple(claims)
+        feature, criteria=tuple(traced.criteria), groups=tuple(traced.groups), claims=tuple(claims)
     )
     gated = {t.id: own[t.id] + (cited[t.id] or _resolved(t.stories, names)) for t in tasks}
     return SpecReading(feature, tuple(findings), tasks=gated)
@@ -126,6 +172,6 @@ def _item_claims(criteria: dict[Draft, Criterion]) -> Iterator[Claim]:
 
 
 def _unread(feature: str, reading: Reading, document: Document | None) -> Iterator[Finding]:
-    yield from (heading_without_criteria(feature, place) for place in reading.broken_promises)
+    yield from (heading_without_criteria(feature, place) for place in reading.empty_headings)
     if document and (block := document.unclosed):
         yield unclosed_block(feature, Place(document.file, block.line), block.kind == "fence")

@@ -18,10 +18,15 @@ def all_dialects(further: Sequence[Dialect] = ()) -> tuple[Dialect, ...]:
     return (*further, *_built_in())
 
 
+def dialects_at(file: str, dialects: Sequence[Dialect]) -> list[Dialect]:
+    """Those in one of whose places the file lies."""
+    path = PurePosixPath(file)
+    return [each for each in dialects if any(map(path.match, each.places))]
+
+
 def dialect_of(file: str, text: str, dialects: Sequence[Dialect]) -> Dialect:
     """By its content, as teams keep one tool's specs in another's folder; else by its place."""
-    path = PurePosixPath(file)
-    by_place = [each for each in dialects if any(map(path.match, each.places))]
+    by_place = dialects_at(file, dialects)
     for dialect in (*by_place, *dialects):
         if dialect.signature.search(text) and dialect is not plain.DIALECT:
             return dialect

@@ -36,7 +36,7 @@ def _read(document: Document) -> Reading:
             part = extract(alone, {block: _ROLES.get(section["name"].lower(), "aside")})
             reading.drafts += part.drafts
             if section["name"].lower() == "scenarios" and not part.drafts:
-                reading.broken_promises.append(Place(document.file, block.line, block.text))
+                reading.empty_headings.append(Place(document.file, block.line, block.text))
     if not reading.drafts:
         return extract(document)
     counts = {"M": 0, "R": 0}

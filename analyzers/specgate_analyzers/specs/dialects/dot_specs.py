@@ -7,7 +7,7 @@ from specgate_analyzers.specs.markdown.structure import extract_stories
 
 DIALECT = Dialect(
     name="specs",
-    places=(".specs/features/*/spec.md",),
+    places=(".specs/features/*/spec.md", ".specs/features/*/plan.md"),
     signature=re.compile(r"(?m)^### P\d: |^## Requirement Traceability"),
     read=extract_stories,
     has_tasks=True,

@@ -11,7 +11,7 @@ from specgate_analyzers.specs.markdown.extraction import extract
 from specgate_analyzers.specs.markdown.outline import Document
 from specgate_analyzers.specs.markdown.statements import draft_of
 
-_REQUIREMENT = re.compile(r"(?:Requirement|Requisito|Exigence|Anforderung|需求) ?[:：] ?")
+_REQUIREMENT = re.compile(r"(?i:Requirement|Requisito|Exigence|Anforderung|需求) ?[:：] ?")
 
 
 def _read(document: Document) -> Reading:
@@ -20,7 +20,7 @@ def _read(document: Document) -> Reading:
     scenario_lines = {draft.line for draft in reading.drafts if draft.scenario}
     inside: set[int] = set()
     bare = []
-    for block, title in _requirements(document.root):
+    for block, title in requirements_in(document.root):
         lines = {each.line for each in block.walk()}
         inside |= lines
         if lines.isdisjoint(scenario_lines):
@@ -33,17 +33,18 @@ def _read(document: Document) -> Reading:
     return reading
 
 
-def _requirements(parent: Block) -> Iterator[tuple[Block, str]]:
+def requirements_in(parent: Block) -> Iterator[tuple[Block, str]]:
+    """Each requirement's heading and name, but for those that a delta removes."""
     for block in (each for each in parent.children if each.kind == "heading"):
         if named := _REQUIREMENT.match(block.text):
             yield block, block.text[named.end() :]
-        elif not block.text.startswith("REMOVED"):
-            yield from _requirements(block)
+        elif not block.text.upper().startswith("REMOVED"):
+            yield from requirements_in(block)
 
 
 DIALECT = Dialect(
     name="openspec",
-    places=("openspec/specs/**/spec.md",),
+    places=("openspec/specs/**/spec.md", "openspec/changes/*/specs/**/spec.md"),
     signature=re.compile(r"(?m)^### Requirement: "),
     read=_read,
     rank=20,

@@ -117,7 +117,7 @@ class _Walk:
         if _LAST_RESORT.match(title):
             items = (each for each in block.children if each.kind == "item")
             self.last_resort += (draft_of("requirement", [each]) for each in items)
-        promises = self.reading.broken_promises
+        promises = self.reading.empty_headings
         before = len(self.sightings), len(promises)
         self.blocks(block.children, context)
         promising = role in ("acceptance", "edge") and not (context.deferred or context.of_tests)

@@ -10,6 +10,7 @@ from specgate_analyzers.specs.vocabulary import SCENARIO_TITLE, STEP, STORY, rol
 _ALL_BOLD = re.compile(r"\W{0,4}\*\*[^*]{1,200}\*\* ?(?:\*?\([^()]{0,80}\)\*?)? ?[:：]?")
 _BARE_TITLE = re.compile(r"(?i)acceptance (?:criteria|scenarios)|edge cases")
 _FIELD = re.compile(r"(?P<name>[^:：`\"]{1,60})[:：] ?(?P<value>.+)")
+_STATUS = re.compile(r"(?im)^\*{0,2}status\*{0,2}:([^#\n]*)")
 _SUBGROUP = re.compile(r"(?i)happy|error|negative|positive|failure|validation|success|unhappy")
 # Ranks of labels: a story holds sections, a section scenarios, a scenario its parts.
 _STORY, _SECTION, _SUBSECTION, _SCENARIO, _PART = range(7, 12)
@@ -21,6 +22,12 @@ class Document:
     text: str
     root: Block
     unclosed: Block | None
+
+    @property
+    def status(self) -> str:
+        """In lower case, from the front matter or a `Status:` line above the first section."""
+        found = _STATUS.search(self.text.partition("\n## ")[0])
+        return found[1].strip("\"'* ").lower() if found else ""
 
 
 def read_document(text: str, file: str) -> Document:

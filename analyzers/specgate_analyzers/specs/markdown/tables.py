@@ -20,13 +20,14 @@ _COLUMNS = {
     "trigger": r"given|when|dado|quando|cuando|input|entrada|condition|precondition|action|steps"
     r"|situa|trigger|scenario|cenario|escenario|(edge |test )?case|caso",
     "result": r"then|entao|entonces|expected|esperado|(required )?behaviou?r|comporta|outcome"
-    r"|resultado esperado|handling|tratamento|output|response",
+    r"|resultado esperado|(error )?handling|tratamento|output|response",
     "text": r"requirement(?! id)|requisito|descri|statement|rule|regra|item|task|title|summary"
     r"|feature|check|what|work|deliverable|beschreibung|anforderung",
     "status": r"status|state|estado|statut|done\W*$",
     "priority": r"prio",
 }
 _ROW_ID = re.compile(rf"[~`\[]{{0,3}}({ID}|\d{{1,3}}(?:\.\d{{1,3}}){{1,2}})[~`\]]{{0,3}}")
+_NOT_APPLICABLE = re.compile(r"(?i)(?:n/?a|none|no errors?(?: expected)?|[—–-]+)\.?")
 _PLAN_ITEM = re.compile(r"P\d{1,2}-\d{2,4}[a-z]?")
 
 
@@ -83,7 +84,8 @@ def _row_draft(row: Block, kind: Kind, written: str, columns: dict[str, list[int
         return [text for text in texts if _is_prose(text) or purpose in ("trigger", "result")]
 
     prose = [text for text in row.cells if _is_prose(text) and not tests_named_in(text)]
-    result = filled("result")
+    result = [text for text in filled("result") if text and not _NOT_APPLICABLE.fullmatch(text)]
+    result = result or filled("result")
     scenarios = list(filter(_is_scenario, row.cells)) if not result else []
     stated = scenarios or filled("criterion") or result or filled("text")
     # Where the column of criteria only cites them, the other cells are about something else.
