@@ -179,7 +179,7 @@ def _listed_edits(file: str, operation: str, section: Block) -> Iterator[_Edit]:
 
 
 def _nameless_parts(feature: str, document: Document, edits: Sequence[_Edit]) -> Iterator[Finding]:
-    """Archiving would drop these. A section with only a remark such as "None" is empty on purpose."""
+    """Archiving would drop these. A section with a mere remark is empty on purpose."""
     named = {edit.requirement.place.line for edit in edits if edit.requirement.name}
     if not named:
         first = next((section for _, section in _sections(document)), document.root)

@@ -48,7 +48,7 @@ def _items(section: Block) -> list[Block]:
 
 
 def _feature_name(stem: str) -> str:
-    """`task_7` for "task-7 - Sell tickets": Backlog.md would take task-7.validation.md for a task."""
+    """`task_7` for "task-7 - Tickets": Backlog.md would take task-7.validation.md for a task."""
     return stem.partition(" - ")[0].replace("-", "_")
 
 

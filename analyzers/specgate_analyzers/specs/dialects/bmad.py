@@ -27,7 +27,8 @@ _IN_BACKLOG = re.compile(
 )
 # Sections that record the work. They quote criteria, and plan tests by scenario.
 _RECORD = re.compile(
-    r"(?i)[\W\d]*(?:dev(?:eloper)? (?:notes|agent|context)|tasks ?/|test|qa\b|.{0,30}\b(?:review|log)\b)"
+    r"(?i)[\W\d]*(?:dev(?:eloper)? (?:notes|agent|context)|tasks ?/|test|qa\b"
+    r"|.{0,30}\b(?:review|log)\b)"
 )
 _NOT_BEGUN = ("draft", "drafted", "backlog")
 
@@ -134,7 +135,8 @@ DIALECT = Dialect(
         "_bmad-output/implementation-artifacts/stories/*.md",
     ),
     signature=re.compile(
-        r"(?m)^# .{0,200}Epic Breakdown|^## Dev Agent Record|^<(?:frozen-after-approval|intent-contract)"
+        r"(?m)^# .{0,200}Epic Breakdown|^## Dev Agent Record"
+        r"|^<(?:frozen-after-approval|intent-contract)"
     ),
     read=_read,
     rank=65,

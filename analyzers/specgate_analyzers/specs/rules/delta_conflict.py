@@ -7,8 +7,8 @@ RULE = Rule(
     severity="error",
     summary="Two OpenSpec changes give one requirement different scenarios.",
     documentation="""\
-A delta replaces a requirement whole, so the change that is archived last undoes the other. Until the
-conflict is settled, the gate judges only one of the two wordings.
+A delta replaces a requirement whole, so the change that is archived last undoes the other. Until
+the conflict is settled, the gate judges only one of the two wordings.
 
 ```text
 openspec/changes/raise-fare/specs/fares/spec.md    MODIFIED  Car fare

@@ -20,8 +20,8 @@ over for others: those of BMAD, GSD or Backlog.md, and those further up in the r
 paths = [".specs/features", "_bmad-output"]
 ```
 
-Name what should gate in `paths`. `--spec-strict` leaves this notice a warning; to fail on it, set its
-severity to `error`.
+Name what should gate in `paths`. `--spec-strict` leaves this notice a warning; to fail on it, set
+its severity to `error`.
 """,
     is_notice=True,
 )
