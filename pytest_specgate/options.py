@@ -11,6 +11,7 @@ import pytest
 from pytest_specgate.handover import report_formats
 from pytest_specgate.reports.destinations import Destinations
 from specgate_analyzers.core.errors import InputError
+from specgate_analyzers.core.repository import path_from
 from specgate_analyzers.core.settings import Settings
 from specgate_analyzers.core.settings_file import BadValue, read_setting, read_settings
 from specgate_analyzers.python.sources import SourceTree
@@ -129,7 +130,9 @@ def _shard(text: str) -> tuple[int, int]:
 def _project_path(config: pytest.Config, tree: SourceTree, flag: str, text: str) -> str:
     """A path is read from the working folder, as pytest's own are, and else from the rootdir."""
     typed = config.invocation_params.dir / text
-    path = tree.relative(typed if typed.exists() else text)
-    if path is None:
-        raise InputError(f"--spec-{flag}={text} is outside the rootdir {tree.root}")
+    path = path_from(tree.root, typed if typed.exists() else text)
+    # Specs may lie anywhere in the repository, but the sensor copies only the rootdir.
+    if path is None or (flag == "source" and path.split("/")[0] == ".."):
+        bounds = "" if flag == "source" else " and its git repository"
+        raise InputError(f"--spec-{flag}={text} is outside the rootdir {tree.root}{bounds}")
     return path

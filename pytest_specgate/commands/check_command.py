@@ -16,6 +16,7 @@ from pytest_specgate.reports.terminal import console_for
 from pytest_specgate.reports.validation.stamp import Stamp, read_stamp
 from pytest_specgate.reports.wording import one_line, tally
 from specgate_analyzers.core.errors import InputError
+from specgate_analyzers.core.repository import path_from
 from specgate_analyzers.python.provenance import Checksums, take_checksums
 from specgate_analyzers.specs.decoding import decode_spec
 from specgate_analyzers.specs.model import Feature
@@ -48,17 +49,18 @@ class _Checker:
         self._screen = Screen(console_for())
 
     def check_every_feature(self) -> list[bool]:
-        reports = (
-            feature.report_path
-            for feature in load_project_specs(self._tree, self._settings).features
-        )
+        features = load_project_specs(self._tree, self._settings).features
+        reports = [feature.report_path for feature in features]
+        changes = {change.folder for feature in features for change in feature.changes}
+        pages = (f"{folder}/validation.md" for folder in sorted(changes))
+        reports += (page for page in pages if (self._tree.root / page).exists())
         return [
             self.check(path) if (path := self._tree.root / name).exists() else self._missing(name)
             for name in reports
         ]
 
     def check(self, path: Path) -> bool:
-        name = self._tree.relative(path.absolute()) or str(path)
+        name = path_from(self._tree.root, path.absolute()) or str(path)
         try:
             content = path.read_bytes()
         except OSError as error:

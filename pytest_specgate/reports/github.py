@@ -1,6 +1,7 @@
 """Annotations and the step summary, on GitHub Actions."""
 
 import os
+import posixpath
 from collections.abc import Iterator
 from pathlib import Path
 from urllib.parse import quote
@@ -10,9 +11,9 @@ from rich.console import Console
 from pytest_specgate.reports import backing, wording
 from pytest_specgate.reports import markdown as md
 from pytest_specgate.reports.overview import Gap, Overview, top_gaps
-from pytest_specgate.reports.repository import path_in_repository
 from pytest_specgate.reports.validation import summary
 from pytest_specgate.reports.wording import one_line, shorten
+from specgate_analyzers.core.repository import path_in_repository
 from specgate_analyzers.python.sources import SourceTree
 
 # GitHub shows ten annotations of a level from one step, as many as `top_gaps` gives, and drops a
@@ -44,7 +45,8 @@ def annotations(overview: Overview, prefix: str) -> Iterator[str]:
 
 
 def step_summary(overview: Overview, address: str | None) -> str:
-    cite, result, measured = md.Citer(address), overview.result, overview.measured
+    result, measured = overview.result, overview.measured
+    cite = md.Citer(address, rootdir=measured.rootdir)
     facts = [f"**Tests**: {overview.tests_sentence}"]
     if overview.judgements:
         facts.insert(0, f"**Spec**: {wording.criteria_sentence(overview.judgements)}")
@@ -79,7 +81,10 @@ def _annotation(command: str, gap: Gap, prefix: str) -> str:
     title = f"{gap.rule}: {gap.subject}" if gap.subject else gap.rule
     properties = {"title": shorten(one_line(title), _TITLE_LENGTH)}
     if gap.place and gap.place.file:
-        properties |= {"file": one_line(prefix + gap.place.file), "line": str(gap.place.line or 1)}
+        properties |= {
+            "file": one_line(posixpath.normpath(prefix + gap.place.file)),
+            "line": str(gap.place.line or 1),
+        }
     message = "%0A".join(
         _escape(shorten(one_line(line), _MESSAGE_LENGTH), "%")
         for line in (gap.message, f"fix: {gap.fix}")

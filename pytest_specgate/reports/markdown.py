@@ -57,16 +57,18 @@ def blocks(*parts: str) -> str:
 class Citer:
     """Links places to their lines, from a page in `folder`. Without an `address`, it names them."""
 
-    def __init__(self, address: str | None, folder: str = "") -> None:
+    def __init__(self, address: str | None, folder: str = "", rootdir: str = "") -> None:
         self._address = address
-        self._folder = f"/{folder}"
+        # Pages and specs may lie above the rootdir, so links are made from the repository's top.
+        self._root = f"/{rootdir}"
+        self._folder = self._root + folder
 
     def __call__(self, place: Place, label: str = "") -> str:
         words = literal(one_line(label or str(place)))
         if self._address is None or not is_in_tree(place):
             return words
         anchor = f"#L{place.line}" if place.line else ""
-        path = quote(relpath(f"/{place.file}", self._folder), errors="surrogateescape")
+        path = quote(relpath(self._root + place.file, self._folder), errors="surrogateescape")
         return f"[{words}]({self._address}{path}{anchor})"
 
     def quoting(self, place: Place) -> str:

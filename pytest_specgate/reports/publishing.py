@@ -42,7 +42,7 @@ def publish(
 def _writers(
     overview: Overview, tree: SourceTree, destinations: Destinations
 ) -> Iterator[Callable[[], str]]:
-    for feature in overview.result.features:
+    for feature in (*overview.result.features, *overview.result.changes):
         if destinations.validation and feature.complete:
             yield partial(_write_page, feature, overview, tree)
     for name, path in destinations.files.items():

@@ -9,9 +9,14 @@ def repository_top(root: Path) -> Path:
     return next((each for each in (root, *root.parents) if (each / ".git").exists()), root)
 
 
+def path_in_repository(root: Path) -> str:
+    """The way from the top to the root, such as `backend/`. Code hosts name files from the top."""
+    return "".join(f"{part}/" for part in root.relative_to(repository_top(root)).parts)
+
+
 def ways_up(root: Path) -> list[str]:
     """The prefixes that lead to the root and to each folder above it: "", "../", "../../"."""
-    depth = len(root.relative_to(repository_top(root)).parts)
+    depth = path_in_repository(root).count("/")
     return ["../" * steps for steps in range(depth + 1)]
 
 

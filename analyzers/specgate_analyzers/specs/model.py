@@ -73,6 +73,10 @@ class ActiveChange:
     def name(self) -> str:
         return self.folder.rpartition("/")[2]
 
+    @property
+    def specs(self) -> str:
+        return f"{self.folder}/specs"
+
 
 @dataclass(frozen=True)
 class Feature:

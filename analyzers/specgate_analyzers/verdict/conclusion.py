@@ -8,12 +8,20 @@ from typing import TypeVar
 
 from specgate_analyzers.core.baseline import Baseline
 from specgate_analyzers.core.findings import Blocker, Category, Finding
+from specgate_analyzers.core.rules import rule_named
 from specgate_analyzers.core.settings import Settings
-from specgate_analyzers.judgement.model import Judgement
+from specgate_analyzers.judgement.model import Assessment, Judgement
 from specgate_analyzers.python.sources import SourceTree
+from specgate_analyzers.specs.model import Feature
 from specgate_analyzers.verdict.backing import weigh_faults
 from specgate_analyzers.verdict.claims import check_claims
-from specgate_analyzers.verdict.result import FeatureResult, Measurements, Result, Verdict
+from specgate_analyzers.verdict.result import (
+    ClaimResult,
+    FeatureResult,
+    Measurements,
+    Result,
+    Verdict,
+)
 from specgate_analyzers.verdict.risks import accept_risks
 
 # Signs that the code is wrong come before signs that it is unproven.
@@ -40,14 +48,23 @@ def conclude(measured: Measurements, tree: SourceTree, baseline: Baseline, today
     raised = _mark_hard_stops((*weighed.findings, *compared, *contradictions), judgements)
     graded = tuple(_grade(raised, settings))
     accepted, notices = accept_risks(graded, measured, tree, baseline, today)
-    findings = _ranked((*accepted, *_grade(notices, settings)), judgements)
-    blockers = tuple(dict.fromkeys((*weighed.blockers, *measured.sensing.blockers)))
+    findings = (*accepted, *_grade(notices, settings))
+    blockers = (*weighed.blockers, *measured.sensing.blockers)
+    return assemble(measured, Assessment(judgements, findings, blockers), claims, tree)
 
+
+def assemble(
+    measured: Measurements, final: Assessment, claims: Sequence[ClaimResult], tree: SourceTree
+) -> Result:
+    """The verdicts, from findings whose severities are settled and whose risks are accepted."""
+    judgements = final.judgements
+    findings = _ranked(final.findings, judgements)
+    blockers = tuple(dict.fromkeys(final.blockers))
     failures = {test.id for test in measured.tests if test.outcome == "failed"}
     failures.update(measured.collection_errors)
     # A failure that no criterion owns counts against every feature.
     common_failure = not failures <= {test for each in judgements for test in each.tests}
-    sharded = measured.request.shard is not None
+    partial = measured.request.shard is not None or measured.request.part
 
     judgements_of = defaultdict(list)
     for judgement in judgements:
@@ -66,7 +83,7 @@ def conclude(measured: Measurements, tree: SourceTree, baseline: Baseline, today
         features.append(
             FeatureResult(
                 feature=feature,
-                verdict=_verdict(failed, found, blocking, sharded),
+                verdict=_verdict(failed, found, blocking, partial),
                 judgements=own,
                 claims=tuple(claims_of[feature.name]),
                 findings=found,
@@ -76,14 +93,49 @@ def conclude(measured: Measurements, tree: SourceTree, baseline: Baseline, today
             )
         )
     return Result(
-        verdict=_verdict(bool(failures), findings, blockers, sharded),
+        verdict=_verdict(bool(failures), findings, blockers, partial),
         gaps_discovered=len(failures) + sum(map(_fails, findings)) + len(blockers),
         hard_stop=bool(failures) or any(finding.hard_stop for finding in findings),
         features=tuple(features),
         findings=findings,
         blockers=blockers,
         measured=measured,
+        changes=tuple(_changes(features, common_failure, tree)),
     )
+
+
+def _changes(
+    features: Sequence[FeatureResult], common_failure: bool, tree: SourceTree
+) -> Iterator[FeatureResult]:
+    """What each OpenSpec change brings to its capabilities, where all of those were judged."""
+    touched = defaultdict(list)
+    for feature in features:
+        for change in feature.feature.changes:
+            touched[change].append(feature)
+    for change, parts in touched.items():
+        if len(parts) < len(change.deltas) or not all(part.complete for part in parts):
+            continue
+        judgements = [
+            j for part in parts for j in part.judgements if j.criterion.file in change.deltas
+        ]
+        keys = {None, *(each.criterion.key for each in judgements)}
+        findings = _ranked(
+            (f for p in parts for f in p.findings if f.criterion_key in keys), judgements
+        )
+        blockers = tuple(dict.fromkeys(blocker for part in parts for blocker in part.blockers))
+        failed = common_failure or any(each.status == "failing" for each in judgements)
+        files = tuple(file for part in parts for file in part.feature.files)
+        criteria = tuple(each.criterion for each in judgements)
+        yield FeatureResult(
+            feature=Feature(change.name, change.specs, "openspec", criteria, companions=files),
+            verdict=_verdict(failed, findings, blockers, partial=False),
+            judgements=tuple(judgements),
+            claims=(),
+            findings=findings,
+            blockers=blockers,
+            checksums=parts[0].checksums.for_specs(tree, files),
+            complete=True,
+        )
 
 
 def exit_status(verdict: Verdict) -> int:
@@ -95,13 +147,13 @@ def _fails(finding: Finding) -> bool:
 
 
 def _verdict(
-    failed: bool, findings: Sequence[Finding], blockers: Sequence[Blocker], sharded: bool
+    failed: bool, findings: Sequence[Finding], blockers: Sequence[Blocker], partial: bool
 ) -> Verdict:
     if failed or any(map(_fails, findings)):
         return "FAIL"
     if blockers:
         return "BLOCKED"
-    if sharded:
+    if partial:
         return "PARTIAL"
     accepted = any(finding.severity == "error" for finding in findings)
     return "RISK-ACCEPTED" if accepted else "PASS"
@@ -111,7 +163,7 @@ def _is_complete(measured: Measurements, judgements: Sequence[Judgement]) -> boo
     request = measured.request
     any_ran = not measured.tests or any(test.outcome != "not-run" for test in measured.tests)
     left_out = any(judgement.status == "not-run" for judgement in judgements)
-    return any_ran and not (left_out or request.tasks or request.shard)
+    return any_ran and not (left_out or request.tasks or request.shard or request.part)
 
 
 def _mark_hard_stops(
@@ -129,7 +181,8 @@ def _grade(findings: Iterable[Finding], settings: Settings) -> Iterator[Finding]
         if finding.hard_stop:
             yield finding
         elif level != "off":
-            yield replace(finding, severity="error" if settings.strict else level)
+            is_strict = settings.strict and not rule_named(finding.rule).is_notice
+            yield replace(finding, severity="error" if is_strict else level)
 
 
 def _ranked(findings: Iterable[Finding], judgements: Sequence[Judgement]) -> tuple[Finding, ...]:

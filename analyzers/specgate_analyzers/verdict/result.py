@@ -26,6 +26,7 @@ class Request:
     tasks: tuple[str, ...] = ()
     base: str | None = None
     shard: tuple[int, int] | None = None  # (I, N), from 1
+    part: bool = False  # other packages test the rest of the specs
 
 
 @dataclass(frozen=True)
@@ -45,6 +46,7 @@ class Measurements:
     command: str  # repeats the run; the same whatever the workers and report paths
     version: str
     faults: WrittenFaults = field(default_factory=WrittenFaults)
+    rootdir: str = ""  # from the top of the repository, with a closing slash
 
 
 @dataclass(frozen=True)
@@ -77,3 +79,4 @@ class Result:
     findings: tuple[Finding, ...]  # ranked: what matters most comes first
     blockers: tuple[Blocker, ...]
     measured: Measurements
+    changes: tuple[FeatureResult, ...] = ()  # for the validation.md of each OpenSpec change

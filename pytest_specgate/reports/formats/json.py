@@ -52,7 +52,8 @@ def render(overview: Overview, tree: SourceTree) -> str:
         ],
         "collection_errors": list(measured.collection_errors),
     }
-    if measured.request.shard:
+    has_shared_specs = any(each.spec.startswith("../") for each in measured.features)
+    if measured.request.shard or measured.request.part or has_shared_specs:
         report["measurements"] = serialise(measured)
     return json.dumps(report, indent=2) + "\n"
 

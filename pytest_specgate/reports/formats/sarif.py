@@ -1,16 +1,17 @@
 """Write SARIF 2.1.0, for code scanning."""
 
 import json
+import posixpath
 import re
 from typing import Any
 from urllib.parse import quote
 
 from pytest_specgate.reports import backing
 from pytest_specgate.reports.overview import Gap, Overview
-from pytest_specgate.reports.repository import path_in_repository
 from pytest_specgate.reports.wording import criteria_sentence, is_in_tree, one_line
 from specgate_analyzers.core.findings import Finding, Rule
 from specgate_analyzers.core.places import Place
+from specgate_analyzers.core.repository import path_in_repository
 from specgate_analyzers.core.rules import rule_named
 from specgate_analyzers.python.sources import SourceTree
 
@@ -96,7 +97,7 @@ def _location(place: Place, prefix: str) -> Json:
     region: Json = {"startLine": max(place.line, 1)}
     if place.text:
         region["snippet"] = {"text": one_line(place.text)}
-    uri = quote(prefix + place.file, errors="surrogateescape") or "."
+    uri = quote(posixpath.normpath(prefix + place.file), errors="surrogateescape")
     artifact = {"uri": uri, "uriBaseId": "%SRCROOT%"}
     return {"physicalLocation": {"artifactLocation": artifact, "region": region}}
 

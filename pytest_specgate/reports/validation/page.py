@@ -24,7 +24,7 @@ _RESULT_LABEL = re.compile(r"(?i)result(?=[*\\]*\s*:)")
 
 def render(feature: FeatureResult, overview: Overview) -> str:
     spec, gaps = feature.feature, overview.gaps_of(feature)
-    cite = md.Citer("", folder=posixpath.dirname(spec.spec))
+    cite = md.Citer("", posixpath.dirname(spec.spec), overview.measured.rootdir)
     sections = {
         "Criteria": criteria(feature, overview, cite),
         "Promises and written faults": promises_and_faults(feature.judgements, overview, cite),
