@@ -18,6 +18,7 @@ from specgate_analyzers.core.baseline import read_baseline
 from specgate_analyzers.core.errors import InputError
 from specgate_analyzers.core.findings import Blocker, Finding
 from specgate_analyzers.core.records import TestRecord
+from specgate_analyzers.core.repository import path_in_repository
 from specgate_analyzers.core.settings import Settings
 from specgate_analyzers.faults.model import WrittenFaults
 from specgate_analyzers.judgement.judge import judge
@@ -117,6 +118,7 @@ class Gate:
             command=repeating_command(self.config, self.request, self.settings),
             version=__version__,
             faults=self.faults,
+            rootdir=path_in_repository(tree.root),
         )
         return conclude(measurements, tree, self.baseline, date.today())
 

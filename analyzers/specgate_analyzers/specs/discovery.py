@@ -11,7 +11,7 @@ from pathlib import Path, PurePosixPath
 from specgate_analyzers.core.errors import InputError, did_you_mean
 from specgate_analyzers.core.findings import Finding
 from specgate_analyzers.core.repository import path_from, ways_up
-from specgate_analyzers.python.pytest_settings import read_pytest_settings
+from specgate_analyzers.python.collection_settings import CONFIG_FILES
 from specgate_analyzers.python.sources import SourceTree
 from specgate_analyzers.specs.dialects import dialects_at
 from specgate_analyzers.specs.dialects.dialect import Dialect
@@ -50,9 +50,9 @@ def usual_specs(tree: SourceTree, dialects: Sequence[Dialect]) -> tuple[SpecPath
         map(folder_without_spec, _folders_without_spec(tree, chosen.way_up, dialects, files))
     )
     for each in passed_over:
-        # A folder further up with pytest settings of its own is another project, with its own gate.
+        # A folder further up with a settings file is another project, with a gate of its own.
         is_above = len(each.way_up) > len(chosen.way_up)
-        if not (is_above and read_pytest_settings(tree.root / each.way_up)[0]):
+        if not (is_above and any((tree.root / each.way_up / f).is_file() for f in CONFIG_FILES)):
             notices.append(specs_not_adopted(list(each.paths), list(chosen.paths)))
     return chosen.files, notices
 
