@@ -3,13 +3,13 @@
 import inspect
 from collections import defaultdict
 from collections.abc import Generator, Iterator
-from dataclasses import asdict, replace
+from dataclasses import replace
 from functools import cache
 from typing import Any
 
 import pytest
 
-from specgate_analyzers.core.records import TestOutcome, TestRecord
+from specgate_analyzers.core.records import FixtureRecord, TestOutcome, TestRecord, file_of
 from specgate_analyzers.python.sources import SourceTree
 
 _WORKER_KEY = "specgate_collected"
@@ -62,12 +62,13 @@ class OutcomeRecorder:
             self._collected[item.nodeid] = self._describe(item)
         self._items.clear()
         if (output := getattr(self._config, "workeroutput", None)) is not None:
-            output[_WORKER_KEY] = [asdict(record) for record in self._collected.values()]
+            output[_WORKER_KEY] = [_plain(record) for record in self._collected.values()]
 
     @pytest.hookimpl(optionalhook=True)
     def pytest_testnodedown(self, node: Any) -> None:
         for fields in getattr(node, "workeroutput", {}).get(_WORKER_KEY, ()):
-            self._collected[fields["id"]] = TestRecord(**fields)
+            fixtures = tuple(FixtureRecord(*each) for each in fields["fixtures"])
+            self._collected[fields["id"]] = TestRecord(**{**fields, "fixtures": fixtures})
 
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
         self._seconds[report.nodeid] += report.duration
@@ -76,7 +77,7 @@ class OutcomeRecorder:
             endings.setdefault(outcome, reason)
 
     def _ended(self, test_id: str) -> TestRecord:
-        unknown = TestRecord(test_id, test_id.partition("::")[0], 1, "")
+        unknown = TestRecord(test_id, file_of(test_id), 1, "")
         record = self._collected.get(test_id, unknown)
         endings = self._endings.get(test_id, {})
         outcome = next(each for each in _WORST_FIRST if each in endings or each == "not-run")
@@ -87,26 +88,51 @@ class OutcomeRecorder:
 
     def _describe(self, item: pytest.Item) -> TestRecord:
         function = getattr(item, "function", None)
-        path, line, qualname = str(item.path), (item.location[1] or 0) + 1, ""
-        code = getattr(inspect.unwrap(function), "__code__", None) if function else None
-        # A generated test, such as pytest-bdd's, has its code in a library.
-        if code and self._relative(code.co_filename) and "site-packages" not in code.co_filename:
-            path, line = code.co_filename, code.co_firstlineno
+        if written_at := self._find_function(function):
+            file, line = written_at
             qualname = getattr(function, "__qualname__", "")
+        else:
+            file = self._relative(str(item.path)) or file_of(item.nodeid)
+            line, qualname = (item.location[1] or 0) + 1, ""
         return TestRecord(
             id=item.nodeid,
-            file=self._relative(path) or item.nodeid.partition("::")[0],
+            file=file,
             line=line,
             qualname=qualname,
             markers=tuple(dict.fromkeys(_marked_ids(item))),
             scenario=self._scenario(function),
+            fixtures=tuple(self._fixtures(item)),
         )
+
+    def _find_function(self, function: Any) -> tuple[str, int] | None:
+        """None for a function whose code is in a library, such as a test of pytest-bdd."""
+        code = getattr(inspect.unwrap(function), "__code__", None)
+        if code is None or "site-packages" in code.co_filename:
+            return None
+        file = self._relative(code.co_filename)
+        return (file, code.co_firstlineno) if file else None
+
+    def _fixtures(self, item: pytest.Item) -> Iterator[FixtureRecord]:
+        info = getattr(item, "_fixtureinfo", None)
+        if info is None:
+            return
+        for name in info.names_closure:
+            for definition in reversed(info.name2fixturedefs.get(name, ())):
+                if written_at := self._find_function(definition.func):
+                    yield FixtureRecord(name, *written_at, definition.scope)
+                if name not in definition.argnames:
+                    break
 
     def _scenario(self, function: Any) -> tuple[str, str] | None:
         template = getattr(function, "__scenario__", None) or _registered_scenario(function)
         if template is None:
             return None
         return self._relative(template.feature.filename) or "", template.name
+
+
+def _plain(record: TestRecord) -> dict[str, Any]:
+    """xdist carries only the built-in types."""
+    return {**vars(record), "fixtures": [tuple(each) for each in record.fixtures]}
 
 
 def _registered_scenario(function: Any) -> Any:

@@ -7,6 +7,15 @@ from typing import Literal, NamedTuple
 TestOutcome = Literal["passed", "failed", "skipped", "xfailed", "xpassed", "flaky", "not-run"]
 
 
+class FixtureRecord(NamedTuple):
+    """One of the project's fixtures, as pytest resolved it for a test."""
+
+    name: str  # by which it is asked for
+    file: str
+    line: int  # of its first decorator
+    scope: str
+
+
 @dataclass(frozen=True)
 class TestRecord:
     __test__ = False
@@ -20,6 +29,9 @@ class TestRecord:
     markers: tuple[str, ...] = ()  # the IDs in its `spec` markers, inherited ones too
     scenario: tuple[str, str] | None = None  # a pytest-bdd binding: feature file and title
     seconds: float = 0.0
+    # All that it asks for, also through other fixtures, marks and autouse. One that overrides
+    # another of its name comes first. What `request.getfixturevalue` asks for is not among them.
+    fixtures: tuple[FixtureRecord, ...] = ()
 
     @property
     def function_id(self) -> str:
