@@ -87,6 +87,21 @@ class Project:
         )
         return Run(done.returncode, done.stdout)
 
+    def git(self, *words):
+        """Runs git in the project, whatever the user's own configuration says."""
+        env = {"GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1"}
+        author = ("-c", "user.name=tester", "-c", "user.email=tester@example.org")
+        done = self.run("git", *author, *words, env=env)
+        assert done.exit == 0, done.output
+        return done.output.strip()
+
+    def commit_as_main(self):
+        """Commits the project as `main`, and goes on to a branch."""
+        self.git("init", "-qb", "main")
+        self.git("add", "-A")
+        self.git("commit", "-qm", "base")
+        self.git("switch", "-qc", "change")
+
     def pytest(self, *args, plugins=(), env=None):
         """Only our plugin and those named are loaded, which keeps each run quick."""
         loads = " ".join(f"-p {name}" for name in ("specgate", *plugins))

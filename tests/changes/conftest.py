@@ -1,4 +1,3 @@
-import os
 
 import pytest
 
@@ -38,26 +37,9 @@ def compare(change_of):
 
 @pytest.fixture
 def git(project):
-    """Runs git in the project, whatever the user's own configuration says."""
-
-    def run(*words):
-        env = {"GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1"}
-        author = ("-c", "user.name=tester", "-c", "user.email=tester@example.org")
-        done = project.run("git", *author, *words, env=env)
-        assert done.exit == 0, done.output
-        return done.output.strip()
-
-    return run
+    return project.git
 
 
 @pytest.fixture
-def branch_off(git):
-    """Commits the project as `main`, and goes on to a branch."""
-
-    def run():
-        git("init", "-qb", "main")
-        git("add", "-A")
-        git("commit", "-qm", "base")
-        git("switch", "-qc", "change")
-
-    return run
+def branch_off(project):
+    return project.commit_as_main
