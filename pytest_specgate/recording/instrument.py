@@ -9,7 +9,12 @@ from _pytest.assertion.rewrite import AssertionRewriter
 
 from specgate_analyzers.checks.spelling import arguments_of
 from specgate_analyzers.checks.trace import Located, node_key
-from specgate_analyzers.python.asserting_calls import is_asserting_name, is_check, is_failure, stops
+from specgate_analyzers.python.asserting_calls import (
+    is_asserting_name,
+    is_check,
+    is_failure,
+    passing_branch,
+)
 from specgate_analyzers.python.syntax import Function, first_line, last_name, statement_call
 
 # No Python name can clash with it.
@@ -100,7 +105,7 @@ class _Planter:
         return [node]
 
     def _if(self, node: ast.If, later: Sequence[ast.stmt]) -> None:
-        passes_when = _passing_branch(node, later)
+        passes_when = passing_branch(node, later)
         if passes_when is not None:
             self._watch("saw", node, [node.test])
         self._fields(node, later)
@@ -237,16 +242,6 @@ def _may_probe(function: Function) -> bool:
         is_check(each) or (isinstance(each, ast.stmt) and is_failure(each))
         for each in ast.walk(function)
     )
-
-
-def _passing_branch(node: ast.If, later: Sequence[ast.stmt]) -> bool | None:
-    """For an `if` that stands between passing and failing: what its condition must be to pass."""
-    if stops(node.body):
-        return None if stops(node.orelse) else False
-    if stops(node.orelse):
-        return True
-    leaves = isinstance(node.body[-1], ast.Return | ast.Break)
-    return True if leaves and any(map(is_failure, later)) else None
 
 
 def _operands(node: ast.expr, repeated: bool = False) -> Iterator[tuple[ast.expr, bool]]:

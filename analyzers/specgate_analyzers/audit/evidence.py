@@ -1,13 +1,16 @@
 """Whether the places that an entry cites hold what it says they hold."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Sequence, Set
 from dataclasses import dataclass, field
 from typing import Literal
 
 from specgate_analyzers.audit.citations import Citation, Quote
 from specgate_analyzers.audit.passages import NotThere, Passage, Passages, Statement, Unclear
 from specgate_analyzers.audit.quotes import has_its_values, says
+from specgate_analyzers.checks.grading import mildest
+from specgate_analyzers.checks.reading import Reading
+from specgate_analyzers.checks.rules import own_input
 from specgate_analyzers.promises.model import Expected, Outcome
 
 ClaimVerdict = Literal["CONTRADICTED", "UNCONFIRMED", "CONFIRMED"]
@@ -45,9 +48,9 @@ def gather(passages: Passages, citations: Sequence[Citation], quotes: Sequence[Q
         following = [each for each in around if start and each.first > start]
         reach = list(dict.fromkeys([*passage.statements, *following]))
         anchored.append(reach)
-        quoted = [each for quote in quotes for each in _quoted(reach, quote) if each.strength]
+        quoted = [each for quote in quotes for each in _quoted(reach, quote) if each.checks]
         evidence.quoted |= bool(quoted)
-        evidence.assertions += quoted or [each for each in passage.statements if each.strength]
+        evidence.assertions += quoted or [each for each in passage.statements if each.checks]
     if len(found) == len(citations):
         doubts = (_misquoted(quote, anchored, found) for quote in quotes)
         evidence.doubts += filter(None, doubts)
@@ -56,15 +59,24 @@ def gather(passages: Passages, citations: Sequence[Citation], quotes: Sequence[Q
 
 def shallowness(evidence: Evidence, outcomes: Sequence[Outcome]) -> Iterator[Doubt]:
     running = [each for each in evidence.assertions if not each.disabled]
-    enough = {"sound", *(value.kind for outcome in outcomes for value in outcome.values)}
+    graded = [(statement, each) for statement in running for each in statement.checks]
+    asked_for = {value.kind for outcome in outcomes for value in outcome.values}
     if not evidence.assertions:
         yield "UNCONFIRMED", "the cited lines hold no assertion of a Python test"
     elif not running:
         yield "UNCONFIRMED", f"{_shown(evidence.assertions[0])} is in a skipped or xfailed test"
-    elif all(each.strength == "void" for each in running):
-        yield "CONTRADICTED", f"{_shown(running[0])} is shallow: it cannot fail"
-    elif not any(each.strength in enough for each in running):
-        yield "UNCONFIRMED", f"{_shown(running[0])} is shallow: it pins no value"
+    elif flaw := mildest([None if _suffices(each, asked_for) else each.flaw for _, each in graded]):
+        statement = next(statement for statement, each in graded if each.flaw is flaw)
+        # Only a run shows whether setting a field goes through the project's code.
+        hollow = flaw.strength == "void" and not flaw.is_unsure and flaw.rule is not own_input.RULE
+        why = f"{_shown(statement)} is shallow ({flaw.rule.name}): {flaw.message}"
+        yield "CONTRADICTED" if hollow else "UNCONFIRMED", why
+
+
+def _suffices(reading: Reading, asked_for: Set[str]) -> bool:
+    """A count or a class is evidence where the spec asks for no more."""
+    kinds = {"call-count": "count", "type": "type"}
+    return any(kinds.get(claim.relation) in asked_for for claim in reading.claims)
 
 
 def other_values(evidence: Sequence[Evidence], outcome: Outcome) -> Iterator[Doubt]:
@@ -115,10 +127,12 @@ def _misquoted(
         nearest = min(elsewhere, key=lambda each: abs(each.first - near))
         why += f"; it is at {nearest.file}:{nearest.first}"
     elif there:
-        why += f"; they hold {_shown(next((s for s in there if s.strength), there[0]))}"
+        why += f"; they hold {_shown(next((s for s in there if s.checks), there[0]))}"
     return "CONTRADICTED" if quote.verbatim else "UNCONFIRMED", why
 
 
 def _shown(statement: Statement) -> str:
     text = " ".join(statement.text.split())
-    return f"`{text[:100]}{'…' * (len(text) > 100)}` ({statement.file}:{statement.first})"
+    if len(text) > 100:
+        text = f"{text[:100]}…"
+    return f"`{text}` ({statement.file}:{statement.first})"

@@ -3,13 +3,15 @@
 import ast
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
-from functools import cache
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field
+from functools import cache, cached_property, partial
 from posixpath import basename, splitext
 
 from specgate_analyzers.audit.citations import Citation
-from specgate_analyzers.audit.shallowness import Strength, strength_of
+from specgate_analyzers.checks.outline import Code
+from specgate_analyzers.checks.reading import Reading
+from specgate_analyzers.checks.unrun import read_unrun
 from specgate_analyzers.core.errors import InputError
 from specgate_analyzers.python.sources import SourceTree, UnreadableSource
 from specgate_analyzers.python.syntax import Function, first_line, last_name
@@ -22,9 +24,14 @@ class Statement:
     first: int
     last: int  # of a block, the last line of its header
     text: str
-    strength: Strength | None = None  # None unless it is an assertion in Python test code
     function: Function | None = None  # the outermost one around it
     disabled: bool = False  # by a skip or xfail mark
+    read: Callable[[], list[Reading]] = field(default=list, compare=False)
+
+    @cached_property
+    def checks(self) -> list[Reading]:
+        """None unless it asserts, in Python test code."""
+        return self.read()
 
 
 @dataclass(frozen=True)
@@ -45,7 +52,7 @@ class Unclear(Exception):
 class Passages:
     def __init__(self, tree: SourceTree, at_hand: Iterable[str]) -> None:
         """A partial path means a file `at_hand`, or one cited before, sooner than another."""
-        self._tree = tree
+        self._tree, self._code = tree, Code(tree)
         self._by_name: dict[str, list[str]] = defaultdict(list)
         for file in tree.files:
             self._by_name[basename(file)].append(file)
@@ -105,7 +112,7 @@ class Passages:
             lines = re.split(r"\r\n|\r|\n", text.removesuffix("\n"))
             if not is_python:
                 return len(lines), tuple(Statement(file, n, n, t) for n, t in enumerate(lines, 1))
-            walk = _Walk(file, lines, self._tree.is_test_code(file) or basename(file) == "tests.py")
+            walk = _Walk(file, lines, self._code)
             return len(lines), tuple(walk.statements(self._tree.module(file), None, False))
         except (UnreadableSource, InputError, RecursionError) as error:
             raise Unclear(f"cannot read {error}") from error
@@ -122,7 +129,7 @@ def _is_cited(statement: Statement, citation: Citation) -> bool:
 class _Walk:
     file: str
     lines: list[str]
-    is_test_code: bool
+    code: Code
 
     def statements(
         self, node: ast.AST, function: Function | None, off: bool
@@ -141,9 +148,11 @@ class _Walk:
         first = first_line(node) if isinstance(node, Function | ast.ClassDef) else node.lineno
         body = getattr(node, "body", None)
         last = max(node.lineno, body[0].lineno - 1) if body else node.end_lineno or first
-        strength = strength_of(node) if self.is_test_code else None
         text = "\n".join(self.lines[first - 1 : last]).strip()
-        return Statement(self.file, first, last, text, strength, function, disabled)
+        if self.code.tree.role(self.file) == "project":
+            return Statement(self.file, first, last, text, function, disabled)
+        read = partial(read_unrun, self.code, self.file, node, function)
+        return Statement(self.file, first, last, text, function, disabled, read)
 
 
 def _is_docstring(node: ast.AST) -> bool:

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
+from specgate_analyzers.checks.claims import Flaw
 from specgate_analyzers.checks.outline import walk
 from specgate_analyzers.checks.terms import Frame, Scene
 from specgate_analyzers.checks.trace import Located
@@ -17,6 +18,7 @@ from specgate_analyzers.python.syntax import Function, last_name
 class Body:
     scene: Scene
     ran: frozenset[ast.AST]  # the checks that held in any of its rows
+    flaws: tuple[Flaw, ...]  # of those checks
 
     @cached_property
     def frames(self) -> tuple[Frame, ...]:
@@ -43,17 +45,14 @@ def is_empty(function: Function) -> bool:
     return all(isinstance(each, ast.Pass | ast.Constant) for each in values)
 
 
-def says(scene: Scene, words: re.Pattern[str]) -> bool:
-    """Whether the test's name, docstring or comments use one of these words."""
+def remarks_say(scene: Scene, words: re.Pattern[str]) -> bool:
+    """Whether the test's docstring or comments state an intent. Its name has no say."""
     test = scene.test
     if test is None:
         return False
     lines = scene.outline.lines[test.lineno - 1 : test.end_lineno]
-    comments = (line.partition("# ")[2] for line in lines)
-    name = re.sub(r"(?<=[a-z])(?=[A-Z])|_", " ", test.name)
-    remarks = (each.partition("specgate:")[0] for each in comments)
-    text = " ".join((name, ast.get_docstring(test) or "", *remarks))
-    return words.search(text.lower()) is not None
+    comments = (line.partition("# ")[2].partition("specgate:")[0] for line in lines)
+    return words.search(" ".join((ast.get_docstring(test) or "", *comments)).lower()) is not None
 
 
 def acts_between(frame: Frame, first: Located, second: Located) -> bool:
@@ -61,20 +60,21 @@ def acts_between(frame: Frame, first: Located, second: Located) -> bool:
     outline = frame.outline
     start, end = outline.span(first)[1], outline.span(second)[0]
     for node in walk(frame.function or outline.module):
-        stores = isinstance(node, ast.Attribute | ast.Subscript) and not isinstance(
-            node.ctx, ast.Load
-        )
-        calls = isinstance(node, ast.Call) and not is_check(node) and last_name(node) != "print"
-        acts = stores or calls or isinstance(node, ast.Yield | ast.Await | ast.AugAssign)
-        if (
-            acts
-            and isinstance(node, Located)
-            and start <= outline.span(node)[0] < outline.span(node)[1] <= end
-        ):
-            return True
+        if isinstance(node, Located) and _acts(node):
+            node_start, node_end = outline.span(node)
+            if start <= node_start and node_end <= end:
+                return True
+
+    def blocks_around(node: ast.AST) -> list[ast.AST]:
+        return [e for e in outline.ancestors(node) if isinstance(e, ast.With | ast.AsyncWith)]
+
     # Entering or leaving a block runs code too.
-    blocks = (
-        {each for each in outline.ancestors(node) if isinstance(each, ast.With | ast.AsyncWith)}
-        for node in (first, second)
-    )
-    return next(blocks) != next(blocks)
+    return blocks_around(first) != blocks_around(second)
+
+
+def _acts(node: ast.AST) -> bool:
+    if isinstance(node, ast.Attribute | ast.Subscript):
+        return not isinstance(node.ctx, ast.Load)
+    if isinstance(node, ast.Call):
+        return not is_check(node) and last_name(node) != "print"
+    return isinstance(node, ast.Yield | ast.Await | ast.AugAssign)

@@ -4,19 +4,9 @@ import re
 from collections.abc import Iterable, Sequence
 
 from specgate_analyzers.checks.body import Body
-from specgate_analyzers.checks.claims import Flaw
-from specgate_analyzers.checks.grading import mildest
+from specgate_analyzers.checks.grading import first_flaw, mildest
 from specgate_analyzers.checks.outline import Code
 from specgate_analyzers.checks.reading import Reading
-from specgate_analyzers.checks.rules import (
-    assertion_never_ran,
-    misspelt_mock_assertion,
-    no_assertion,
-    no_exception_only,
-    optional_exception,
-    swallowed_assertion,
-    unasserted_comparison,
-)
 from specgate_analyzers.core.findings import Finding
 from specgate_analyzers.core.places import Place
 from specgate_analyzers.core.records import TestRecord
@@ -27,7 +17,10 @@ _SILENCER = re.compile(r"#\s*specgate:\s*ignore\[(?P<rules>[^\]]*)\](?P<reason>[
 def diagnose(test: TestRecord, body: Body, readings: Sequence[Reading]) -> tuple[Finding, ...]:
     scene = body.scene
     heading = scene.outline.place(scene.test) if scene.test else Place(test.file, test.line)
-    flaw, reading = _most_telling(body, readings)
+    # A check that was meant but came to nothing says more than a weak one beside it.
+    flaw = first_flaw("in_body", body) or mildest(body.flaws)
+    assert flaw
+    reading = next((each for each in readings if each.flaw is flaw), None)
     place = flaw.place or (reading.check.place if reading else heading)
     related = reading.check.via[:1] if reading else ()
     reasons = list(_reasons(scene.code, flaw.rule.name, (place, *related, heading)))
@@ -43,28 +36,6 @@ def diagnose(test: TestRecord, body: Body, readings: Sequence[Reading]) -> tuple
         severity=flaw.severity,
     )
     return (finding,)
-
-
-def _most_telling(body: Body, readings: Sequence[Reading]) -> tuple[Flaw, Reading | None]:
-    """A check that was meant but came to nothing says more than a weak one beside it."""
-    for reading in readings:
-        if reading.flaw and reading.flaw.rule is swallowed_assertion.RULE:
-            return reading.flaw, reading
-    slips = (
-        misspelt_mock_assertion,
-        unasserted_comparison,
-        swallowed_assertion,
-        assertion_never_ran,
-    )
-    for rule in slips:
-        if slip := rule.find(body):
-            return slip, None
-    best = mildest([reading.flaw for reading in readings])
-    if best:
-        return best, next(reading for reading in readings if reading.flaw is best)
-    return optional_exception.find(body) or no_exception_only.find(body) or no_assertion.find(
-        body
-    ), None
 
 
 def _reasons(code: Code, rule: str, places: Iterable[Place]) -> Iterable[str]:

@@ -9,6 +9,7 @@ from typing import Any
 
 from specgate_analyzers.checks.body import Body, is_empty
 from specgate_analyzers.checks.diagnosis import diagnose
+from specgate_analyzers.checks.guards import loss
 from specgate_analyzers.checks.model import Action, TestChecks
 from specgate_analyzers.checks.outline import Code
 from specgate_analyzers.checks.reading import Reading, Site
@@ -92,7 +93,8 @@ class Examination(Mapping[str, TestChecks]):
             return dict.fromkeys(found, self._unreadable(rows[0], _UNPROBED))
         scene = max(courses.values(), key=lambda course: len(course.scene.callees)).scene
         ran = frozenset(node for course in courses.values() for node in course.nodes_that_ran)
-        findings = diagnose(rows[0], Body(scene, ran), list(everything))
+        flaws = tuple(each.flaw for each in everything if each.flaw)
+        findings = diagnose(rows[0], Body(scene, ran, flaws), list(everything))
         return {test: replace(checks, findings=findings) for test, checks in found.items()}
 
 
@@ -119,7 +121,9 @@ class _Course:
             if call.phase != "call" or not _reaches_project(self.scene.callees[call.key]):
                 continue
             site = Site(self.scene, call.key, call.stack, call.phase)
-            if isinstance(site.node, ast.Call) and site.phase == "call" and not site.loss("error"):
+            if not isinstance(site.node, ast.Call) or site.phase != "call":
+                continue
+            if not loss(site.context, "error"):
                 origin = spelt(root_of(site.node))
                 name, variables = callee_of(site.node), variables_in(site.node)
                 found.append(Action(site.place, order, name, origin, variables))

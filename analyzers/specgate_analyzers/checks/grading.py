@@ -1,58 +1,40 @@
 """Holds each claim against the shallow rules, and writes down the facts of those that stand."""
 
 from collections.abc import Callable, Iterator, Sequence
+from functools import cache
+from importlib import import_module
+from pkgutil import iter_modules
+from typing import Any, Literal
 
+from specgate_analyzers.checks import rules
 from specgate_analyzers.checks.claims import Claim, Flaw
 from specgate_analyzers.checks.model import Fact
 from specgate_analyzers.checks.ownership import is_computed
-from specgate_analyzers.checks.rules import (
-    assertion_never_ran,
-    broad_exception,
-    call_only,
-    constant_assertion,
-    keys_only,
-    loose_bound,
-    misspelt_mock_assertion,
-    misused_assert_true,
-    no_exception_only,
-    no_project_code,
-    not_none_only,
-    own_input,
-    self_comparison,
-    stub_value,
-    truthiness_only,
-    type_only,
-)
 from specgate_analyzers.checks.spelling import callee_of, fields_in, functions_in, root_of, spelt
 
-# The first rule that objects names the flaw, so the more telling ones come first.
-_RULES: tuple[Callable[[Claim], Flaw | None], ...] = (
-    assertion_never_ran.flaw,
-    misspelt_mock_assertion.flaw,
-    constant_assertion.flaw,
-    stub_value.flaw,
-    self_comparison.flaw,
-    own_input.flaw,
-    no_project_code.flaw,
-    misused_assert_true.flaw,
-    no_exception_only.flaw,
-    not_none_only.flaw,
-    truthiness_only.flaw,
-    call_only.flaw,
-    type_only.flaw,
-    keys_only.flaw,
-    loose_bound.flaw,
-    broad_exception.flaw,
-)
+_USUAL_RANK = 500  # after the rules that exist, and before the last resort, `no-assertion`
+
+
+@cache
+def _rules(hook: str) -> tuple[Callable[[Any], Flaw | None], ...]:
+    names = (each.name for each in iter_modules(rules.__path__))
+    modules = [import_module(f"{rules.__name__}.{name}") for name in names]
+    modules.sort(key=lambda module: getattr(module, "RANK", _USUAL_RANK))
+    return tuple(getattr(module, hook) for module in modules if hasattr(module, hook))
+
+
+def first_flaw(hook: Literal["in_claim", "in_context", "in_body"], subject: object) -> Flaw | None:
+    for rule in _rules(hook):
+        if flaw := rule(subject):
+            return flaw
+    return None
 
 
 def flaw_of(claim: Claim) -> Flaw | None:
-    if claim.relation != "either":
-        return next(filter(None, (rule(claim) for rule in _RULES)), None)
     # Wrong code needs to satisfy only the easiest part of an `or`.
-    flaws = [mildest([flaw_of(each) for each in option]) for option in claim.options]
-    worst = max(filter(None, flaws), key=_gravity, default=None)
-    return constant_assertion.flaw(claim) or worst or loose_bound.flaw(claim)
+    of_options = (mildest([flaw_of(each) for each in option]) for option in claim.options)
+    flaws = filter(None, (first_flaw("in_claim", claim), *of_options))
+    return max(flaws, key=_gravity, default=None)
 
 
 def mildest(flaws: Sequence[Flaw | None]) -> Flaw | None:

@@ -2,7 +2,7 @@
 
 import ast
 from collections.abc import Iterable, Iterator, Sequence
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from specgate_analyzers.checks.outline import Outline, walk
 from specgate_analyzers.checks.terms import Frame, Scene
@@ -30,8 +30,17 @@ _TASK_STARTERS = ("create_task", "ensure_future")
 _RELAYED = "relayed"
 
 
-def loss(scene: Scene, steps: Sequence[Step], stack: Stack, failure: Failure) -> str:
+class Context(NamedTuple):
+    """The way from the test to one of its checks."""
+
+    steps: Sequence[Step]  # outermost first; the last is the check itself
+    stack: Stack = ()
+
+
+def loss(context: Context, failure: Failure) -> str:
     """What would keep a failure from failing the test, in words; empty if nothing would."""
+    steps, stack = context
+    scene = steps[0][0].scene
     for frame, node in reversed(steps):
         if fate := _fate(frame, node, failure):
             return "" if fate == _RELAYED else fate
@@ -57,7 +66,7 @@ def loss(scene: Scene, steps: Sequence[Step], stack: Stack, failure: Failure) ->
 def demands_error(outline: Outline, handler: ast.ExceptHandler) -> bool:
     """Whether the test fails unless its `try` block raises."""
     attempt = outline.parent[handler]
-    assert isinstance(attempt, ast.Try | TRY[1])
+    assert isinstance(attempt, TRY)
     if is_failure(attempt.body[-1]) or stops(attempt.orelse):
         return True
     leaves = isinstance(handler.body[-1], ast.Return | ast.Continue | ast.Break)
@@ -65,16 +74,6 @@ def demands_error(outline: Outline, handler: ast.ExceptHandler) -> bool:
         return True
     also_on_success = _written(attempt.body) | _written(attempt.orelse)
     return _is_checked_later(outline, attempt, _written(handler.body) - also_on_success)
-
-
-def optional_handler(outline: Outline, node: ast.AST) -> ast.ExceptHandler | None:
-    """The handler around a node, if the test passes just as well without entering it."""
-    for above in outline.ancestors(node):
-        if isinstance(above, Function):
-            break
-        if isinstance(above, ast.ExceptHandler) and not demands_error(outline, above):
-            return above
-    return None
 
 
 def _fate(frame: Frame, node: ast.AST, failure: Failure) -> str:
@@ -98,11 +97,9 @@ def _fate_in_try(frame: Frame, attempt: ast.Try, below: ast.AST, failure: Failur
     outline, leaves = frame.outline, ast.Return | ast.Continue | ast.Break
     if below not in attempt.finalbody and any(isinstance(e, leaves) for e in attempt.finalbody):
         return "the `finally` block discards its failure"
-    handlers = attempt.handlers if below in attempt.body else []
-    handler = next(
-        (h for h in handlers if h.type is None or _catches(frame, [h.type], failure)), None
-    )
-    if handler is None:
+    catching = (h for h in attempt.handlers if h.type is None or _catches(frame, [h.type], failure))
+    handler = next(catching, None)
+    if handler is None or below not in attempt.body:
         return ""
     inside = [each for each in walk(handler) if isinstance(each, ast.stmt)]
     if stops(inside):
@@ -140,10 +137,11 @@ def _fate_in_with(frame: Frame, manager: ast.expr, failure: Failure) -> str:
 
 
 def _exit_swallows(scene: Scene, file: str, class_name: str) -> bool:
-    outline = scene.code.readable(file)
-    for function in outline.functions.values() if outline else ():
-        owner = outline.parent[function] if outline else None
-        if function.name == "__exit__" and getattr(owner, "name", "") == class_name:
+    if (outline := scene.code.readable(file)) is None:
+        return False
+    for function in outline.functions.values():
+        owner = getattr(outline.parent[function], "name", "")
+        if function.name == "__exit__" and owner == class_name:
             last = function.body[-1]
             always = isinstance(last, ast.Return) and getattr(last.value, "value", None) is True
             return always and not any(map(is_check, walk(function)))
@@ -184,7 +182,9 @@ def _written(block: Iterable[ast.stmt]) -> set[str]:
 
 def _is_checked_later(outline: Outline, attempt: ast.stmt, names: set[str]) -> bool:
     functions = [each for each in outline.ancestors(attempt) if isinstance(each, Function)]
-    for node in walk(functions[-1]) if functions and names else ():
+    if not functions or not names:
+        return False
+    for node in walk(functions[-1]):
         decides = is_check(node) or isinstance(node, ast.Raise | ast.Return)
         condition = node.test if isinstance(node, ast.If) and stops(node.body) else None
         later = (decides or condition) and getattr(node, "lineno", 0) > (attempt.end_lineno or 0)

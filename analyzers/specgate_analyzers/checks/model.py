@@ -32,6 +32,11 @@ class Value:
         return next((value for key, value in self.items if key == name), Value())
 
     @property
+    def options(self) -> list[Value]:
+        """The parts of a value such as `(int, float)`, or else the value alone."""
+        return [part for _, part in self.items] or [self]
+
+    @property
     def number(self) -> float | None:
         numeric = self.kind == "scalar" and not isinstance(self.scalar, bool)
         return self.scalar if numeric and isinstance(self.scalar, int | float) else None

@@ -3,13 +3,14 @@
 import ast
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 
 from specgate_analyzers.checks.claims import Claim
 from specgate_analyzers.checks.model import Value
 from specgate_analyzers.checks.outline import Binding, Outline, walk
 from specgate_analyzers.checks.terms import Frame, Scene, Term
 from specgate_analyzers.python.asserting_calls import is_asserting_name
-from specgate_analyzers.python.syntax import Function, decorator_named, last_name
+from specgate_analyzers.python.syntax import Function, decorator_named, last_name, text_of
 
 # Nothing in these modules can reach the project, unless it is handed some of it.
 _PURE_MODULES = frozenset(
@@ -40,14 +41,17 @@ def is_own(term: Term) -> bool:
 
 def is_own_claim(claim: Claim) -> bool:
     if claim.block:
-        frame = claim.subject.frame
-        parts = (node for statement in claim.block for node in ast.iter_child_nodes(statement))
-        simple = all(isinstance(each, ast.Expr | ast.Raise) for each in claim.block)
-        return simple and all(is_own(frame.term(n)) for n in parts if isinstance(n, ast.expr))
+        return is_own_block(claim.subject.frame, claim.block)
     if claim.relation in ("opaque", "either") or claim.of_error or claim.of_mock:
         return is_self_contained(claim.subject.frame.scene)
     sides = ((claim.subject, claim.actual), (claim.expected, claim.wanted))
     return all(not term or is_own(term) or _is_row_scalar(term, value) for term, value in sides)
+
+
+def is_own_block(frame: Frame, block: list[ast.stmt]) -> bool:
+    parts = (node for statement in block for node in ast.iter_child_nodes(statement))
+    simple = all(isinstance(each, ast.Expr | ast.Raise) for each in block)
+    return simple and all(is_own(frame.term(n)) for n in parts if isinstance(n, ast.expr))
 
 
 def _is_row_scalar(term: Term, value: Value) -> bool:
@@ -115,6 +119,26 @@ def parametrized(frame: Frame, name: str) -> ast.expr | None:
                 if name in re.split(r"[\s,]+", ",".join(map(str, texts))) and not indirect:
                     return rows
     return None
+
+
+@lru_cache(maxsize=8)
+def replaced_names(test: ast.AST) -> set[str]:
+    """The functions that a test patches or assigns a lambda over."""
+    names = set()
+    for node in walk(test):
+        match node:
+            case ast.Assign([target], ast.Lambda()):
+                names.add(last_name(target))
+            case ast.Call(_, arguments, options) if last_name(node) in (
+                "setattr",
+                "patch",
+                "object",
+            ):
+                if all(each.arg != "wraps" for each in options):
+                    names.update(
+                        text.rpartition(".")[2] for text in filter(None, map(text_of, arguments))
+                    )
+    return names
 
 
 def fixture_decorator(function: Function | None) -> ast.expr | None:

@@ -7,16 +7,11 @@ from functools import cached_property
 from specgate_analyzers.checks.checking_calls import expectation, read_call
 from specgate_analyzers.checks.claims import UNKNOWN, Claim, Flaw
 from specgate_analyzers.checks.conditions import ConditionReader, with_ranges
-from specgate_analyzers.checks.grading import facts_of, flaw_of, mildest
-from specgate_analyzers.checks.guards import Failure, demands_error, loss, optional_handler
+from specgate_analyzers.checks.grading import facts_of, first_flaw, flaw_of, mildest
+from specgate_analyzers.checks.guards import Context, demands_error
 from specgate_analyzers.checks.model import Check
 from specgate_analyzers.checks.outline import walk
 from specgate_analyzers.checks.ownership import fixture_decorator
-from specgate_analyzers.checks.rules import (
-    constant_assertion,
-    optional_exception,
-    swallowed_assertion,
-)
 from specgate_analyzers.checks.spelling import functions_in, variables_in
 from specgate_analyzers.checks.terms import Frame, Scene
 from specgate_analyzers.checks.trace import (
@@ -128,9 +123,10 @@ class Site:
             return False
         return self.outline.parent[item] in other.outline.ancestors(other.node)
 
-    def loss(self, failure: Failure) -> str:
+    @property
+    def context(self) -> Context:
         assert self.node
-        return loss(self.scene, [*self._callers, (self.frame, self.node)], self._stack, failure)
+        return Context([*self._callers, (self.frame, self.node)], self._stack)
 
     def read(self, event: Event) -> Reading | None:
         claims = with_ranges(self._claims(event)) if self.node and self.belongs_to_test else []
@@ -138,8 +134,8 @@ class Site:
             return None
         flaws = [flaw_of(claim) for claim in claims]
         flaw = mildest(flaws)
-        if self._flaw_of_setting and (flaw is None or flaw.strength == "weak"):
-            return Reading(self, [], self._flaw_of_setting, event.calls_before)
+        if self._flaw_of_context and (flaw is None or flaw.strength == "weak"):
+            return Reading(self, [], self._flaw_of_context, event.calls_before)
         kept = [c for c, f in zip(claims, flaws, strict=True) if f is None or f.strength == "weak"]
         return Reading(self, kept, flaw, event.calls_before)
 
@@ -159,33 +155,9 @@ class Site:
         return direct and (statement_call(statement) is not None or isinstance(statement, ast.With))
 
     @cached_property
-    def _flaw_of_setting(self) -> Flaw | None:
+    def _flaw_of_context(self) -> Flaw | None:
         """What the code around a check does to it, whatever it claims."""
-        assert self.node
-        if cause := self.loss(self._failure) or self._own_handler_loss():
-            return swallowed_assertion.flaw(cause)
-        for frame, node in (*self._callers, (self.frame, self.node)):
-            if frame.outline.is_test_code and (handler := optional_handler(frame.outline, node)):
-                return optional_exception.flaw(frame.outline.place(handler))
-        return constant_assertion.repeats_its_guard(self.frame, self.node)
-
-    @cached_property
-    def _failure(self) -> Failure:
-        node = self.node
-        if isinstance(node, ast.If):
-            failing = [each for each in (*node.body, *node.orelse) if is_failure(each)]
-            return _kind_of(failing[0]) if failing else "assertion"
-        is_pytests = isinstance(node, ast.expr) and last_name(node) in ("raises", "warns")
-        return "outcome" if is_pytests else "assertion"
-
-    def _own_handler_loss(self) -> str:
-        """In `try: f(); assert False; except Exception:` the handler catches the alarm too."""
-        if not isinstance(self.node, ast.ExceptHandler):
-            return ""
-        last = self.outline.parent[self.node].body[-1]  # type: ignore[attr-defined]
-        return (
-            loss(self.scene, [(self.frame, last)], (), _kind_of(last)) if is_failure(last) else ""
-        )
+        return first_flaw("in_context", self.context)
 
     def _claims(self, event: Event) -> list[Claim]:
         node, frame = self.node, self.frame
@@ -270,9 +242,3 @@ def _heading(node: Located | None) -> ast.AST:
         case ast.With(items) | ast.AsyncWith(items):
             return ast.Tuple([each.context_expr for each in items])
     return node if node and not hasattr(node, "body") else ast.Pass()
-
-
-def _kind_of(failure: ast.stmt) -> Failure:
-    call = statement_call(failure)
-    by_pytest = call and last_name(getattr(call.func, "value", None)) in ("", "pytest")
-    return "outcome" if by_pytest else "assertion"

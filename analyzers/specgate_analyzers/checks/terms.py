@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import ast
+import builtins
+import re
 from collections.abc import Iterator, Mapping
 from functools import cached_property
 from typing import Any
@@ -23,6 +25,11 @@ _CONVERTERS = frozenset(
     | {"sorted", "round", "abs", "type", "loads", "run", "asdict", "vars", "next", "iter"}
 )
 _TIDYING = frozenset({"lower", "upper", "casefold", "strip", "rstrip", "lstrip", "decode", "str"})
+_BUILT_IN_CLASSES = {
+    name: tuple(base.__name__ for base in each.__mro__)
+    for name, each in vars(builtins).items()
+    if isinstance(each, type)
+}
 
 
 class Scene:
@@ -269,6 +276,24 @@ class Term:
             case ast.Tuple(parts) if len(self.chain) == 1 or not _has_names(origin.node):
                 items = ((str(n), origin[part].literal) for n, part in enumerate(parts))
                 return Value("sequence", None, ("tuple", "object"), tuple(items))
+            case ast.Name() | ast.Attribute() if last_name(origin.node) == "ANY":
+                return Value("any")
+            case ast.Name(name) if name in _BUILT_IN_CLASSES and not origin.binding:
+                return Value("class", types=_BUILT_IN_CLASSES[name])
+            case ast.Name(name) | ast.Attribute(_, name) if re.match("[A-Z]+[a-z]", name):
+                return Value("class", types=(name, "object"))
+            case ast.Call(_, parts, options) if last_name(origin.node) == "call":  # of `mock`
+                named = ((each.arg or "", origin[each.value].literal) for each in options)
+                items = ((str(n), origin[part].literal) for n, part in enumerate(parts))
+                return Value("mapping", None, ("_Call", "object"), (*items, *named))
+            # A variable's list or dict may have changed since.
+            case ast.List(parts) | ast.Set(parts) if origin is self:
+                items = ((str(n), self[part].literal) for n, part in enumerate(parts))
+                return Value("sequence", None, ("list", "object"), tuple(items))
+            case ast.Dict(keys, parts) if origin is self:
+                pairs = zip(keys, parts, strict=True)
+                items = ((str(self[k].literal.scalar), self[v].literal) for k, v in pairs if k)
+                return Value("mapping", None, ("dict", "object"), tuple(items))
         return Value()
 
     @cached_property

@@ -188,3 +188,13 @@ def is_failure(statement: ast.stmt) -> bool:
 def stops(block: Sequence[ast.stmt]) -> bool:
     """Whether a block always fails the test or raises."""
     return any(is_failure(each) or isinstance(each, ast.Raise) for each in block)
+
+
+def passing_branch(node: ast.If, later: Sequence[ast.stmt]) -> bool | None:
+    """For an `if` that stands between passing and failing: what its condition must be to pass."""
+    if stops(node.body):
+        return None if stops(node.orelse) else False
+    if stops(node.orelse):
+        return True
+    leaves = isinstance(node.body[-1], ast.Return | ast.Break)
+    return True if leaves and any(map(is_failure, later)) else None

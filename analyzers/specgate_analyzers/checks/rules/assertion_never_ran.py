@@ -27,18 +27,19 @@ Give the test data that reaches the assertion, and make that certain: compare th
 assert its length before the loop. Use `pytest.skip` for a check that cannot run everywhere.
 """,
 )
+RANK = 40
 
 _SURROUNDINGS = frozenset({"sys", "os", "platform", "version_info", "hasattr"})
 
 
-def flaw(claim: Claim) -> Flaw | None:
+def in_claim(claim: Claim) -> Flaw | None:
     if claim.relation != "nothing":
         return None
     message = f"`all` had nothing to check in {quoted(claim.subject)}"
     return Flaw(RULE, "void", message, "use data that gives some items, and assert how many")
 
 
-def find(body: Body) -> Flaw | None:
+def in_body(body: Body) -> Flaw | None:
     for frame, node in body.nodes():
         if isinstance(node, ast.stmt | ast.expr) and _was_missed(body, frame, node):
             why, fix, severity = _cause(frame, node)

@@ -18,15 +18,16 @@ with pytest.raises(Exception):
 Name the class, or the message: `pytest.raises(NotLendable, match="reference only")`.
 """,
 )
+RANK = 190
 
 _BROAD = ("Exception", "BaseException", "Warning")
 _FIX = "expect the exact class, or add `match=`"
 
 
-def flaw(claim: Claim) -> Flaw | None:
+def in_claim(claim: Claim) -> Flaw | None:
     if claim.relation != "raises" or claim.narrowed:
         return None
-    classes = [each for _, each in claim.wanted.items] or [claim.wanted]
+    classes = claim.wanted.options
     broad = next(
         (each.types[0] for each in classes if each.types[:1] and each.types[0] in _BROAD), ""
     )

@@ -2,7 +2,7 @@ import ast
 import re
 from collections import Counter
 
-from specgate_analyzers.checks.body import says
+from specgate_analyzers.checks.body import remarks_say
 from specgate_analyzers.checks.claims import Claim, Flaw, only_wildcards, quoted
 from specgate_analyzers.checks.outline import walk
 from specgate_analyzers.checks.terms import Scene, Term
@@ -28,11 +28,12 @@ Assert the arguments: `mailer.send.assert_called_once_with("anne", "Persuasion i
 a stub that fails, and where one call is repeated to show that the mock is called less often.
 """,
 )
+RANK = 150
 
-_ABOUT_COUNTING = re.compile(r"once|twice|times|retr[yi]|attempt|cache|memoi|count|dedup|throttl")
+_ABOUT_COUNTING = re.compile(r"\b(once|twice|times|retr[yi]|attempt|cache|memoi|counts?\b|dedup)")
 
 
-def flaw(claim: Claim) -> Flaw | None:
+def in_claim(claim: Claim) -> Flaw | None:
     if not claim.of_mock:
         return None
     times = claim.wanted.number if claim.relation == "call-count" else None
@@ -42,7 +43,7 @@ def flaw(claim: Claim) -> Flaw | None:
         return None
     if times and _count_is_the_point(claim.subject.frame.scene, times):
         return None
-    unsure = (times or 0) > 1 or says(claim.subject.frame.scene, _ABOUT_COUNTING)
+    unsure = (times or 0) > 1 or remarks_say(claim.subject.frame.scene, _ABOUT_COUNTING)
     message = f"{quoted(claim.subject)} may have been called with anything"
     fix = "assert the arguments, as with `assert_called_once_with`"
     return Flaw(RULE, "weak", message, fix, "warning" if unsure else None)

@@ -1,7 +1,7 @@
 import ast
 
 from specgate_analyzers.checks.claims import Claim, Flaw, quoted
-from specgate_analyzers.checks.terms import Frame
+from specgate_analyzers.checks.guards import Context
 from specgate_analyzers.core.findings import Rule
 
 RULE = Rule(
@@ -23,6 +23,7 @@ assert (fee > 0 for fee in fees)  # `all` is missing
 Write the condition that was meant, then break the code once to see the test fail.
 """,
 )
+RANK = 50
 
 _LAZY = ("generator", "async_generator", "map", "filter", "zip")
 _METHODS = ("method", "builtin_function_or_method", "method-wrapper", "function")
@@ -38,7 +39,7 @@ _OPPOSITES = (
 _ASSERT_THE_RESULT = "assert the value that the code should produce"
 
 
-def flaw(claim: Claim) -> Flaw | None:
+def in_claim(claim: Claim) -> Flaw | None:
     if claim.relation == "either":
         found = _both_ways(claim)
     elif claim.relation == "truthy":
@@ -51,8 +52,9 @@ def flaw(claim: Claim) -> Flaw | None:
     return Flaw(RULE, "void", *found) if found else None
 
 
-def repeats_its_guard(frame: Frame, check: ast.AST) -> Flaw | None:
+def in_context(context: Context) -> Flaw | None:
     """`if fee == 45: assert fee == 45`"""
+    frame, check = context.steps[-1]
     match check, frame.outline.parent[check]:
         case ast.Assert(condition), ast.If(guard, [first, *_], []) if first is check:
             if frame.term(condition).source == frame.term(guard).source:

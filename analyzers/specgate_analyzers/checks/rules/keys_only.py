@@ -26,14 +26,15 @@ Assert each field by its value: `assert receipt["due"] == date(2030, 5, 14)`. Lo
 the test gave to the code, such as a name in a registry, is exact and no finding.
 """,
 )
+RANK = 170
 
 
-def flaw(claim: Claim) -> Flaw | None:
+def in_claim(claim: Claim) -> Flaw | None:
     wildcards = claim.relation == "equals" and only_wildcards(claim.wanted)
     if not wildcards and (claim.relation != "has-key" or _keys_are_data(claim)):
         return None
     message = f"the fields of {quoted(claim.subject)} may hold anything"
-    keys = [each for _, each in claim.wanted.items] or [claim.wanted]
+    keys = claim.wanted.options
     sure = all(str(each.scalar).isidentifier() and str(each.scalar).islower() for each in keys)
     return Flaw(
         RULE, "weak", message, "assert each field by its value", None if sure else "warning"
@@ -57,7 +58,7 @@ def _keys_are_data(claim: Claim) -> bool:
     expected = claim.expected
     if expected is None:
         return False
-    keys = [each.scalar for _, each in claim.wanted.items] or [claim.wanted.scalar]
+    keys = [each.scalar for each in claim.wanted.options]
     nodes = list(walk(expected.frame.function or expected.node))
     stores = (n for n in nodes if isinstance(n, ast.Subscript) and isinstance(n.ctx, ast.Store))
     given = {str(expected[node.slice].literal.scalar) for node in stores}

@@ -24,13 +24,14 @@ Assert the exact value. A bound that lies close to the result, a narrow range, a
 time and an order between two results are no findings.
 """,
 )
+RANK = 180
 
 _SIGN_IS_THE_RESULT = re.compile(r"(?i)cmp|compar|sign\b|find\(")
 _CLOCK = re.compile(r"(?i)time\b|monotonic|perf_counter|elapsed|duration")
 _FIX = "assert the exact value"
 
 
-def flaw(claim: Claim) -> Flaw | None:
+def in_claim(claim: Claim) -> Flaw | None:
     if claim.relation == "either":
         return _excused(claim)
     if claim.relation in BOUNDS:

@@ -25,6 +25,7 @@ Call one of the real ones, such as `assert_called_once_with(...)`. A mock that i
 `autospec` or `spec=` refuses names that it does not know.
 """,
 )
+RANK = 20
 
 _MEANT_AS_CHECK = re.compile(
     r"(?i)^(as+e?r+e?t|aseert|should|verify|expect)|called|awaited|(has|any)_call"
@@ -32,7 +33,7 @@ _MEANT_AS_CHECK = re.compile(
 _FIX = "call a real assertion, such as `assert_called_once_with(...)`"
 
 
-def flaw(claim: Claim) -> Flaw | None:
+def in_claim(claim: Claim) -> Flaw | None:
     name = last_name(claim.subject.origin.node)
     made_up = "NonCallableMock" in claim.actual.types or _calls_mock(claim.subject.origin)
     if claim.relation == "truthy" and made_up and _MEANT_AS_CHECK.search(name):
@@ -40,7 +41,7 @@ def flaw(claim: Claim) -> Flaw | None:
     return None
 
 
-def find(body: Body) -> Flaw | None:
+def in_body(body: Body) -> Flaw | None:
     for frame, node in body.nodes():
         match node:
             case ast.Expr(ast.Call(ast.Attribute(_, name)) as call) if _calls_mock(

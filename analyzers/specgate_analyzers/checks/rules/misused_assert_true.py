@@ -18,9 +18,10 @@ assert late_fee(days=3), 45
 Compare the two: `self.assertEqual(late_fee(days=3), 45)`.
 """,
 )
+RANK = 100
 
 
-def flaw(claim: Claim) -> Flaw | None:
+def in_claim(claim: Claim) -> Flaw | None:
     actual, message = claim.actual, claim.message
     if claim.relation != "truthy" or message is None or not message.types or actual.is_bool:
         return None

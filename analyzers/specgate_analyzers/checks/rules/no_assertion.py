@@ -22,9 +22,12 @@ Assert the result: `assert late_fee(days=3) == 45`. If the test checks through a
 lives outside the test code, name that function in the setting `assertion_helpers`.
 """,
 )
+RANK = 1000
 
 
-def find(body: Body) -> Flaw:
+def in_body(body: Body) -> Flaw | None:
+    if body.flaws:
+        return None
     if body.scene.test and is_empty(body.scene.test):
         return Flaw(RULE, "void", "the test does nothing", "write it, or mark it as skipped")
     return Flaw(RULE, "void", "the test checks nothing", "assert the result or the changed state")

@@ -1,7 +1,7 @@
 import ast
 import re
 
-from specgate_analyzers.checks.body import Body, says
+from specgate_analyzers.checks.body import Body, remarks_say
 from specgate_analyzers.checks.claims import Claim, Flaw, quoted
 from specgate_analyzers.checks.outline import walk
 from specgate_analyzers.checks.terms import Term
@@ -25,22 +25,23 @@ except Exception:
 ```
 
 Assert what the call returned or changed. Where not raising is the whole behaviour, as for a
-validator with good input, link the test to a criterion that says so, or silence the finding.
+validator with good input, link the test to a criterion that says so, or silence the finding. A test
+without checks gets this warning in place of `no-assertion` if its docstring or a comment says that
+nothing must be raised.
 """,
 )
+RANK = 120
 
 _ABOUT_NOT_RAISING = re.compile(
     r"(\bnot?|n.?t|never|without) (\w+ ){0,2}(rais|error|exception|fail|throw|warn|hang|break)"
-    r"|smoke|\baccept|\ballow|\bvalid\b|\bsucce|\bpass(es)?\b|\bok\b|toler|\bwork(s|ing)?\b|\bno.?op\b"
-    r"|crash|regression|\braise|\blegal|possible|\bcan \w|hashable|\bignor"
-    r"|\bvalidat|\bsupport"
+    r"|\b(smoke|accept|allow|valid|succe|toler|crash|ignor)|\b(pass(es)?|ok|works?|no.?op)\b"
 )
 _QUIET_BLOCKS = re.compile(r"(?i)not_?raise|nullcontext|no_?warn|simplefilter|filterwarnings")
 _MESSAGE = "the test shows only that nothing is raised"
 _FIX = "assert what the call returned or changed"
 
 
-def flaw(claim: Claim) -> Flaw | None:
+def in_claim(claim: Claim) -> Flaw | None:
     subject = claim.subject
     exact = claim.relation == "equals" and claim.wanted.kind == "scalar"
     if (claim.relation in ("truthy", "falsy") or exact) and _is_flag(subject):
@@ -50,13 +51,17 @@ def flaw(claim: Claim) -> Flaw | None:
     return None
 
 
-def find(body: Body) -> Flaw | None:
+def in_body(body: Body) -> Flaw | None:
+    if body.flaws:
+        return None
     for frame, node in body.nodes():
         if isinstance(node, ast.ExceptHandler) and stops(node.body):
             return Flaw(RULE, "weak", _MESSAGE, _FIX, place=frame.outline.place(node))
     calls = [frame.term(node) for frame, node in body.nodes() if isinstance(node, ast.Call)]
     quiet = any(_QUIET_BLOCKS.search(last_name(call.node)) for call in calls)
-    if (calls and (quiet or says(body.scene, _ABOUT_NOT_RAISING))) or _only_asks_consent(body):
+    if (calls and (quiet or remarks_say(body.scene, _ABOUT_NOT_RAISING))) or _only_asks_consent(
+        body
+    ):
         return Flaw(RULE, "weak", _MESSAGE, _FIX)
     return None
 

@@ -22,9 +22,10 @@ def test_late_fee():
 Call the project and assert what it gives: `assert late_fee(days=3) == 45`.
 """,
 )
+RANK = 90
 
 
-def flaw(claim: Claim) -> Flaw | None:
+def in_claim(claim: Claim) -> Flaw | None:
     fix = "call the project's code and assert what it gives"
     if claim.block and _raises_itself(claim):
         return Flaw(RULE, "void", "the test raises the expected exception itself", fix)

@@ -17,9 +17,10 @@ Assert what the result holds: `assert desk.lend("Persuasion").days == 14`. As a 
 an assertion, the check does no harm.
 """,
 )
+RANK = 130
 
 
-def flaw(claim: Claim) -> Flaw | None:
+def in_claim(claim: Claim) -> Flaw | None:
     if claim.relation != "differs" or not claim.wanted.is_none:
         return None
     message = f"any value of {quoted(claim.subject)} but None passes"

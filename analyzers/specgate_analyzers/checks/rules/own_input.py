@@ -1,7 +1,7 @@
 import ast
 import re
 
-from specgate_analyzers.checks.body import acts_between, says
+from specgate_analyzers.checks.body import acts_between, remarks_say
 from specgate_analyzers.checks.claims import Claim, Flaw, quoted
 from specgate_analyzers.checks.ownership import is_own_claim
 from specgate_analyzers.checks.terms import Term
@@ -23,9 +23,10 @@ assert request["days"] == 14
 ```
 
 Assert what came out: the return value, or the state that the call changed. To show that an argument
-is left alone, compare the whole of it, or say so in the test's name.
+is left alone, compare the whole of it, or say so in the test's docstring.
 """,
 )
+RANK = 80
 
 _ABOUT_LEAVING_ALONE = re.compile(
     r"mutat|modif|unchanged|untouched|intact|\bcop(y|ie)|preserv|\bleav|\bkeep"
@@ -35,7 +36,7 @@ _RECORDS = ("dict", "SimpleNamespace", "Mock", "MagicMock")
 _FIX = "assert the result of the call, or the state that it changed"
 
 
-def flaw(claim: Claim) -> Flaw | None:
+def in_claim(claim: Claim) -> Flaw | None:
     subject = claim.subject
     if is_own_claim(claim):
         steps = (each.origin.node for each in subject.lineage)
@@ -52,7 +53,7 @@ def flaw(claim: Claim) -> Flaw | None:
     if (
         initial
         and _alike(initial, claim.expected)
-        and not says(subject.frame.scene, _ABOUT_LEAVING_ALONE)
+        and not remarks_say(subject.frame.scene, _ABOUT_LEAVING_ALONE)
     ):
         message = f"{quoted(subject)} is the test's own input, as it was before the call"
         return Flaw(RULE, "weak", message, _FIX, "warning")

@@ -1,7 +1,7 @@
 import ast
 import re
 
-from specgate_analyzers.checks.body import acts_between, says
+from specgate_analyzers.checks.body import acts_between, remarks_say
 from specgate_analyzers.checks.claims import Claim, Flaw, quoted
 from specgate_analyzers.checks.outline import walk
 from specgate_analyzers.checks.terms import Term
@@ -24,22 +24,24 @@ assert late_fee(days=3) == expected
 Work the expected value out from the spec and write it down: `assert late_fee(days=3) == 45`.
 
 These are not findings: a value that is read before an action and again after it, two objects built
-alike to try their `==`, two calls compared with `is` or `!=`, and a repeated call in a test whose
-name says that it is about caching or determinism.
+alike to try their `==`, two calls compared with `is` or `!=`, and a repeated call that is meant to
+show caching or determinism: the function uses a cache, a hash or random numbers, or the test's
+docstring says so.
 """,
 )
+RANK = 70
 
 _REFLEXIVE = ("equals", "at-least", "at-most", "contains", "starts", "ends", "type")
 _ABOUT_REPEATING = re.compile(
-    r"determin|stable|\bsame\b|cache|memoi|idempot|repeat|reproduc|consisten|seed|twice|singleton"
-    r"|\bhash|\beq\b|equality|reflexiv"
+    r"\b(determin|stable|same\b|cache|memoi|idempot|repeat|reproduc|twice)"
 )
+_MAY_VARY = re.compile(r"cache|hash|digest|random|seed|uuid")
 _COPYING = ("copy", "deepcopy", "list", "dict")
 _CONTAINERS = (("list",), ("dict",), ("set",))
 _FIX = "compare it with a value worked out from the spec"
 
 
-def flaw(claim: Claim) -> Flaw | None:
+def in_claim(claim: Claim) -> Flaw | None:
     if claim.expected and _is_made_of_subject(claim, claim.expected):
         return Flaw(RULE, "void", f"{quoted(claim.subject)} is compared with itself", _FIX)
     if claim.expected is None or claim.relation not in _REFLEXIVE:
@@ -95,10 +97,17 @@ def _evaluated_twice(claim: Claim, first: Term, second: Term) -> Flaw | None:
         return Flaw(RULE, "void", f"{shown} is compared with itself", _FIX)
     name = last_name(first.node)
     builds = name[:1].isupper() or (first.callee and first.callee.file and not first.callee.line)
-    if builds or name == "hash" or says(first.frame.scene, _ABOUT_REPEATING):
+    if builds or _may_vary(first) or remarks_say(first.frame.scene, _ABOUT_REPEATING):
         return None
     message = f"the expected value comes from the same call, {shown}"
     return Flaw(RULE, "weak", message, _FIX, "warning" if claim.actual.kind == "object" else None)
+
+
+def _may_vary(call: Term) -> bool:
+    """Whether two calls could well differ, so that their agreeing is worth a test."""
+    found = call.frame.scene.code.function(call.callee)
+    nodes = (*walk(call.node), *(walk(found[1]) if found else ()))
+    return any(_MAY_VARY.search(getattr(each, "arg", None) or last_name(each)) for each in nodes)
 
 
 def _position(term: Term) -> tuple[int, int]:
@@ -107,7 +116,8 @@ def _position(term: Term) -> tuple[int, int]:
 
 def _reads_the_same(first: Term, second: Term) -> bool:
     for call, helper in ((first, second), (second, first)):
-        if helper.result and call.frame is helper.frame and helper.result.text == call.text:
+        wraps_it = helper.result and call.frame is helper.frame and helper.result.text == call.text
+        if wraps_it and not call.is_constant:
             return True
     if type(first.node) is not type(second.node) or first.frame is not second.frame:
         return False

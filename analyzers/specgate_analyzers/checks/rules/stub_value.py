@@ -1,11 +1,8 @@
 import ast
-import re
-from functools import lru_cache
 
-from specgate_analyzers.checks.body import says
 from specgate_analyzers.checks.claims import Claim, Flaw, quoted
 from specgate_analyzers.checks.outline import walk
-from specgate_analyzers.checks.ownership import givenness
+from specgate_analyzers.checks.ownership import givenness, replaced_names
 from specgate_analyzers.checks.terms import Term
 from specgate_analyzers.core.findings import Rule
 from specgate_analyzers.python.syntax import last_name
@@ -27,13 +24,12 @@ Stub only what the code under test depends on, call the real code, and assert wh
 stub's answer.
 """,
 )
+RANK = 60
 
-_ABOUT_MOCKING = re.compile("autospec|mockable")
-_PATCHING = ("setattr", "patch", "object")
 _FIX = "call the real code, and stub only what it depends on"
 
 
-def flaw(claim: Claim) -> Flaw | None:
+def in_claim(claim: Claim) -> Flaw | None:
     subject = claim.subject
     if claim.of_mock:
         once = claim.relation != "call-count" or claim.wanted.number == 1
@@ -49,10 +45,7 @@ def flaw(claim: Claim) -> Flaw | None:
         return None
     if claim.expected and not givenness(claim.expected) and not _comes_from_stub(claim.expected):
         return None
-    message = f"{quoted(subject)} is what the test's own stub returns"
-    # That a class can be given to autospec at all may be what the test is about.
-    unsure = says(subject.frame.scene, _ABOUT_MOCKING)
-    return Flaw(RULE, "void", message, _FIX, "warning" if unsure else None)
+    return Flaw(RULE, "void", f"{quoted(subject)} is what the test's own stub returns", _FIX)
 
 
 def _sets_return_value(function: ast.AST) -> bool:
@@ -84,21 +77,9 @@ def _is_stubbed(call: Term) -> bool:
     name, scene = last_name(call.node), call.frame.scene
     if scene.test is None or not isinstance(getattr(call.node, "func", None), ast.Attribute):
         return False
-    if name not in _patched_names(scene.test):
+    if name not in replaced_names(scene.test):
         return False
     return not any(c.origin == "project" and c.name.endswith(name) for c in scene.callees.values())
-
-
-@lru_cache(maxsize=8)
-def _patched_names(test: ast.AST) -> set[str]:
-    names = set()
-    for node in walk(test):
-        if isinstance(node, ast.Assign) and isinstance(node.value, ast.Lambda):
-            names.add(last_name(node.targets[0]))
-        elif isinstance(node, ast.Call) and last_name(node) in _PATCHING:
-            texts = (str(each.value) for each in node.args if isinstance(each, ast.Constant))
-            names.update(text.rpartition(".")[2] for text in texts)
-    return names
 
 
 def _test_calls(mock: Term) -> bool:

@@ -21,11 +21,12 @@ Compare it with the value that it should have. Asserting a bool, a regular expre
 object with its own `__bool__` is exact, and so is `assert not errors`.
 """,
 )
+RANK = 140
 
 _PREDICATE = re.compile(r"_?(is|has|can|should|contains|match|exists|findall|count|search)(_|es|$)")
 
 
-def flaw(claim: Claim) -> Flaw | None:
+def in_claim(claim: Claim) -> Flaw | None:
     actual, node = claim.actual, claim.subject.origin.node
     if claim.relation != "truthy" or actual.is_bool or actual.own_truth or "Match" in actual.types:
         return None

@@ -1,7 +1,7 @@
 import ast
 import re
 
-from specgate_analyzers.checks.body import says
+from specgate_analyzers.checks.body import remarks_say
 from specgate_analyzers.checks.claims import UNKNOWN, Claim, Flaw, quoted
 from specgate_analyzers.checks.model import Value
 from specgate_analyzers.checks.outline import walk
@@ -26,26 +26,25 @@ no finding: the function can return several classes, or the test expects one cla
 there.
 """,
 )
+RANK = 160
 
 _GENERAL = frozenset(
     {"int", "float", "str", "bytes", "bool", "list", "tuple", "dict", "set", "frozenset", "Decimal"}
     | {"datetime", "date", "timedelta", "Callable", "Iterable", "Iterator", "Sequence", "Mapping"}
     | {"Number", "Exception", "BaseException", "Path", "UUID", "ndarray", "DataFrame"}
 )
-_ABOUT_TYPES = re.compile(
-    r"type|instance|class|conver|coerc|cast|iter(at|abl)|hash|\b(str|bytes|int|float|tuple)\b"
-)
+_ABOUT_TYPES = re.compile(r"\b(types?|instance|class|casts?)\b|\b(conver|coerc|iter(at|abl))")
 _TYPE_CHECKS = ("isinstance", "assertIsInstance", "is_instance")
 
 
-def flaw(claim: Claim) -> Flaw | None:
+def in_claim(claim: Claim) -> Flaw | None:
     if claim.relation != "type":
-        return flaw(typed) if (typed := _in_disguise(claim)) else None
-    classes = [each for _, each in claim.wanted.items] or [claim.wanted]
+        return in_claim(typed) if (typed := _in_disguise(claim)) else None
+    classes = claim.wanted.options
     general = any(each.types[:1] and each.types[0] in _GENERAL for each in classes)
     if _tells_classes_apart(claim) or (not general and _is_chosen(claim, classes[0])):
         return None
-    sure = general and not says(claim.subject.frame.scene, _ABOUT_TYPES)
+    sure = general and not remarks_say(claim.subject.frame.scene, _ABOUT_TYPES)
     message = f"any value of the right type passes for {quoted(claim.subject)}"
     return Flaw(
         RULE, "weak", message, "assert the value, or its fields", None if sure else "warning"

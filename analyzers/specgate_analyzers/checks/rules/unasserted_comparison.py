@@ -2,7 +2,7 @@ import ast
 
 from specgate_analyzers.checks.body import Body
 from specgate_analyzers.checks.claims import Flaw
-from specgate_analyzers.checks.guards import loss
+from specgate_analyzers.checks.guards import Context, loss
 from specgate_analyzers.checks.terms import Frame, Term
 from specgate_analyzers.core.findings import Rule
 from specgate_analyzers.python.asserting_calls import expects_error, is_check
@@ -25,6 +25,7 @@ def test_late_fee():
 Put `assert` in front of it. A helper that returns a bool needs an `assert` at each call, or in it.
 """,
 )
+RANK = 30
 
 _PREDICATES = frozenset(
     {"isinstance", "all", "any", "isclose", "allclose", "array_equal", "startswith", "endswith"}
@@ -32,13 +33,13 @@ _PREDICATES = frozenset(
 )
 
 
-def find(body: Body) -> Flaw | None:
+def in_body(body: Body) -> Flaw | None:
     for frame, node in body.nodes():
         # Inside `raises`, the comparison is the action that must fail.
         if (
             isinstance(node, ast.stmt)
             and (found := _dropped(frame, node))
-            and not loss(body.scene, [(frame, node)], (), "error")
+            and not loss(Context([(frame, node)]), "error")
         ):
             return Flaw(RULE, "void", *found, place=frame.outline.place(node))
     return None
