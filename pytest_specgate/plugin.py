@@ -79,6 +79,7 @@ def pytest_addoption(parser: pytest.Parser) -> None:
         value(name.replace("_", "-"), "FILE", meaning)
     flag("no-write", "Leave each validation.md as it is.")
     flag("debug", "Log why each value was read, link made and fault chosen.")
+    value("exchange", "FOLDER", argparse.SUPPRESS)  # for our commands; see exchange.py
 
 
 @pytest.hookimpl(tryfirst=True)

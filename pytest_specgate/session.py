@@ -5,6 +5,7 @@ import gc
 import sys
 from collections.abc import Generator, Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
+from typing import TYPE_CHECKING
 
 import pytest
 
@@ -17,6 +18,10 @@ from specgate_analyzers.core.errors import InputError
 from specgate_analyzers.core.findings import Blocker
 from specgate_analyzers.python.sources import SourceTree
 from specgate_analyzers.verdict.conclusion import exit_status
+from specgate_analyzers.verdict.result import Result
+
+if TYPE_CHECKING:
+    from rich.console import Console
 
 _YOUNG_OBJECTS = 200_000
 
@@ -82,7 +87,7 @@ class GateSession:
             blockers=(*_blockers(session, red), *self._late_dialects()),
         )
         console = console_for(session.config)
-        result = self._gate.judge(run, console)
+        result = self._judge_run(run, console)
         # The report says "-v shows more", and that must hold beside a -q.
         arguments = session.config.invocation_params.args
         verbose = session.config.option.verbose > 0 or "-v" in arguments
@@ -95,6 +100,13 @@ class GateSession:
         finally:  # a plugin's failure costs no report
             publish(result, self._gate.tree, self._destinations, console, verbose=verbose)
         return exit_status(result.verdict)
+
+    def _judge_run(self, run: TestRun, console: "Console") -> Result:
+        if folder := self._gate.config.option.spec_exchange:
+            from pytest_specgate.exchange import judge_for_command
+
+            return judge_for_command(folder, self._gate, run, console)
+        return self._gate.judge(run, console)
 
     def _late_dialects(self) -> Iterator[Blocker]:
         """Their specs were not read, so a PASS would say nothing of them."""

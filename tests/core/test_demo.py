@@ -5,6 +5,8 @@ import pytest
 from harness import FIXTURES
 
 REPORT = ".specs/features/room-booking/validation.md"
+FAULTS = ".specs/features/room-booking/faults.toml"
+LAST_TEST = "tests/repaired/test_running_over.py"
 
 
 @pytest.fixture
@@ -36,7 +38,19 @@ def test_the_hollow_suite_covers_every_line_and_fails_the_gate(demo):
     assert demo.read(REPORT) == committed, "run `pytest --spec-coverage` in fixtures/demo"
 
 
-def test_the_repaired_suite_passes(demo):
-    run = demo.gate("--spec-coverage", "-o", "testpaths=tests/repaired")
+def test_a_suite_that_passes_the_derived_faults_fails_a_written_one(demo):
+    repaired = ("--spec-coverage", "-o", "testpaths=tests/repaired")
+    faults, last_test = demo.read(FAULTS), demo.read(LAST_TEST)
+    (demo.root / FAULTS).unlink()
+    (demo.root / LAST_TEST).unlink()
+    assert demo.gate(*repaired).verdict == "PASS"
+
+    run = demo.write({FAULTS: faults}).gate(*repaired)
+    (gap,) = run.findings(severity="error")
+    assert (gap["criterion"], gap["rule"]) == ("ROOM-02", "surviving-mutant")
+    assert "a booking may run into the next one" in gap["message"]
+
+    run = demo.write({LAST_TEST: last_test}).gate(*repaired)
     assert (run.exit, run.verdict) == (0, "PASS")
-    assert [name for name, status in run.statuses.items() if status != "covered"] == ["ROOM-09"]
+    criteria = run.report["features"][0]["criteria"]
+    assert [each["id"] for each in criteria if each["backing"] != "written"] == ["ROOM-09"]

@@ -16,9 +16,7 @@ def is_quoted(criterion: Criterion, breaks: str) -> bool:
     return bool(quotation.strip()) and any(quotation in text for text in _texts(criterion))
 
 
-def promises_quoted(
-    criterion: Criterion, promises: Sequence[Promise], breaks: str
-) -> tuple[int, ...]:
+def promises_quoted(promises: Sequence[Promise], breaks: str) -> tuple[int, ...]:
     """The positions of the promises that the quotation lies in, or takes most of."""
     quotation = _words(breaks)
     stated = [_words(promise.text) for promise in promises]

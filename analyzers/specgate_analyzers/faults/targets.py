@@ -19,6 +19,7 @@ from specgate_analyzers.specs.model import Feature
 
 LARGEST_FILE = 2 * 2**20
 _OF_THE_GATE = re.compile(r"(.*\.)?(faults\.toml|validation\.md)")
+_PIECE = re.compile(r"\w+|\S")
 _ALIKE = 0.6
 _LINES_NAMED = 5
 
@@ -54,13 +55,12 @@ class Targets:
             lines = [str(line_of(self.text(file).text, m.start)) for m in matches[:_LINES_NAMED]]
             where = f"{len(matches)} times in {file}, on lines {', '.join(lines)}"
             raise Unfit(f"{excerpt(edit.old)} stands {where}; `old` needs more of its surroundings")
-        nearest = self._nearest(file, edit.old) if exists else None
         others = self._elsewhere(file, old) if anywhere else []
-        # Where the file still has such a line, the code was changed, and the other is a look-alike.
-        if len(others) == 1 and (nearest is None or self._imports_from(file, *others[0])):
+        if len(others) == 1 and (not exists or self._has_moved(file, edit.old, *others[0])):
             return others[0]
         if not exists:
             raise Unfit(f"there is no file {file}, and no one other holds {excerpt(edit.old)}")
+        nearest = self._nearest(file, edit.old, whole_lines=False)
         hint = f"; the nearest is {excerpt(nearest.text)}" if nearest else ""
         raise Unfit(f"{excerpt(edit.old)} is not in {file}{hint}", nearest)
 
@@ -87,18 +87,28 @@ class Targets:
                     found += [(file, match) for match in self.text(file).find(old)]
         return found
 
-    def _nearest(self, file: str, old: str) -> Place | None:
+    def _has_moved(self, file: str, old: str, other: str, match: Match) -> bool:
+        """Where the file still has such code, it was changed, and the other is a look-alike."""
+        whole_lines = self.text(other).indent_at(match.start) is not None
+        is_gone = self._nearest(file, old, whole_lines=whole_lines) is None
+        return is_gone or self._imports_from(file, other, match)
+
+    def _nearest(self, file: str, old: str, *, whole_lines: bool) -> Place | None:
         """The lines that are most like the old text, if any are."""
-        sought = [line.strip() for line in old.strip().split("\n")]
+        sought, height = _PIECE.findall(old), old.strip().count("\n") + 1
         lines = [line.strip() for line in re.split(r"\r\n?|\n", self.text(file).text)]
-        likeness = SequenceMatcher(None, b=re.findall(r"\w+|\S", " ".join(sought)), autojunk=False)
-        best, nearest = _ALIKE, None
-        for number in range(len(lines)):
-            window = "\n".join(lines[number : number + len(sought)])
-            likeness.set_seq1(re.findall(r"\w+|\S", window))
-            could_be = likeness.real_quick_ratio() > best and likeness.quick_ratio() > best
-            if lines[number] and could_be and likeness.ratio() > best:
-                best, nearest = likeness.ratio(), Place(file, number + 1, window)
+        comparison = SequenceMatcher(None, b=sought, autojunk=False)
+        best, nearest = (_ALIKE, 0.0), None
+        for number, line in enumerate(lines):
+            window = "\n".join(lines[number : number + height])
+            pieces = _PIECE.findall(window)
+            if not line or sum(each in pieces for each in sought) < _ALIKE * len(sought):
+                continue
+            comparison.set_seq1(pieces)
+            share = sum(block.size for block in comparison.get_matching_blocks()) / len(sought)
+            likeness = (comparison.ratio() if whole_lines else share, comparison.ratio())
+            if likeness > best:
+                best, nearest = likeness, Place(file, number + 1, window)
         return nearest
 
     def _imports_from(self, file: str, other: str, match: Match) -> bool:

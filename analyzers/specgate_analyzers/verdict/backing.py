@@ -29,6 +29,25 @@ def weigh_faults(measured: Measurements, tree: SourceTree) -> Assessment:
     return Assessment(judgements, findings, blockers)
 
 
+def fault_shortfall(judgement: Judgement) -> str:
+    """Why a criterion needs more or other faults, however its tests fare; or nothing."""
+    challenges = judgement.challenges
+    if not challenges:
+        return "it has no written fault"
+    for challenge in challenges:
+        if challenge.state == "stale":
+            return f"its fault {challenge.name} is stale"
+        if challenge.state == "broke-setup":
+            return f"its fault {challenge.name} only breaks an import or a fixture"
+    quoted = {position for challenge in challenges for position in challenge.promises}
+    for position, promise in enumerate(judgement.outcome.promises):
+        if position not in quoted:
+            return f'no written fault quotes "{promise.text}"'
+    if len(challenges) < LEAST_FAULTS:
+        return f"it has only one written fault, and needs {LEAST_FAULTS}"
+    return ""
+
+
 class _Faults:
     def __init__(self, measured: Measurements) -> None:
         self._measured = measured
@@ -94,23 +113,17 @@ class _Faults:
 
     def _lack(self, judgement: Judgement) -> str:
         """What keeps a criterion from being challenged, or nothing."""
-        challenges = judgement.challenges
-        if not challenges:
-            return "it has no written fault"
-        for challenge in challenges:
+        if shortfall := fault_shortfall(judgement):
+            return shortfall
+        for challenge in judgement.challenges:
             if challenge.state == "unmeasured":
                 return f"its fault {challenge.name} was not run: {challenge.note}"
-            if challenge.state != "caught":
-                how = {"stale": "is stale", "broke-setup": "only breaks the set-up"}
-                return f"its fault {challenge.name} {how.get(challenge.state, 'got through')}"
-        quoted = {position for challenge in challenges for position in challenge.promises}
-        for position, promise in enumerate(judgement.outcome.promises):
-            if position not in quoted:
-                return f'no written fault quotes "{promise.text}"'
+            if challenge.state == "survived":
+                return f"its fault {challenge.name} got through"
         placed = self._placed[judgement.criterion.key]
         distinct = {each.mutant.splices for each in placed if each.mutant and not each.of_base}
         if len(distinct) < LEAST_FAULTS:
-            return f"it has only one written fault, and needs {LEAST_FAULTS}"
+            return "its written faults all make the same change"
         return "" if judgement.status == "covered" else f"it is {judgement.status}"
 
     def _why_not_run(self, judgement: Judgement) -> str:

@@ -20,7 +20,7 @@ def challenge_of(
     placed: PlacedFault, result: MutantResult | None, judgement: Judgement, why_not_run: str
 ) -> Challenge:
     fault = placed.fault
-    quoted = promises_quoted(judgement.criterion, judgement.outcome.promises, fault.breaks)
+    quoted = promises_quoted(judgement.outcome.promises, fault.breaks)
     challenge = Challenge(fault.name, fault.breaks, fault.why, fault.place, quoted, "unmeasured")
     if placed.mutant is None:
         return replace(challenge, state="stale", note=placed.stale)
