@@ -93,7 +93,8 @@ def _is_plural(token: Token) -> bool:
 def _is_modifier(mention: Mention) -> bool:
     """As in 'the "Returns" shelf' or "a false alarm"; but 'show a "New" badge' shows the word."""
     token = mention.clause[mention.places[-1]]
-    if token.numbers or token.has("empty", "nonempty") or not is_plain_noun(mention.following):
+    names_a_thing = is_plain_noun(mention.following) or mention.following.key in ("array", "list")
+    if token.numbers or token.has("empty", "nonempty") or not names_a_thing:
         return False
     if token.kind != "quote":
         return True
@@ -113,7 +114,7 @@ def _is_object(mention: Mention) -> bool:
         if clause[mention.first].kind == "quote":
             return verb.key != "being"
         return verb.kind == "mark" or not reported
-    if verb.has("reports"):
+    if verb.has("reports") or (verb.has("fail") and verb.key.endswith("ed")):  # 'is rejected "x"'
         return clause[mention.first].kind in ("quote", "code")
     if verb.has("keep"):  # 'keep the order "packed"', 'keep "secret" out of the log'
         return bool(mention.phrase) or clause.is_negated(mention.first)

@@ -21,8 +21,8 @@ def names_field(mention: Mention, token: Token) -> bool:
     if not spelling.NAME.fullmatch(name) or spelling.PATH.fullmatch(name) or read_literal(name):
         return False
     several = mention.is_enumeration and mention.field_place is None
-    if lead.has("field") or following.has("field") or following.key == "array":
-        return _is_held(mention)
+    if lead.has("field") or following.has("field"):
+        return (token.kind != "word" or several or "_" in name) and _is_held(mention)
     described = following.has("state", "message", "column") or spelling.is_plain_noun(following)
     if described or mention.offers_choice or not name[0].islower() or not _is_held(mention):
         return False

@@ -39,7 +39,7 @@ def read_figure(mention: Mention, index: int, cue: str) -> Expected | None:
         cue = "it says how often" if exact or _is_demanded_count(mention, index) else ""
     else:
         value = _quantity(clause, index, numbers)
-        if exact and (cue or not mention.is_subject):
+        if exact and (cue or mention.verb.has("call", "change", "keep")):
             cue = f'it follows "{clause[index - 1].text}"'
         elif not _is_plain_amount(mention, index, value):
             cue = ""

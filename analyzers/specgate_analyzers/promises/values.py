@@ -80,6 +80,8 @@ def _read_pairs(mention: Mention, code: str) -> list[Expected]:
     if call := _CALL.fullmatch(code):
         arguments = (each for each in read_shape(call[2]) if each.cue)
         return [replace(each, cue="", given_as="argument", about=call[1]) for each in arguments]
+    if (header := _HEADER.fullmatch(code)) and (mention.clause.has("field") or "-" in header[1]):
+        return _cued([value_of(header[2], header[1])], "a header has it")
     is_text = (
         _SENTENCE.match(code)
         or spelling.PATH.fullmatch(code.partition(" ")[0])
@@ -146,7 +148,7 @@ def _is_unquoted_text(mention: Mention, token: Token) -> bool:
         return is_code or (lead.has("be", "to", "as") and mention.clause.has("state", "set"))
     if lead.has("be", "contain") and "_" in text:
         return mention.clause.has("state", "message", "output", "code")
-    return not mention.nouns or mention.verb.has("set")
+    return not mention.nouns or (mention.verb.has("set") and not mention.is_enumeration)
 
 
 def _read_emptiness(clause: Clause, index: int, cue: str) -> Expected | None:
