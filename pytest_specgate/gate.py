@@ -76,11 +76,13 @@ class Gate:
         self._fault_findings: tuple[Finding, ...] = ()
         if request.coverage:
             # Imported here, as in `link`, so that --spec-lint alone does not pay for it.
+            from specgate_analyzers.promises.reading import check_stated_values
             from specgate_analyzers.specs.loading import load_specs
 
             self.specs = load_specs(
                 tree, self.settings, request.features, request.tasks, self.dialects
             )
+            check_stated_values(self.specs.features)
             self._prepare_faults()
         sensor = Sensor(config, tree, self.settings, ignored=report_files(config, tree))
         self.sensor = cleanup.enter_context(sensor)

@@ -22,7 +22,8 @@ from specgate_analyzers.core.findings import Blocker, Finding
 from specgate_analyzers.links.linker import link_tests
 from specgate_analyzers.links.model import Link
 from specgate_analyzers.promises.model import Outcome
-from specgate_analyzers.promises.reading import read_outcome
+from specgate_analyzers.promises.reading import check_stated_values, read_outcome
+from specgate_analyzers.promises.stated import STATED, UNCHANGED
 from specgate_analyzers.specs.model import Criterion, Feature
 
 _LINKS_SHOWN = 5
@@ -39,6 +40,7 @@ def run(arguments: argparse.Namespace) -> int:
         paths = (tree.relative(Path(each).absolute()) or each for each in arguments.paths)
         settings = replace(settings, paths=tuple(paths))
     specs = load_project_specs(tree, settings, arguments.feature)
+    check_stated_values(specs.features)
     linking = link_tests(tree, specs, (), settings)
     links: dict[str, list[Link]] = defaultdict(list)
     for link in linking.links:
@@ -91,6 +93,12 @@ def _show_criterion(screen: Screen, each: Criterion, prefix: str, links: Sequenc
     for promise in outcome.promises:
         screen.paragraph(_label("promise"), prose(promise.text))
     screen.paragraph(_label("expects"), prose(_expected(outcome)))
+    if notes := [value.wording for value in outcome.values if not value.certain]:
+        screen.paragraph(_label("notes"), prose("; ".join(notes)))
+    if outcome.ignored:
+        screen.paragraph(
+            _label("ignores"), prose(f"{'; '.join(outcome.ignored)} (by the settings)")
+        )
     for link in links[:_LINKS_SHOWN]:
         source = f" ({link.source}{', by its values only' if link.via_group else ''})"
         screen.line(_label("test"), (one_line(link.test), "green"), (source, "dim"))
@@ -119,9 +127,13 @@ def _label(word: str) -> Text:
 
 
 def _expected(outcome: Outcome) -> str:
-    parts = [value.wording + ("" if value.certain else " (perhaps)") for value in outcome.values]
+    parts = [
+        f"{value.wording} (by the settings)" if value.cue == STATED else value.wording
+        for value in outcome.values
+        if value.certain
+    ]
     if outcome.unchanged:
-        parts.append("unchanged state")
+        parts.append(UNCHANGED)
     if outcome.no_raise:
         parts.append("no exception")
     nothing = "nothing that a test could observe" if outcome.vague else "prose: no value to compare"

@@ -90,6 +90,8 @@ def ran(**outcomes):
         ("min_score = 90", "min_score = 50", "lowers `min_score`"),
         ("strict = true", "", "`strict` off"),
         ("", 'require = ["acceptance"]', "of the kind edge"),
+        ("", 'values.TIX-01.ignore = ["150 cents"]', "ignores the value 150 cents of TIX-01"),
+        ('values.TIX-01.require = ["None"]', "", "no longer requires the value None"),
         ("sensr = 1", "", "cannot be read"),
     ],
 )
@@ -105,6 +107,7 @@ def test_a_looser_setting_is_pointed_out(compare, before, after, says):
         (WAIVER, ""),
         (WAIVER, WAIVER.replace("later", "much later")),
         ('severity = {stub = "off"}', ""),
+        ('values.TIX-01.ignore = ["gone"]', 'values.TIX-01.require = ["None"]'),
         ("", 'security = ["TIX-01"]\nsensor = "full"\nstrict = true\nworkers = 1'),
         ('source = ["src/easy"]', 'source = ["src"]'),
     ],

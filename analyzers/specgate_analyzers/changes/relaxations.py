@@ -4,6 +4,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import replace
 from difflib import get_close_matches
 
 from specgate_analyzers.changes.change import Change
@@ -65,7 +66,18 @@ def _settings(old: Settings, new: Settings) -> Iterator[tuple[str, str]]:
     for name in ("paths", "source"):
         if _narrows(getattr(old, name), getattr(new, name)):
             yield name, f"narrows `{name}` to {', '.join(getattr(new, name))}"
+    yield from _stated_values(old, new)
     yield from _demands(old, new)
+
+
+def _stated_values(old: Settings, new: Settings) -> Iterator[tuple[str, str]]:
+    def entries(settings: Settings, key: str) -> set[tuple[str, str]]:
+        return {(each.criterion, value) for each in settings.values for value in getattr(each, key)}
+
+    for criterion, value in sorted(entries(new, "ignore") - entries(old, "ignore")):
+        yield criterion, f"ignores the value {value} of {criterion}"
+    for criterion, value in sorted(entries(old, "require") - entries(new, "require")):
+        yield criterion, f"no longer requires the value {value} of {criterion}"
 
 
 def _demands(old: Settings, new: Settings) -> Iterator[tuple[str, str]]:
@@ -129,7 +141,8 @@ def _softening(old: Criterion, new: Criterion, specs: SpecChange) -> str:
 
 
 def _is_blurred(old: Criterion, new: Criterion) -> bool:
-    was, now = read_outcome(old), read_outcome(new)
+    # What the setting `values` did is reported at the setting.
+    was, now = (read_outcome(replace(each, stated_values=())) for each in (old, new))
     exact = [[v for v in each.values if v.certain and not v.bound] for each in (was, now)]
     more_choice = sum(len(v.options) - 1 for v in exact[1] if v.unit != "time") > sum(
         len(v.options) - 1 for v in exact[0] if v.unit != "time"

@@ -27,6 +27,16 @@ class Waiver:
 
 
 @dataclass(frozen=True)
+class StatedValues:
+    """What a criterion's tests must assert, or need not, whatever is read from its words."""
+
+    criterion: str
+    require: tuple[str, ...] = ()
+    ignore: tuple[str, ...] = ()
+    line: int | None = field(default=None, compare=False, repr=False)
+
+
+@dataclass(frozen=True)
 class Settings:
     # Specs and links
     paths: tuple[str, ...] = ()  # none: the usual places
@@ -35,6 +45,7 @@ class Settings:
     critical: tuple[str, ...] = ()
     security: tuple[str, ...] = ()
     challenge: tuple[str, ...] = ()
+    values: tuple[StatedValues, ...] = ()
     links: tuple[LinkSource, ...] = get_args(LinkSource)
     assertion_helpers: tuple[str, ...] = ()
     # The sensor

@@ -4,14 +4,14 @@ import math
 import re
 import sys
 from collections.abc import Callable, Mapping
-from dataclasses import fields
+from dataclasses import fields, replace
 from datetime import date, datetime
 from pathlib import Path
 from typing import Any, get_args
 
 from specgate_analyzers.core.errors import InputError, did_you_mean
 from specgate_analyzers.core.rules import rule_names
-from specgate_analyzers.core.settings import Kind, LinkSource, Settings, Waiver
+from specgate_analyzers.core.settings import Kind, LinkSource, Settings, StatedValues, Waiver
 
 if sys.version_info >= (3, 11):
     import tomllib
@@ -27,9 +27,10 @@ Reader = Callable[[object], Any]
 class BadValue(Exception):
     """Says what a setting should have been. `key` is the word to point at, if not its own name."""
 
-    def __init__(self, message: str, key: str | None = None) -> None:
+    def __init__(self, message: str, key: str | None = None, setting: str = "") -> None:
         super().__init__(message)
         self.key = key
+        self.setting = setting
 
 
 def read_settings(root: Path) -> Settings:
@@ -41,9 +42,14 @@ def read_settings(root: Path) -> Settings:
     except (OSError, UnicodeError, tomllib.TOMLDecodeError) as error:
         raise InputError(f"cannot be read as TOML in UTF-8: {error}", SETTINGS_FILE) from error
     try:
-        return Settings(**_read_table(_own_table(tools)))
+        settings = Settings(**_read_table(_own_table(tools)))
     except BadValue as error:
-        raise InputError(str(error), SETTINGS_FILE, _line_of(error.key, text)) from error
+        line = _line_of(error.key, text, error.setting)
+        raise InputError(str(error), SETTINGS_FILE, line) from error
+    placed = (
+        replace(each, line=_line_of(each.criterion, text, "values")) for each in settings.values
+    )
+    return replace(settings, values=tuple(placed))
 
 
 def read_setting(name: str, value: object) -> Any:
@@ -73,17 +79,18 @@ def _read_table(table: Mapping[str, object]) -> dict[str, Any]:
         try:
             values[name] = read_setting(name, value)
         except BadValue as error:
-            raise BadValue(f"{key} {error}", error.key or key) from error
+            raise BadValue(f"{key} {error}", error.key or key, key) from error
     return values
 
 
-def _line_of(key: str | None, text: str) -> int | None:
+def _line_of(key: str | None, text: str, setting: str = "") -> int | None:
     """The first line of our table that holds the key; TOML parsers keep no positions."""
     table = re.search(r"(?i)pytest.?spec.?gate[\"']?[ \t]*[.\]=]", text)
     if not key or not table:
         return None
     word = re.compile(rf"(?m)^[^#\n]*?(?<![\w-]){re.escape(key)}(?![\w-])")
-    found = word.search(text, text.rfind("\n", 0, table.start()) + 1)
+    start = max(text.find(setting, table.start()), table.start())  # where that setting begins
+    found = word.search(text, text.rfind("\n", 0, start) + 1)
     return text.count("\n", 0, found.end()) + 1 if found else None
 
 
@@ -161,6 +168,34 @@ def _severities(value: object) -> dict[str, str]:
     return levels
 
 
+def _stated_values(value: object) -> tuple[StatedValues, ...]:
+    if not isinstance(value, dict):
+        raise BadValue(f'must be written as [tool.{TABLE}.values."feature:ID"] tables')
+    stated = []
+    for criterion, entry in value.items():
+        try:
+            stated.append(_stated(criterion, entry))
+        except BadValue as error:
+            raise BadValue(f"of {criterion} {error}", error.key or criterion) from error
+    return tuple(stated)
+
+
+def _stated(criterion: str, entry: object) -> StatedValues:
+    keys = ("require", "ignore")
+    if any(mark in criterion for mark in "*?["):
+        raise BadValue("must name one criterion, without wildcards")
+    if not isinstance(entry, dict) or not entry:
+        raise BadValue("must be a table with `require` or `ignore`")
+    for key in entry:
+        if key not in keys:
+            hint = did_you_mean(key, keys) or " An ID with a dot needs quotes."
+            raise BadValue(f"has the unknown key {key!r}.{hint}", key)
+    require, ignore = (_texts(entry.get(key, [])) for key in keys)
+    if both := set(require) & set(ignore):
+        raise BadValue(f"both requires and ignores {min(both)}")
+    return StatedValues(criterion, require, ignore)
+
+
 def _waivers(value: object) -> tuple[Waiver, ...]:
     if not isinstance(value, list) or not all(isinstance(entry, dict) for entry in value):
         raise BadValue(f"must be written as [[tool.{TABLE}.waivers]] tables")
@@ -206,6 +241,7 @@ _READERS: dict[str, Reader] = {
     "critical": _texts,
     "security": _texts,
     "challenge": _texts,
+    "values": _stated_values,
     "links": _some_of(*get_args(LinkSource)),
     "assertion_helpers": _texts,
     "sensor": _one_of("off", "light", "full"),

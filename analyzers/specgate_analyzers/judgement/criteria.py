@@ -101,8 +101,11 @@ def _rule_on_evidence(judgement: Judgement, passed: Sequence[TestRecord], prover
     else:
         status = "covered"
         findings += private_evidence.check(criterion, proof.pins)
-    uncompared = ", ".join(value.wording for value in proof.uncompared)
-    note = f"not compared: {uncompared}" if uncompared else ""
+    remarks = {
+        "not compared": [value.wording for value in proof.uncompared],
+        "ignored by the settings": judgement.outcome.ignored,
+    }
+    note = "; ".join(f"{what}: {', '.join(values)}" for what, values in remarks.items() if values)
     judged = replace(judgement, status=status, evidence=proof.evidence, note=note)
     return Ruling(judged, tuple(findings), vindicated=proof.vindicated)
 

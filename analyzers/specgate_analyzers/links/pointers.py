@@ -7,13 +7,13 @@ from dataclasses import dataclass, replace
 
 from specgate_analyzers.core.places import Place
 from specgate_analyzers.core.settings import LinkSource
+from specgate_analyzers.language.words import words_of
 from specgate_analyzers.links.catalog import Catalog, Context, Target
 from specgate_analyzers.links.markers import Marker, MarkerReader
 from specgate_analyzers.links.notes import Note, NoteReader, docstring
 from specgate_analyzers.links.references import in_name, in_prose
 from specgate_analyzers.python.sources import SourceTree
 from specgate_analyzers.python.syntax import Scope
-from specgate_analyzers.language.words import words_of
 from specgate_analyzers.specs.names import STORY_NUMBER
 from specgate_analyzers.specs.vocabulary import SCENARIO
 from specgate_analyzers.suite.collector import StaticTest

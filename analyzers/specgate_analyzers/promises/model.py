@@ -66,6 +66,7 @@ class Outcome:
     bare_success: bool = False  # it says no more than that the action succeeds
     foreign: bool = False  # in a language that we cannot read, so a negation may be missed
     promises: tuple[Promise, ...] = ()
+    ignored: tuple[str, ...] = ()  # the wordings of values that the settings take out
 
     @property
     def unchanged(self) -> bool:

@@ -4,7 +4,7 @@ import logging
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from functools import lru_cache
+from functools import lru_cache, reduce
 from textwrap import shorten
 
 from specgate_analyzers.language.numbers import numbers_in
@@ -15,8 +15,9 @@ from specgate_analyzers.promises.clauses import Clause, clauses_of
 from specgate_analyzers.promises.model import Expected, Outcome, Promise, Scalar
 from specgate_analyzers.promises.shapes import named_field, read_shape, value_of
 from specgate_analyzers.promises.spelling import is_code_word, may_be_exception
+from specgate_analyzers.promises.stated import with_stated_values
 from specgate_analyzers.promises.values import read_values
-from specgate_analyzers.specs.model import Criterion
+from specgate_analyzers.specs.model import Criterion, Feature
 
 _log = logging.getLogger(__name__)
 _PLACEHOLDER = re.compile(r"<([^<>]{1,80})>")
@@ -25,11 +26,19 @@ _LONGEST_QUOTED = 80
 
 @lru_cache(maxsize=4096)
 def read_outcome(criterion: Criterion) -> Outcome:
-    outcome = _read(criterion)
+    outcome = reduce(with_stated_values, criterion.stated_values, _read(criterion))
     for value in outcome.values:
         why = f"required, as {value.cue}" if value.cue else "a note, as no cue makes it the result"
         _log.debug("%s: %s is %s", criterion.key, value.wording, why)
     return outcome
+
+
+def check_stated_values(features: Sequence[Feature]) -> None:
+    """Raises `InputError` for a bad entry in the setting `values`, before any test has run."""
+    for feature in features:
+        for criterion in feature.criteria:
+            if criterion.stated_values:
+                read_outcome(criterion)
 
 
 def error_code_of(criterion: Criterion) -> Expected | None:

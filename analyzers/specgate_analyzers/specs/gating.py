@@ -28,6 +28,7 @@ def grade(feature: Feature, settings: Settings) -> Feature:
             deferred=each.deferred or each.id in deferred,
             critical=vital,
             security=guarded,
+            stated_values=tuple(s for s in settings.values if names_criterion(s.criterion, each)),
         )
 
     return replace(feature, criteria=tuple(map(graded, feature.criteria)))
@@ -47,6 +48,10 @@ def unmatched_patterns(features: Sequence[Feature], settings: Settings) -> Itera
         for pattern in getattr(settings, setting):
             if not any(named_ids(feature, [pattern]) for feature in features):
                 yield pattern_unmatched(setting, pattern, known)
+    applied = {s for feature in features for each in feature.criteria for s in each.stated_values}
+    for stated in settings.values:
+        if stated not in applied:
+            yield pattern_unmatched("values", stated.criterion, known, stated.line or 0)
 
 
 def _usual_kinds(feature: Feature) -> tuple[Kind, ...]:

@@ -1,12 +1,12 @@
 """How IDs are spelt, compared, and found in running text."""
 
 import re
-import unicodedata
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 
 from specgate_analyzers.core.errors import InputError
+from specgate_analyzers.language.words import fold, words_of
 
 MAX_RANGE = 1000
 
@@ -55,19 +55,6 @@ def key_of(name: str) -> Key:
     if len(parts) == 4 and parts[0] == "us" and parts[2] in _STORY_ITEM:
         return parts[1], parts[3]
     return parts
-
-
-def fold(text: str) -> str:
-    """In lower case and without accents."""
-    if text.isascii():
-        return text.lower()
-    letters = unicodedata.normalize("NFKD", text.casefold())
-    bare = "".join(each for each in letters if not "\u0300" <= each <= "\u036f")
-    return unicodedata.normalize("NFC", bare)
-
-
-def words_of(text: str) -> list[str]:
-    return re.findall(r"[^\W_]+", fold(text).replace("'", ""))
 
 
 def slug(title: str) -> str:

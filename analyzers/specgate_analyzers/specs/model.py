@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from specgate_analyzers.core.places import Place
-from specgate_analyzers.core.settings import Kind
+from specgate_analyzers.core.settings import Kind, StatedValues
 
 
 @dataclass(frozen=True)
@@ -31,6 +31,7 @@ class Criterion:
     gates: bool = True
     critical: bool = False
     security: bool = False
+    stated_values: tuple[StatedValues, ...] = ()  # from the settings
 
     @property
     def key(self) -> str:

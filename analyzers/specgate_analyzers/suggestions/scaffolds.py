@@ -7,8 +7,8 @@ from itertools import count
 from textwrap import wrap
 
 from specgate_analyzers.core.errors import InputError
-from specgate_analyzers.python.sources import SourceTree
 from specgate_analyzers.language.words import words_of
+from specgate_analyzers.python.sources import SourceTree
 from specgate_analyzers.specs.model import Criterion
 from specgate_analyzers.suggestions.spelling import string_literal
 from specgate_analyzers.suggestions.words import stems_of

@@ -9,7 +9,8 @@ RULE = Rule(
     documentation="""\
 Each of these may be right, and each can also hide a gap, so a reviewer must see it: a new or
 extended waiver, a `no mutate` or `no cover` pragma, a new baseline entry, a lower severity or
-sensor, narrower paths, and a criterion that is removed, deferred or made less exact.
+sensor, narrower paths, a value that `values` now ignores or no longer requires, and a criterion
+that is removed, deferred or made less exact.
 
 ```diff
  [tool.pytest-specgate.severity]

@@ -5,11 +5,12 @@ import re
 from collections.abc import Collection
 from dataclasses import replace
 
+from specgate_analyzers.language.words import words_of
 from specgate_analyzers.python.sources import SourceTree
 from specgate_analyzers.specs.decoding import read_spec_text
 from specgate_analyzers.specs.dialects.dialect import Dialect
 from specgate_analyzers.specs.drafts import Draft, Reading, Story
-from specgate_analyzers.specs.ids import key_of, words_of
+from specgate_analyzers.specs.ids import key_of
 from specgate_analyzers.specs.markdown.blocks import Block
 from specgate_analyzers.specs.markdown.extraction import extract
 from specgate_analyzers.specs.markdown.outline import Document

@@ -5,9 +5,10 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from specgate_analyzers.core.settings import Kind
+from specgate_analyzers.language.words import fold
 from specgate_analyzers.specs.clauses import Clauses, split_clauses
 from specgate_analyzers.specs.drafts import Draft
-from specgate_analyzers.specs.ids import ID, fold
+from specgate_analyzers.specs.ids import ID
 from specgate_analyzers.specs.markdown.blocks import Block
 from specgate_analyzers.specs.markdown.statements import draft_of
 from specgate_analyzers.specs.marks import is_placeholder, kind_of, says_deferred

@@ -9,7 +9,7 @@ RULE = Rule(
     name="pattern-unmatched",
     category="spec",
     severity="warning",
-    summary="A `security`, `critical` or `deferred` pattern names no criterion.",
+    summary="A pattern or ID in the settings names no criterion.",
     documentation="""\
 After a typing slip or a renamed feature, the criteria that the pattern was to guard are treated
 like any other.
@@ -24,10 +24,10 @@ Mend the pattern or remove it. `pytest-specgate list` shows each feature's name 
 )
 
 
-def pattern_unmatched(setting: str, pattern: str, known: Iterable[str]) -> Finding:
+def pattern_unmatched(setting: str, pattern: str, known: Iterable[str], line: int = 0) -> Finding:
     return RULE.finding(
         f"the `{setting}` pattern `{pattern}` names no criterion.{did_you_mean(pattern, known)}",
         fix="mend or remove it; `pytest-specgate list` shows the IDs",
-        place=Place(SETTINGS_FILE, 0),
+        place=Place(SETTINGS_FILE, line),
         detail=f"{setting} {pattern}",
     )
