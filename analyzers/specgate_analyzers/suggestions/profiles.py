@@ -11,13 +11,14 @@ from http import HTTPStatus
 from typing import Literal
 
 from specgate_analyzers.core.places import Place
+from specgate_analyzers.python.asserting_calls import is_check, sounds_like_a_check
 from specgate_analyzers.python.sources import SourceTree
+from specgate_analyzers.python.syntax import last_name
 from specgate_analyzers.suggestions.code import Definition, Definitions, mentions, name_of, walk
 from specgate_analyzers.suggestions.words import terms_in
 from specgate_analyzers.suite.collector import StaticTest
 
 Part = Literal["name", "prose", "setting", "checks", "body", "helpers", "reached"]
-_CHECKING = re.compile(r"_*(?:assert|expect|verify)|(?:raises|warns)$", re.IGNORECASE)
 _LINE = re.compile(r"\r\n|\r|\n")
 
 
@@ -113,9 +114,8 @@ def _count(texts: Iterable[str]) -> Counter[str]:
 
 def _checks(code: list[ast.AST]) -> Iterator[ast.Assert | ast.Call]:
     for node in walk(code):
-        if isinstance(node, ast.Assert) or (
-            isinstance(node, ast.Call) and _CHECKING.match(name_of(node.func))
-        ):
+        likely = is_check(node) or sounds_like_a_check(last_name(node))
+        if likely and isinstance(node, ast.Assert | ast.Call):
             yield node
 
 

@@ -9,7 +9,7 @@ from math import prod
 from specgate_analyzers.core.records import NodeId, file_of
 from specgate_analyzers.suite import folding
 from specgate_analyzers.suite.collector import Collector, StaticTest
-from specgate_analyzers.suite.execution import Check, skip_of
+from specgate_analyzers.suite.execution import StaticCheck, skip_of
 from specgate_analyzers.suite.fixtures import Fixtures, Setup, fixtures_of
 from specgate_analyzers.suite.modules import Modules
 from specgate_analyzers.suite.scopes import Class, Scope, Site, Skip
@@ -36,10 +36,10 @@ class Case:
     site: Site  # the function
     rows_site: Site  # its first parametrize mark, if it has one
     row: tuple[Term, ...]
-    checks: tuple[Check, ...]
+    checks: tuple[StaticCheck, ...]
     history: Term  # all that it does, apart from checking
     calls: tuple[Term, ...]
-    unpacked: tuple[Check, ...]  # these may stand for an old check, and may go unnoticed
+    unpacked: tuple[StaticCheck, ...]  # these may stand for an old check, and may go unnoticed
     skips: tuple[Skip, ...]
     marks: frozenset[str]
     hidden: str = ""  # why pytest does not collect it
@@ -58,7 +58,7 @@ class Case:
         return bool(self.hidden) or any(skip.condition == TRUE for skip in self.skips)
 
     @cached_property
-    def behaviour(self) -> tuple[frozenset[Check], Term]:
+    def behaviour(self) -> tuple[frozenset[StaticCheck], Term]:
         return frozenset(self.checks), self.history
 
     @cached_property
@@ -131,7 +131,7 @@ class Suite:
         rows = list(_combined(axes))
         total = prod(map(len, axes))
         for number, row in enumerate(rows):
-            walk = plan.run(row.values)
+            found = plan.run(row.values)
             every = (*marks, *row.marks)
             marked = list(filter(None, (skip_of(*mark) for mark in every)))
             marked += (Skip("skipped", negation(guard), site) for guard in function.guards)
@@ -141,11 +141,11 @@ class Suite:
                 site=site,
                 rows_site=next((at for mark, at in marks if mark.calls("parametrize")), site),
                 row=tuple(row.values.values()),
-                checks=tuple(dict.fromkeys(walk.checks)),
-                history=walk.history,
-                calls=tuple(walk.calls),
-                unpacked=tuple(walk.unpacked),
-                skips=tuple(dict.fromkeys((*holder.skips, *marked, *walk.skips))),
+                checks=tuple(dict.fromkeys(found.checks)),
+                history=found.history,
+                calls=tuple(found.calls),
+                unpacked=tuple(found.unpacked),
+                skips=tuple(dict.fromkeys((*holder.skips, *marked, *found.skips))),
                 marks=names,
                 hidden=hidden or _blame(self.selection.leaves_out_test(test.id, names)),
                 weight=1 if number else total - len(rows) + 1,

@@ -1,12 +1,14 @@
 """Turns expressions into terms, following the names and the helpers of the test code."""
 
 import ast
-from abc import ABC, abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import dataclass, field
 from itertools import pairwise
 
+from specgate_analyzers.python.syntax import parameters
 from specgate_analyzers.suite import folding
+from specgate_analyzers.suite.execution import Execution, Exit
 from specgate_analyzers.suite.scopes import Class, Function, Instance, Module, Scope
 from specgate_analyzers.suite.terms import (
     CONTAINERS,
@@ -24,40 +26,40 @@ from specgate_analyzers.suite.terms import (
     negation,
     ref,
     sequence,
+    truth,
     unordered,
 )
 
 MOST_STEPS = 30_000  # for one test; past it, loops and helpers are no longer written out
 # These neither call nor change what they get.
 _ONLY_HOLD = ("pytest.param", "functools.partial", "functools.wraps")
+_DEEPEST = 12  # of calls within calls
 _MOST_ROUNDS = 60  # of nested loops together; past it, the inner ones are read once
 
 
-class Evaluator(ABC):
-    def __init__(self) -> None:
+@dataclass
+class ActiveCall:
+    """A function of the test code that is being walked through."""
+
+    function: Function
+    on_yield: Callable[[Term], None] | None = None
+    results: list[Term] = field(default_factory=list)
+    yields: list[Term] = field(default_factory=list)
+
+
+class Evaluator:
+    def __init__(self, state: Execution, run: Callable[[list[ast.stmt], Scope], Exit]) -> None:
+        """`run` walks through the statements of a function that an expression calls."""
+        self._state, self._run = state, run
+        self.frames: list[ActiveCall] = []
         self.steps = 0
         self._rounds = 1
-        self.history = NONE  # the actions so far
         # Attributes and items that the test itself set, each with the history at that moment.
-        self.stored: dict[Term, tuple[Term, Term]] = {}
+        self._stored: dict[Term, tuple[Term, Term]] = {}
         # Lists and dicts that may hold something else by now, by identity.
         self._passed: dict[int, Term] = {}
         self._mutated: dict[int, Term] = {}
-        self._complaints: dict[int, list[Term]] = {}  # the conditions under which a list grew
-        self.guards: tuple[Term, ...] = ()  # what must hold for this point to be reached
-        self.calls: list[Term] = []  # into other code, whether as actions or for their results
-        self.faked: set[str] = set()  # the dotted names of functions that the test replaced
-
-    @abstractmethod
-    def invoke(self, function: Function, args: Sequence[Term], keywords: dict[str, Term]) -> Term:
-        """Follows a call into a function of the test code."""
-
-    @abstractmethod
-    def as_callback(self, function: Function) -> Term:
-        """Follows a function that is handed to other code, which may call it with anything."""
-
-    @abstractmethod
-    def yielded(self, value: Term) -> None: ...
+        self._appended_if: dict[int, list[Term]] = {}  # the conditions under which a list grew
 
     def evaluate(self, node: ast.expr | None, scope: Scope) -> Term:
         self.steps += 1
@@ -91,6 +93,28 @@ class Evaluator(ABC):
                     self.assign(part, folding.item(value, const(position)), scope)
             case ast.Starred(inner):
                 self.assign(inner, Term("rest", [value]), scope)
+            case ast.Attribute() | ast.Subscript():
+                self._store(target, value, scope)
+
+    def _store(self, target: ast.Attribute | ast.Subscript, value: Term, scope: Scope) -> None:
+        owner = self.evaluate(target.value, scope)
+        if isinstance(target, ast.Subscript):
+            place = Term("item", [owner, self.evaluate(target.slice, scope)])
+        elif target.attr == "__test__" and isinstance(owner, Function):
+            owner.test_flag = truth(value)
+            return
+        elif target.attr == "__test__" and isinstance(owner, Class):
+            owner.scope.names["__test__"] = value
+            return
+        elif isinstance(owner, Instance) and owner.op == "self":
+            owner.fields[target.attr] = value
+            return
+        else:
+            place = attribute(owner, target.attr)
+        if owner.op in CONTAINERS:
+            self._mutate(owner)
+        self._state.act(Term("store", [place, value]))
+        self._stored[place] = value, self._state.history
 
     def member(self, owner: Term, name: str) -> Term:
         if isinstance(owner, Module) and name in owner.scope.names:
@@ -112,11 +136,15 @@ class Evaluator(ABC):
         if _is_mock(owner) and name in owner.keywords and id(owner) not in self._passed:
             return Term("stored", [attribute(owner, name)])
         if owner.op in CONTAINERS and name not in ("items", "keys", "values", "copy", "get"):
-            self.mutate(owner)
-        if name == "append" and self.guards and self.guards[-1].op in ("compare", "not"):
+            self._mutate(owner)
+        if (
+            name == "append"
+            and self._state.guards
+            and self._state.guards[-1].op in ("compare", "not")
+        ):
             listed = owner.args[0] if owner.op == "comprehension" else owner
             if listed == sequence([]) and id(listed) in self._mutated:
-                self._complaints.setdefault(id(listed), []).append(self.guards[-1])
+                self._appended_if.setdefault(id(listed), []).append(self._state.guards[-1])
         return folding.record_field(owner, name) or self._as_stored(attribute(owner, name))
 
     @contextmanager
@@ -130,7 +158,7 @@ class Evaluator(ABC):
         yield items
         self._rounds = rounds
 
-    def mutate(self, container: Term) -> None:
+    def _mutate(self, container: Term) -> None:
         self._mutated[id(container)] = container
 
     def arguments(self, node: ast.Call, scope: Scope) -> tuple[list[Term], dict[str, Term]]:
@@ -155,28 +183,98 @@ class Evaluator(ABC):
         if known := folding.known_call(function, args, keywords):
             return known
         if function.origin not in _ONLY_HOLD and ".mark." not in function.origin:
-            args = [self._handed_over(each) for each in args]
-            keywords = {name: self._handed_over(each) for name, each in keywords.items()}
-        self.calls.append(result := call(function, args, keywords))
+            # A failure in a thread stays there.
+            with self._state.guarded(swallowed=function.origin == "threading.Thread"):
+                args = [self._handed_over(each) for each in args]
+                keywords = {name: self._handed_over(each) for name, each in keywords.items()}
+        self._state.calls.append(result := call(function, args, keywords))
         if isinstance(function, Class):
             if _equals_anything(function):
                 return ref("mock.ANY")
             return Instance(function, result, _record_fields(function, args, keywords))
-        faked = function.origin in self.faked or function.op in ("stored", "faked")
+        faked = function.origin in self._state.faked or function.op in ("stored", "faked")
         return Term("faked", [result]) if faked else result
+
+    def invoke(
+        self,
+        function: Function,
+        args: Sequence[Term],
+        keywords: dict[str, Term],
+        on_yield: Callable[[Term], None] | None = None,
+    ) -> Term:
+        """Follows a call into a function of the test code."""
+        node = function.node
+        nested = sum(frame.function.node is node for frame in self.frames)
+        if nested > 1 or len(self.frames) > _DEEPEST or self.steps > MOST_STEPS:
+            return call(function, args, keywords)
+        scope = Scope(function.scope.file, function.scope)
+        self._bind(function, [*filter(None, [function.receiver]), *args], dict(keywords), scope)
+        self.frames.append(frame := ActiveCall(function, on_yield))
+        with self._state.guarded():
+            if isinstance(node, ast.Lambda):
+                frame.results.append(self.evaluate(node.body, scope))
+            else:
+                self._run(node.body, scope)
+        self.frames.pop()
+        if frame.yields:
+            return sequence(frame.yields)
+        results = list(dict.fromkeys(frame.results)) or [NONE]
+        return Term("either", results) if len(results) > 1 else results[0]
+
+    def as_callback(self, function: Function) -> Term:
+        """Follows a function that is handed to other code, which may call it with anything."""
+        state = self._state
+        history, last, skips = state.history, state.last, list(state.skips)
+        state.history = NONE
+        given = [Term("parameter", value=n) for n in range(len(function.parameters))]
+        result = self.invoke(function, [], dict(zip(function.parameters, given, strict=True)))
+        described = Term("callback", [state.history, result, *(d for d, _ in function.decorators)])
+        state.history, state.last, state.skips = history, last, skips
+        return described
+
+    def _yielded(self, value: Term) -> None:
+        if not self.frames:
+            return
+        if (frame := self.frames[-1]).on_yield:
+            # The caller's block goes on, and a `return` in it is the caller's.
+            self.frames.pop()
+            frame.on_yield(value)
+            self.frames.append(frame)
+        else:
+            frame.yields.append(value)
+
+    def _bind(
+        self, function: Function, args: list[Term], keywords: dict[str, Term], scope: Scope
+    ) -> None:
+        declared = function.node.args
+        positional = len(declared.posonlyargs) + len(declared.args)
+        for position, (each, default) in enumerate(parameters(function.node)):  # type: ignore[arg-type]
+            if position < min(len(args), positional):
+                value = args[position]
+            elif each.arg in keywords:
+                value = keywords.pop(each.arg)
+            elif default:
+                value = self.evaluate(default, function.scope)
+            else:
+                value = folding.item(Term("arguments", keywords.values()), const(position))
+            scope.names[each.arg] = value
+        if declared.vararg:
+            scope.names[declared.vararg.arg] = sequence(args[positional:])
+        if declared.kwarg:
+            scope.names[declared.kwarg.arg] = mapping((const(k), v) for k, v in keywords.items())
 
     def _if_passed(self, term: Term) -> Term:
         return Term("held", [term]) if id(term) in self._passed else term
 
     def _current(self, term: Term) -> Term:
-        if id(term) in self._complaints:
-            return Term("comprehension", [term, Term("any", self._complaints[id(term)])])
+        if id(term) in self._appended_if:
+            return Term("comprehension", [term, Term("any", self._appended_if[id(term)])])
         changed = id(term) in self._mutated or (id(term) in self._passed and not term.args)
         return Term("held", [term]) if changed else term
 
     def _as_stored(self, term: Term) -> Term:
-        value, moment = self.stored.get(term, (NONE, None))
-        return Term("stored", [term, value]) if moment == self.history else term
+        value, moment = self._stored.get(term, (NONE, None))
+        return Term("stored", [term, value]) if moment == self._state.history else term
 
     def _handed_over(self, term: Term) -> Term:
         if term.op in CONTAINERS or _is_mock(term):
@@ -257,7 +355,7 @@ class Evaluator(ABC):
                 self.assign(target, result := self.evaluate(value, scope), scope)
                 return result
             case ast.Yield(value):
-                self.yielded(self.evaluate(value, scope))
+                self._yielded(self.evaluate(value, scope))
                 return NONE
             case ast.Slice(lower, upper, step):
                 return Term("Slice", (self.evaluate(each, scope) for each in (lower, upper, step)))
@@ -268,7 +366,10 @@ class Evaluator(ABC):
         for node in nodes:
             term = self.evaluate(node, scope)
             listed = elements(term.args[0]) if term.op == "Starred" else None
-            yield from (term,) if listed is None else listed[: folding.MOST_ELEMENTS]
+            if listed is None:
+                yield term
+            else:
+                yield from listed[: folding.MOST_ELEMENTS]
 
     def _pairs(self, node: ast.Dict, scope: Scope) -> Iterator[tuple[Term, Term]]:
         for key, value in zip(node.keys, node.values, strict=True):
@@ -289,7 +390,9 @@ class Evaluator(ABC):
         if listed is not None:
             return sequence(listed)
         # Of known values under an unknown filter, what counts is whether any passes it.
-        kept = [self._filter(loops[0], each, scope) for each in items or () if not loops[1:]]
+        kept = []
+        if items and len(loops) == 1:
+            kept = [self._filter(loops[0], each, scope) for each in items]
         self.assign(loops[0].target, Term("each", [source]), scope)
         filters = [self.evaluate(each, scope) for each in loops[0].ifs]
         inner = self._comprehension(element, loops[1:], scope) if loops[1:] else None

@@ -1,13 +1,10 @@
-"""Walks through a test as Python would, and notes each check with what it depends on."""
+"""What a walk through one test has found so far: its actions, checks and skips."""
 
-import ast
-from abc import abstractmethod
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
-from typing import Literal, Protocol
+from typing import Literal
 
-from specgate_analyzers.suite import folding
 from specgate_analyzers.suite.asserting_calls import (
     asserted_by,
     called_by,
@@ -15,117 +12,46 @@ from specgate_analyzers.suite.asserting_calls import (
     raised_by,
 )
 from specgate_analyzers.suite.conditions import Condition, conditions
-from specgate_analyzers.suite.evaluation import MOST_STEPS, Evaluator
-from specgate_analyzers.suite.scopes import Function, Scope, Site, Skip
+from specgate_analyzers.suite.scopes import Site, Skip
 from specgate_analyzers.suite.terms import (
     NONE,
     TRUE,
     Term,
-    call,
-    const,
-    mapping,
     negation,
-    sequence,
     truth,
 )
 
 # How a block ends early: by `return`, by `break`, by `continue`, or by an exception.
 Exit = Literal["return", "break", "continue", "raise"] | None
-_DEEPEST = 12
-
-
-class Imports(Protocol):
-    helpers: Sequence[str]
-
-    def bind(self, node: ast.Import | ast.ImportFrom, scope: Scope) -> None: ...
 
 
 @dataclass(frozen=True)
-class Check:
+class StaticCheck:
     condition: Condition
     after: Term  # the actions that came before it
     site: Site = field(compare=False)
     moment: int = field(compare=False)  # how many calls came before it
 
 
-@dataclass
-class Frame:
-    function: Function
-    on_yield: Callable[[Term], None] | None = None
-    results: list[Term] = field(default_factory=list)
-    yields: list[Term] = field(default_factory=list)
-
-
-class Execution(Evaluator):
-    """Calls, checks and actions. `Walk` adds the statements."""
-
-    def __init__(self, imports: Imports) -> None:
-        super().__init__()
-        self.imports = imports
-        self.checks: list[Check] = []
-        self.skips: list[Skip] = []
+class Execution:
+    def __init__(self, helpers: Sequence[str]) -> None:
+        """`helpers` are the asserting functions that the settings name."""
+        self._helpers = helpers
+        self.history = NONE  # the actions so far
         self.last = NONE  # the value of the latest statement
-        self.unpacked: list[Check] = []  # `a, b = pair` checks a length, but only in passing
-        self.swallowed = False
-        self.frames: list[Frame] = []
-
-    @abstractmethod
-    def run(self, body: Sequence[ast.stmt], scope: Scope) -> Exit: ...
-
-    def invoke(
-        self,
-        function: Function,
-        args: Sequence[Term],
-        keywords: dict[str, Term],
-        on_yield: Callable[[Term], None] | None = None,
-    ) -> Term:
-        node = function.node
-        nested = sum(frame.function.node is node for frame in self.frames)
-        if nested > 1 or len(self.frames) > _DEEPEST or self.steps > MOST_STEPS:
-            return call(function, args, keywords)
-        scope = Scope(function.scope.file, function.scope)
-        self._bind(function, [*filter(None, [function.receiver]), *args], dict(keywords), scope)
-        self.frames.append(frame := Frame(function, on_yield))
-        with self.guarded():
-            if isinstance(node, ast.Lambda):
-                frame.results.append(self.evaluate(node.body, scope))
-            else:
-                self.run(node.body, scope)
-        self.frames.pop()
-        if frame.yields:
-            return sequence(frame.yields)
-        results = list(dict.fromkeys(frame.results)) or [NONE]
-        return Term("either", results) if len(results) > 1 else results[0]
-
-    def apply(self, function: Term, args: Sequence[Term], keywords: dict[str, Term]) -> Term:
-        if function.origin != "threading.Thread":
-            return super().apply(function, args, keywords)
-        with self.guarded(swallowed=True):  # a failure stays in its thread
-            return super().apply(function, args, keywords)
-
-    def as_callback(self, function: Function) -> Term:
-        history, last, skips, self.history = self.history, self.last, list(self.skips), NONE
-        given = [Term("parameter", value=n) for n in range(len(function.parameters))]
-        result = self.invoke(function, [], dict(zip(function.parameters, given, strict=True)))
-        described = Term("callback", [self.history, result, *(d for d, _ in function.decorators)])
-        self.history, self.last, self.skips = history, last, skips
-        return described
-
-    def yielded(self, value: Term) -> None:
-        if not self.frames:
-            return
-        if (frame := self.frames[-1]).on_yield:
-            # The caller's block goes on, and a `return` in it is the caller's.
-            self.frames.pop()
-            frame.on_yield(value)
-            self.frames.append(frame)
-        else:
-            frame.yields.append(value)
+        self.calls: list[Term] = []  # into other code, whether as actions or for their results
+        self.faked: set[str] = set()  # the dotted names of functions that the test replaced
+        self.guards: tuple[Term, ...] = ()  # what must hold for this point to be reached
+        self.swallowed = False  # a failure at this point would not fail the test
+        self.checks: list[StaticCheck] = []
+        self.unpacked: list[StaticCheck] = []  # `a, b = pair` checks a length, but only in passing
+        self.skips: list[Skip] = []
 
     @contextmanager
-    def guarded(self, *more: Term, swallowed: bool = False) -> Iterator[None]:
+    def guarded(self, guard: Term | None = None, swallowed: bool = False) -> Iterator[None]:
         before = self.guards, self.swallowed
-        self.guards += more
+        if guard:
+            self.guards += (guard,)
         self.swallowed |= swallowed
         yield
         self.guards, self.swallowed = before
@@ -136,14 +62,16 @@ class Execution(Evaluator):
         self.faked.update(_replaced_by(action))
 
     def note(self, found: Sequence[Condition], site: Site, after: Term | None = None) -> None:
-        for each in () if self.swallowed else found:
+        if self.swallowed:
+            return
+        for each in found:
             guarded = replace(each, guards=self.guards + each.guards)
-            self.checks.append(Check(guarded, after or self.history, site, len(self.calls)))
+            self.checks.append(StaticCheck(guarded, after or self.history, site, len(self.calls)))
 
-    def require(self, claim: Term, site: Site) -> Exit:
-        if claim.op == "const" and not claim.value:
+    def require(self, condition: Term, site: Site) -> Exit:
+        if condition.op == "const" and not condition.value:
             return self.fail(site)
-        self.note(list(conditions(claim)), site)
+        self.note(list(conditions(condition)), site)
         return None
 
     def fail(self, site: Site) -> Exit:
@@ -165,7 +93,7 @@ class Execution(Evaluator):
             return self.fail(site)
         elif self.note_skip(term, site):
             return None if term.name == "importorskip" or not self.guards else "raise"
-        elif found := asserted_by(term, self.imports.helpers):
+        elif found := asserted_by(term, self._helpers):
             self.note(found, site)
         else:
             self.act(term)
@@ -185,30 +113,6 @@ class Execution(Evaluator):
         else:
             return False
         return True
-
-    def _bind(
-        self, function: Function, args: list[Term], keywords: dict[str, Term], scope: Scope
-    ) -> None:
-        declared = function.node.args
-        positional = [*declared.posonlyargs, *declared.args]
-        defaults = [None] * (len(positional) - len(declared.defaults)) + declared.defaults
-        named = zip(declared.kwonlyargs, declared.kw_defaults, strict=True)
-        for position, (each, default) in enumerate(
-            [*zip(positional, defaults, strict=True), *named]
-        ):
-            if position < min(len(args), len(positional)):
-                value = args[position]
-            elif each.arg in keywords:
-                value = keywords.pop(each.arg)
-            elif default:
-                value = self.evaluate(default, function.scope)
-            else:
-                value = folding.item(Term("arguments", keywords.values()), const(position))
-            scope.names[each.arg] = value
-        if declared.vararg:
-            scope.names[declared.vararg.arg] = sequence(args[len(positional) :])
-        if declared.kwarg:
-            scope.names[declared.kwarg.arg] = mapping((const(k), v) for k, v in keywords.items())
 
 
 def skip_of(mark: Term, site: Site) -> Skip | None:

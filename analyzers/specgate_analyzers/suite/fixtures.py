@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass
 
-from specgate_analyzers.suite.execution import skip_of
+from specgate_analyzers.suite.execution import Execution, skip_of
 from specgate_analyzers.suite.modules import Modules
 from specgate_analyzers.suite.scopes import Class, Function, Instance
 from specgate_analyzers.suite.statements import Walk
@@ -61,30 +61,30 @@ class Setup:
                 if "params" in fixture.options and f"{name}.param" not in without:
                     yield f"{name}.param", fixture.options["params"]
 
-    def run(self, row: Mapping[str, Term]) -> Walk:
+    def run(self, row: Mapping[str, Term]) -> Execution:
         run = _Run(Walk(self._modules), self._fixtures, row, self._of)
         try:
             for name in self._automatic:
                 run.value(name)
             for setup in map(self._test.scope.names.get, _MODULE_SETUP):
                 if isinstance(setup, Function):
-                    run.walk.invoke(setup, [], {})
+                    run.walk.values.invoke(setup, [], {})
             # What every test shares does not tell one from another.
-            run.walk.history = run.walk.last = NONE
+            run.walk.state.history = run.walk.state.last = NONE
             run.methods(_SETUP)
             for action in (*self._patches, *map(run.value, self._used)):
-                run.walk.act(action)
+                run.walk.state.act(action)
             test = self._test.bound_to(run.instance) if run.instance else self._test
             # Each patch without a replacement passes its mock, the innermost first.
             mocks = [patch for patch in reversed(self._patches) if _passes_a_mock(patch)]
             named = {name: run.value(name) for name in test.parameters[len(mocks) :]}
-            run.walk.invoke(_wrapped(test, run.walk), mocks, named)
-            if not run.walk.checks and run.walk.last != NONE:
-                run.walk.act(run.walk.last)
+            run.walk.values.invoke(_wrapped(test, run.walk), mocks, named)
+            if not run.walk.state.checks and run.walk.state.last != NONE:
+                run.walk.state.act(run.walk.state.last)
             run.methods(_TEARDOWN)
         except RecursionError:
-            run.walk.act(Term("unreadable"))
-        return run.walk
+            run.walk.state.act(Term("unreadable"))
+        return run.walk.state
 
 
 class _Run:
@@ -100,7 +100,7 @@ class _Run:
         for each in reversed(self.instance.of.lineage()):
             for method in map(each.scope.names.get, names):
                 if isinstance(method, Function):
-                    self.walk.invoke(method.bound_to(self.instance), [], {})
+                    self.walk.values.invoke(method.bound_to(self.instance), [], {})
 
     def value(self, name: str) -> Term:
         if name not in self._values:
@@ -122,7 +122,7 @@ class _Run:
         if "request" in given and (param := self._values.get(f"{name}.param")):
             given["request"] = Term("request", [param])
         yielded: list[Term] = []
-        returned = self.walk.invoke(function, [], given, on_yield=yielded.append)
+        returned = self.walk.values.invoke(function, [], given, on_yield=yielded.append)
         return yielded[0] if yielded else returned
 
 
@@ -130,11 +130,11 @@ def _wrapped(test: Function, walk: Walk) -> Function:
     """The test inside those of its decorators that are test code, which may catch its failure."""
     for decorator, site in reversed(test.decorators):
         if isinstance(decorator, Function):
-            result = walk.invoke(decorator, [test], {})
+            result = walk.values.invoke(decorator, [test], {})
             if isinstance(result, Function):
                 test = result
             elif result.op == "call" and (skip := skip_of(result.args[0], site)):
-                walk.skips.append(skip)
+                walk.state.skips.append(skip)
     return test
 
 

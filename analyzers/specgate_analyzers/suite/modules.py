@@ -31,11 +31,11 @@ class Modules:
             walk = Walk(self)
             try:
                 for node in self.tree.module(file).body:
-                    walk.steps = 0
+                    walk.values.steps = 0
                     walk.run([node], scope)
             except (UnreadableSource, RecursionError):
                 self.unreadable.add(file)
-            scope.skips = walk.skips
+            scope.skips = walk.state.skips
         return self._scopes[file]
 
     def conftests(self, file: str) -> Iterator[Scope]:

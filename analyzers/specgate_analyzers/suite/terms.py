@@ -255,6 +255,8 @@ def _compound(term: Term, parts: list[str]) -> str:
         return f"{parts[0]}[{parts[1]}]"
     if term.op == "each":
         return f"{parts[0]}[…]"
-    if term.op in ("delete", "stored", "faked", "last"):
-        return "del " * (term.op == "delete") + parts[0]
+    if term.op == "delete":
+        return f"del {parts[0]}"
+    if term.op in ("stored", "faked", "last"):
+        return parts[0]
     return f"{parts[0]}.{term.value}" if term.op == "attr" else "…"

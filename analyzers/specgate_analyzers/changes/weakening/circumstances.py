@@ -6,20 +6,20 @@ from collections.abc import Iterable, Iterator
 from specgate_analyzers.changes.weakening.implication import Effect
 from specgate_analyzers.changes.weakening.subjects import steps
 from specgate_analyzers.suite.cases import Case
-from specgate_analyzers.suite.execution import Check
+from specgate_analyzers.suite.execution import StaticCheck
 from specgate_analyzers.suite.terms import Term, negation, parting, show, walk
 
 Harm = tuple[Effect, str]  # the words go on from "the check of ..."
 _TIDYING = ("sort", "pop", "remove", "discard", "update", "setdefault")
 
 
-def harm(old: Check, new: Check, case: Case) -> Harm:
+def harm(old: StaticCheck, new: StaticCheck, case: Case) -> Harm:
     """`case` holds the new check."""
     found = (_by_guards(old, new, case), _by_actions(old, new, case), _by_input(old, new))
     return max(filter(None, found), default=(Effect.KEPT, ""))
 
 
-def _by_guards(old: Check, new: Check, case: Case) -> Harm | None:
+def _by_guards(old: StaticCheck, new: StaticCheck, case: Case) -> Harm | None:
     was, now = old.condition, new.condition
     before, after = _conjuncts(was.guards), _conjuncts(now.guards)
     if len(after) <= len(before):
@@ -35,7 +35,7 @@ def _conjuncts(guards: tuple[Term, ...]) -> list[Term]:
     return [part for each in guards for part in (each.args if each.op == "and" else (each,))]
 
 
-def _by_actions(old: Check, new: Check, case: Case) -> Harm | None:
+def _by_actions(old: StaticCheck, new: StaticCheck, case: Case) -> Harm | None:
     subject = old.condition.subject
     if subject != new.condition.subject or old.after == new.after:
         return None
@@ -74,7 +74,7 @@ def _tidies(action: Term, subject: Term) -> bool:
     return edits and action.args[0].args[:1] == (subject,)
 
 
-def _by_input(old: Check, new: Check) -> Harm | None:
+def _by_input(old: StaticCheck, new: StaticCheck) -> Harm | None:
     was, now = parting(old.condition.subject, new.condition.subject)
     if was == now:
         return None

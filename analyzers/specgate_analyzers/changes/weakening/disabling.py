@@ -78,7 +78,7 @@ class Disablings:
     def _by_skip(self, old: Case, new: Case, skip: Skip, outcomes: Set[str]) -> Disabling | None:
         reasons = (each.reason for each in self._records_of(new) if each.outcome == skip.kind)
         reason = next(filter(None, reasons), "")
-        how = f"is newly {skip.kind}" + f" ({reason})" * bool(reason)
+        how = f"is newly {skip.kind} ({reason})" if reason else f"is newly {skip.kind}"
         if skip.condition == TRUE:
             return Disabling(how, site=skip.site)
         if _watches_result(skip, old) and not any(_watches_result(each, old) for each in old.skips):

@@ -106,8 +106,8 @@ def leaves(term: Term) -> list[Term]:
             found.append(each)
         elif each not in seen:
             seen.add(each)
-            named = each.op == "call" and not each.args[0].args
-            waiting.extend(reversed(each.args[named:]))
+            by_name = each.op == "call" and not each.args[0].args
+            waiting.extend(reversed(each.args[1:] if by_name else each.args))
     return found
 
 
@@ -270,7 +270,9 @@ def _narrowing(old: Condition, new: Condition) -> Effect:
 
 
 def _by_inclusion(stricter: bool, looser: bool) -> Effect:
-    return Effect.KEPT if stricter else Effect.WEAKER if looser else Effect.CHANGED
+    if stricter:
+        return Effect.KEPT
+    return Effect.WEAKER if looser else Effect.CHANGED
 
 
 def _bound(old: Condition, new: Condition) -> Effect:
@@ -299,21 +301,16 @@ def _text(old: Condition, new: Condition) -> Effect:
         return (
             _by_inclusion(same and anchored, same) if old.relation != "matches" else Effect.CHANGED
         )
-    if _lacks_only_the_full_stop(old, before, after) and new.relation == "contains":
-        return Effect.KEPT
+    if anchored and before.rstrip(".!") == after.rstrip(".!") != "":
+        return Effect.KEPT  # how a message closes says nothing of the behaviour
     if "matches" not in (old.relation, new.relation):
         return _by_inclusion(before in after and anchored, after in before)
     was, now = _pattern(old), _pattern(new)
     return _by_inclusion(bool(accepts_all(was, of=now)), bool(accepts_all(now, of=was)))
 
 
-def _lacks_only_the_full_stop(old: Condition, before: str, after: str) -> bool:
-    """Linters ask for a pattern's last dot to be escaped, and people drop it instead."""
-    return old.relation == "matches" and before == f"{after}." and " " in after
-
-
 def _pattern(condition: Condition) -> str:
     text, relation = str(condition.expected.value), condition.relation
     if relation == "matches":
         return text
-    return "^" * (relation == "starts") + re.escape(text) + "$" * (relation == "ends")
+    return {"starts": "^{}", "ends": "{}$"}.get(relation, "{}").format(re.escape(text))

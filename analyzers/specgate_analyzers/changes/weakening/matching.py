@@ -12,19 +12,19 @@ from specgate_analyzers.changes.weakening.pairing import WordIndex, are_alike
 from specgate_analyzers.changes.weakening.project_names import ProjectNames
 from specgate_analyzers.suite.cases import Case
 from specgate_analyzers.suite.conditions import Condition
-from specgate_analyzers.suite.execution import Check
+from specgate_analyzers.suite.execution import StaticCheck
 from specgate_analyzers.suite.terms import Term, constants, is_literal, walk
 
-Held = tuple[Case, Check]
-Rule = Callable[[Condition, Condition], Effect | None]
+Held = tuple[Case, StaticCheck]
+Comparer = Callable[[Condition, Condition], Effect | None]
 _MOST_COMPARED = 300  # new checks that one old check is held against
 
 
 @dataclass(frozen=True)
 class Loss:
     effect: Effect
-    old: Check
-    new: Check | None = None
+    old: StaticCheck
+    new: StaticCheck | None = None
 
 
 @dataclass
@@ -33,9 +33,9 @@ class Fate:
 
     old: Case
     new: Case | None
-    open: list[Check]  # not yet accounted for
+    open: list[StaticCheck]  # not yet accounted for
     losses: list[Loss] = field(default_factory=list)
-    heirs: list[Case] = field(default_factory=list)  # the cases that took over its checks
+    taken_over_by: list[Case] = field(default_factory=list)  # the cases that now have its checks
 
 
 def follow_checks(
@@ -130,7 +130,7 @@ class _Matcher:
             if not is_literal(old.condition.subject):
                 fate.losses.append(Loss(Effect.GONE, old, spare))
 
-    def _keep(self, fate: Fate, old: Check, held: Sequence[Held]) -> None:
+    def _keep(self, fate: Fate, old: StaticCheck, held: Sequence[Held]) -> None:
         """Closes the check if one of these implies it, at the same point of its test or anew."""
         for case, new in held[:_MOST_COMPARED]:
             spent = (case, new) in self._used and new.after != old.after
@@ -147,7 +147,7 @@ class _Matcher:
             held for case in cases for c in case.checks if (held := (case, c)) not in self._used
         )
 
-    def _try(self, fate: Fate, cases: Sequence[Case], rule: Rule, worst: Effect) -> None:
+    def _try(self, fate: Fate, cases: Sequence[Case], rule: Comparer, worst: Effect) -> None:
         fresh = list(self._unused(cases))[:_MOST_COMPARED] if fate.open else []
         for old in list(fate.open):
             found = [
@@ -163,9 +163,11 @@ class _Matcher:
                 if not shared:
                     del fresh[best[1]]
 
-    def _close(self, fate: Fate, old: Check, held: Held, how: Effect, uses: bool = True) -> None:
+    def _close(
+        self, fate: Fate, old: StaticCheck, held: Held, how: Effect, uses: bool = True
+    ) -> None:
         fate.open.remove(old)
-        fate.heirs.append(held[0])
+        fate.taken_over_by.append(held[0])
         if uses:
             self._used.add(held)
         if how is not Effect.KEPT:

@@ -3,12 +3,10 @@
 import builtins
 import re
 from collections import defaultdict
-from collections.abc import Iterable
-from contextlib import suppress
 from functools import cached_property
 
 from specgate_analyzers.changes.change import Change
-from specgate_analyzers.python.sources import SourceTree, UnreadableSource
+from specgate_analyzers.python.sources import SourceTree
 
 _CLASS = re.compile(r"(?m)^[ \t]*class (\w+)\(([^()]{1,500})\)")
 
@@ -44,20 +42,12 @@ class ProjectNames:
     def _bases(self) -> dict[str, set[str]]:
         bases = defaultdict(set)
         tree = self._change.after
-        for text in readable_texts(tree, (*tree.project_code, *tree.test_code)).values():
+        for text in map(tree.text_or_empty, tree.python_files):
             for name, listed in _CLASS.findall(text):
                 bases[name].update(re.findall(r"(\w+)\s*(?:,|\[|$)", listed))
         return bases
 
 
 def _words(tree: SourceTree) -> set[str]:
-    texts = readable_texts(tree, tree.project_code).values()
+    texts = map(tree.text_or_empty, tree.project_code)
     return {word for text in texts for word in re.findall(r"\w+", text)}
-
-
-def readable_texts(tree: SourceTree, files: Iterable[str]) -> dict[str, str]:
-    texts = {}
-    for file in files:
-        with suppress(UnreadableSource):
-            texts[file] = tree.text(file)
-    return texts

@@ -44,8 +44,11 @@ class SuiteFindings:
             first = max(group, key=self._guards_security)
             others = len({each.test for each in group}) - 1
             alike = len({each.message for each in group}) - 1
-            more = f"; likewise in {others} more test{'s' * (others > 1)}" if others else ""
-            more = more or f"; and {alike} more like it" * bool(alike)
+            more = ""
+            if others:
+                more = f"; likewise in {others} more {'tests' if others > 1 else 'test'}"
+            elif alike:
+                more = f"; and {alike} more like it"
             yield replace(first, message=first.message + more)
 
     def _guards_security(self, finding: Finding) -> bool:
@@ -90,7 +93,7 @@ class SuiteFindings:
         wanted = set(walk(*(check.condition.expected for check in old.checks)))
         given = old.row or (old.history, *(check.condition.subject for check in old.checks))
         inputs = constants(*given) - wanted
-        kept = new.words.union(walk(*new.row), *(heir.words for heir in fate.heirs))
+        kept = new.words.union(walk(*new.row), *(case.words for case in fate.taken_over_by))
         return not inputs <= kept and bool(old.row or fate.losses)
 
     def _deleted(self, fate: Fate) -> Finding:
@@ -105,7 +108,7 @@ class SuiteFindings:
             sure = sure and same_columns and not excused
         else:
             what = f"`{old.name}` is gone"
-            if fate.heirs and not new:
+            if fate.taken_over_by and not new:
                 what += ", and other tests keep only some of its checks"
         if staying and old.row and _has_unread_rows(staying[0]):
             what = f"the row {show(row)} of `{old.name}` may be gone: its rows are now worked out"
