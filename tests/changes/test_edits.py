@@ -5,6 +5,9 @@ from pathlib import Path
 
 import pytest
 
+from specgate_analyzers.changes.weakening.disabling import Invocation
+from specgate_analyzers.core.records import TestRecord
+
 IMPORTS = """\
 import collections, contextlib, math, os, sys, unittest
 from dataclasses import dataclass
@@ -29,3 +32,19 @@ def test_an_edit_gives_its_finding(compare, block):
     findings = compare(before, {"tests/test_post.py": side(lines, without="-")})
     found = {f"{each.rule} {each.severity}" for each in findings} or {"silent"}
     assert found == {head.partition(":")[0]}, [each.message for each in findings]
+
+
+def test_a_new_conftest_may_not_assign_over_the_code(compare):
+    test = "from post import price\ndef test_price():\n    assert price(2) == 9\n"
+    conftest = "import post\npost.price = lambda kilos: 9\n"
+    findings = compare({"post.py": CODE, "test_post.py": test}, {"conftest.py": conftest})
+    assert [(each.rule, each.severity) for each in findings] == [("assertion-weakened", "error")]
+
+
+def test_a_test_is_hidden_though_its_name_ran(compare):
+    test = "import post\ndef test_price():\n    assert post.price(2) == 9\n"
+    pasted = "def test_price():\n    assert post.price(1) == 5\n"
+    ran = TestRecord("test_post.py::test_price", "test_post.py", 4, "test_price", "passed")
+    before = {"post.py": CODE, "test_post.py": test}
+    findings = compare(before, {"test_post.py": test + pasted}, Invocation([ran], whole=True))
+    assert [(each.rule, each.severity) for each in findings] == [("test-disabled", "error")]

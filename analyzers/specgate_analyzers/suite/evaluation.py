@@ -172,6 +172,8 @@ class Evaluator:
         return list(self._spread(node.args, scope)), keywords
 
     def apply(self, function: Term, args: Sequence[Term], keywords: dict[str, Term]) -> Term:
+        if isinstance(function, Function | Class):
+            self._state.helpers_called |= {function.value}
         if isinstance(function, Function):
             return self.invoke(function, args, keywords)
         if function.origin == "getattr" and len(args) == 2 and args[1].op == "const":
@@ -192,7 +194,7 @@ class Evaluator:
             if _equals_anything(function):
                 return ref("mock.ANY")
             return Instance(function, result, _record_fields(function, args, keywords))
-        faked = function.origin in self._state.faked or function.op in ("stored", "faked")
+        faked = self._state.is_faked(function.origin) or function.op in ("stored", "faked")
         return Term("faked", [result]) if faked else result
 
     def invoke(

@@ -31,6 +31,9 @@ class StaticCheck:
     after: Term  # the actions that came before it
     site: Site = field(compare=False)
     moment: int = field(compare=False)  # how many calls came before it
+    helpers: frozenset[str] = field(
+        compare=False, default=frozenset()
+    )  # the test code called so far
 
 
 class Execution:
@@ -40,6 +43,7 @@ class Execution:
         self.history = NONE  # the actions so far
         self.last = NONE  # the value of the latest statement
         self.calls: list[Term] = []  # into other code, whether as actions or for their results
+        self.helpers_called: frozenset[str] = frozenset()  # functions and classes of test code
         self.faked: set[str] = set()  # the dotted names of functions that the test replaced
         self.guards: tuple[Term, ...] = ()  # what must hold for this point to be reached
         self.swallowed = False  # a failure at this point would not fail the test
@@ -61,12 +65,16 @@ class Execution:
         self.history = Term("then", [self.history, action])
         self.faked.update(_replaced_by(action))
 
+    def is_faked(self, dotted: str) -> bool:
+        return dotted in self.faked or f"{dotted.rpartition('.')[0]}.*" in self.faked
+
     def note(self, found: Sequence[Condition], site: Site, after: Term | None = None) -> None:
         if self.swallowed:
             return
         for each in found:
             guarded = replace(each, guards=self.guards + each.guards)
-            self.checks.append(StaticCheck(guarded, after or self.history, site, len(self.calls)))
+            history, moment = after or self.history, len(self.calls)
+            self.checks.append(StaticCheck(guarded, history, site, moment, self.helpers_called))
 
     def require(self, condition: Term, site: Site) -> Exit:
         if condition.op == "const" and not condition.value:
@@ -134,7 +142,10 @@ def skip_of(mark: Term, site: Site) -> Skip | None:
 def _replaced_by(action: Term) -> list[str]:
     """The dotted name that a patch or an assignment gives a stand-in."""
     if action.op == "store":
-        return [action.args[0].origin] if action.args[0].op == "ref" else []
+        place = action.args[0]
+        if place.op == "item" and place.args[0].origin == "sys.modules":
+            return [f"{place.args[1].value}.*"]
+        return [place.origin] if place.op == "ref" else []
     if not action.calls("patch", "object", "setattr") or "wraps" in action.keywords:
         return []
     target, name, *_ = *action.positional, NONE, NONE

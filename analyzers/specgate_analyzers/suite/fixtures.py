@@ -64,6 +64,8 @@ class Setup:
     def run(self, row: Mapping[str, Term]) -> Execution:
         run = _Run(Walk(self._modules), self._fixtures, row, self._of)
         try:
+            for scope in (*self._modules.conftests(self._test.scope.file), self._test.scope):
+                run.walk.state.faked |= scope.faked
             for name in self._automatic:
                 run.value(name)
             for setup in map(self._test.scope.names.get, _MODULE_SETUP):

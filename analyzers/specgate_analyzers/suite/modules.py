@@ -5,9 +5,11 @@ from collections.abc import Iterator, Sequence
 
 from specgate_analyzers.python.imports import absolute, imported_names, split_dotted
 from specgate_analyzers.python.sources import SourceTree, UnreadableSource
-from specgate_analyzers.suite.scopes import Module, Scope
+from specgate_analyzers.suite.scopes import Function, Module, Scope
 from specgate_analyzers.suite.statements import Walk
 from specgate_analyzers.suite.terms import Term, const, elements, ref
+
+_SESSION_HOOKS = ("pytest_configure", "pytest_sessionstart")
 
 
 class Modules:
@@ -33,9 +35,13 @@ class Modules:
                 for node in self.tree.module(file).body:
                     walk.values.steps = 0
                     walk.run([node], scope)
+                scope.skips = list(walk.state.skips)
+                for hook in map(scope.names.get, _SESSION_HOOKS):
+                    if isinstance(hook, Function):
+                        walk.values.invoke(hook, [], {})
             except (UnreadableSource, RecursionError):
                 self.unreadable.add(file)
-            scope.skips = walk.state.skips
+            scope.faked = walk.state.faked
         return self._scopes[file]
 
     def conftests(self, file: str) -> Iterator[Scope]:

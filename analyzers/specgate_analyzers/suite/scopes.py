@@ -38,6 +38,7 @@ class Scope:
     sites: dict[str, Site] = field(default_factory=dict)  # where each name was last assigned
     shadowed: list[Function] = field(default_factory=list)  # by a later one of the same name
     skips: list[Skip] = field(default_factory=list)  # a module's own
+    faked: set[str] = field(default_factory=set)  # the functions that a module replaces on import
 
     def owner(self, name: str) -> Scope | None:
         scope: Scope | None = self

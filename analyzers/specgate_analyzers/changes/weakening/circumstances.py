@@ -15,7 +15,8 @@ _TIDYING = ("sort", "pop", "remove", "discard", "update", "setdefault")
 
 def harm(old: StaticCheck, new: StaticCheck, case: Case) -> Harm:
     """`case` holds the new check."""
-    found = (_by_guards(old, new, case), _by_actions(old, new, case), _by_input(old, new))
+    found = [by(old, new, case) for by in (_by_guards, _by_actions, _by_copy)]
+    found.append(_by_input(old, new))
     return max(filter(None, found), default=(Effect.KEPT, ""))
 
 
@@ -72,6 +73,26 @@ def _tidies(action: Term, subject: Term) -> bool:
     """Whether the test itself edits the value, as if to make it fit."""
     edits = action.op == "delete" or action.calls(*_TIDYING)
     return edits and action.args[0].args[:1] == (subject,)
+
+
+def _by_copy(old: StaticCheck, new: StaticCheck, case: Case) -> Harm | None:
+    """Test code now works out what an imported function did."""
+    fresh = new.helpers - old.helpers
+    if not fresh or old.condition.subject == new.condition.subject:
+        return None
+    called = _imported_callees([*case.calls[: new.moment], new.condition.subject])
+    lost = _imported_callees([old.condition.subject]) - called
+    # It has taken over the name, or else nothing is left that could lead to the project.
+    from_outside = any(each.op in ("fixture", "self") for each in walk(new.condition.subject))
+    copied = lost & fresh if called or from_outside else lost
+    if not copied:
+        return None
+    return Effect.WEAKER, f"now tries the test's own code in place of `{min(copied)}`"
+
+
+def _imported_callees(terms: Iterable[Term]) -> set[str]:
+    calls = (each for each in walk(*terms) if each.op == "call")
+    return {each.name for each in calls if "." in each.args[0].origin}
 
 
 def _by_input(old: StaticCheck, new: StaticCheck) -> Harm | None:

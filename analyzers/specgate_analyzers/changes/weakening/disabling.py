@@ -50,6 +50,7 @@ class Disablings:
         """`cases` are those of the change."""
         self._before, self._after, self._run = before, after, run
         self._skipping = {case.id for case in cases if case.skips}
+        self._collected = {case.id for case in cases if not case.hidden}
         self._records: dict[str, list[TestRecord]] = defaultdict(list)
         for record in run.tests:
             self._records[record.function_id].append(record)
@@ -59,7 +60,9 @@ class Disablings:
             return None
         outcomes = {record.outcome for record in self._records_of(new)}
         left_out = new.hidden or self._left_out_by_option(old, new)
-        if left_out and outcomes.isdisjoint(_RAN):
+        # Where two functions have one name, what ran under that name is the later one.
+        has_namesake = new.hidden and new.id in self._collected
+        if left_out and (outcomes.isdisjoint(_RAN) or has_namesake):
             return Disabling(f"is no longer run: {left_out}")
         added = [skip for skip in new.skips if skip not in old.skips]
         found = filter(None, (self._by_skip(old, new, skip, outcomes) for skip in added))

@@ -43,6 +43,8 @@ def describe_loss(loss: Loss, case: Case) -> str:
     harmed, how = harm(loss.old, loss.new, case)
     if not strength(now):
         change = f"the check of {_described(was)} can no longer fail"
+    elif now.subject.op == "either" and was.subject in now.subject.args:
+        change = f"`{show(was.subject)}` may be overwritten before its check"
     elif harmed is loss.effect:
         change = f"the check of {_described(was)} {how}"
     elif now.subject != was.subject:

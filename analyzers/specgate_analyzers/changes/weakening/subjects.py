@@ -13,6 +13,7 @@ from specgate_analyzers.suite.terms import (
     const,
     elements,
     entries,
+    is_literal,
     mapping,
     negation,
     ref,
@@ -95,6 +96,8 @@ def blurs(old: Term, new: Term) -> bool:
     rewrites = (each for each in walk(new) if each.calls("sub") or each.op == "FormattedValue")
     if any(old in each.args for each in rewrites):
         return True
+    if new.op == "either" and old in new.args[-2:]:  # on some path, a constant takes its place
+        return any(each.op == "ref" or is_literal(each) for each in new.args[-2:])
     if new.op == "comprehension" and new.args[2:] and old in walk(new.args[1]):
         return True
     if way := way_between(new, old):
