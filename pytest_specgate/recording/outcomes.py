@@ -55,8 +55,17 @@ class OutcomeRecorder:
         elif report.skipped:
             self._endings[report.nodeid]["skipped"] = _skip_reason(report)
 
-    @pytest.hookimpl(tryfirst=True)
-    def pytest_collection_finish(self, session: pytest.Session) -> None:
+    @pytest.hookimpl(wrapper=True, trylast=True)
+    def pytest_collection_finish(self, session: pytest.Session) -> Generator[None]:
+        try:
+            return (yield)
+        finally:
+            self._record_collection(session)
+
+    def _record_collection(self, session: pytest.Session) -> None:
+        if getattr(self._config.option, "loadgroup", False):
+            for item in session.items:
+                _drop_xdist_group(item)
         # Only now have all plugins added their markers and settled the node IDs.
         for item in (*self._items, *session.items):
             self._collected[item.nodeid] = self._describe(item)
@@ -128,6 +137,14 @@ class OutcomeRecorder:
         if template is None:
             return None
         return self._relative(template.feature.filename) or "", template.name
+
+
+def _drop_xdist_group(item: pytest.Item) -> None:
+    """Before 3.9, xdist adds `@group` to an ID. Its scheduler has been told by now."""
+    if item.get_closest_marker("xdist_group"):
+        test, found, _ = item.nodeid.rpartition(f"{item.name}@")
+        if found:
+            vars(item).update(_nodeid=test + item.name)
 
 
 def _plain(record: TestRecord) -> dict[str, Any]:

@@ -11,6 +11,8 @@ import sys
 import time
 from contextlib import suppress
 
+_ATTEMPTS = 20
+
 
 def end_family(pid: int) -> None:
     """Kills a worker's process and what it started, in its group or out of it."""
@@ -32,23 +34,42 @@ def end_group(pid: int) -> None:
             os.killpg(pid, signal.SIGKILL)
 
 
+def remove(path: "str | os.PathLike[str]") -> None:
+    """Removes a file, a link or a folder, as far as that can be done.
+
+    A test can leave read-only files, which Windows refuses to remove, and a process that is just
+    dying can still hold a file or add one.
+    """
+    for attempt in range(_ATTEMPTS):
+        if os.path.isdir(path) and not os.path.islink(path):
+            shutil.rmtree(path, ignore_errors=True)
+        else:
+            with suppress(OSError):
+                os.unlink(path)
+        if not os.path.lexists(path):
+            return
+        _make_writable(os.fspath(path))
+        time.sleep(0.05 if attempt else 0)
+
+
+def _make_writable(path: str) -> None:
+    with suppress(OSError):
+        if not os.path.islink(path):
+            os.chmod(path, 0o700)
+            for name in os.listdir(path):
+                _make_writable(os.path.join(path, name))
+
+
 def _guard(folder: str) -> None:
     living: set[int] = set()
     while line := sys.stdin.readline().strip():
-        (living.add if line.startswith("+") else living.discard)(int(line[1:]))
+        if line.startswith("+"):
+            living.add(int(line[1:]))
+        else:
+            living.discard(int(line[1:]))
     for pid in living:
         end_family(pid)
-    # A dying process can still hold or add a file, and a test can leave read-only ones.
-    for _ in range(20):
-        shutil.rmtree(folder, ignore_errors=True)
-        if not os.path.exists(folder):
-            return
-        time.sleep(0.05)
-        for parent, folders, files in os.walk(folder):
-            for path in (os.path.join(parent, name) for name in folders + files):
-                with suppress(OSError):
-                    if not os.path.islink(path):
-                        os.chmod(path, 0o700)
+    remove(folder)
 
 
 if __name__ == "__main__":

@@ -89,12 +89,28 @@ def silence_terminal(config: pytest.Config) -> None:
 
 
 def pose_as_xdist_worker(config: pytest.Config) -> None:
-    """Fixtures that keep a database a worker read this. Plugins are configured by now."""
+    """Fixtures that keep a database for each worker read this.
+
+    There is no controller, so the session starts and finishes as a plain one does.
+    """
+    conftests = config.pluginmanager._conftest_plugins
+    if any(hasattr(conftest, "pytest_configure_node") for conftest in conftests):
+        return  # its fixtures expect what only a controller hands out
     identity = {
         "workerid": os.environ.get("PYTEST_XDIST_WORKER"),
+        "workercount": int(os.environ.get("PYTEST_XDIST_WORKER_COUNT", "1")),
         "testrunuid": os.environ.get("PYTEST_XDIST_TESTRUNUID"),
+        "mainargv": sys.argv,
     }
     vars(config).update(workerinput=identity, workeroutput={})
+    config.pluginmanager.register(_EndOfPose())
+
+
+class _EndOfPose:
+    @pytest.hookimpl(wrapper=True, tryfirst=True)
+    def pytest_sessionfinish(self, session: pytest.Session) -> Generator[None]:
+        del vars(session.config)["workerinput"], vars(session.config)["workeroutput"]
+        return (yield)
 
 
 def tame_hypothesis(items: Iterable[pytest.Item]) -> None:

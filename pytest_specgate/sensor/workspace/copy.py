@@ -1,13 +1,16 @@
 """One worker's copy of the project, which can be put back as it was."""
 
+import errno
 import os
 import shutil
 import stat
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from pytest_specgate.sensor.errors import SensorError
+from pytest_specgate.sensor.guardian import remove
 from pytest_specgate.sensor.workspace.listing import Listing, Signature, list_folder, signature
 from pytest_specgate.sensor.workspace.original import Original
 
@@ -31,23 +34,26 @@ class Workspace:
         self.temp = self.watched / "tmp"
         self._anchor = self.watched / "copy"
         self.root = self._anchor / original.root.relative_to(original.anchor)
-        self._prefix = f"{self.root.relative_to(self.watched).as_posix()}/"
+        self._sources: dict[str, Path] = {}  # by name in the watched folder
         self._plantings = 0
         self.directory = self._counterpart(original.invocation.directory) or self.root
         for needed in (self.session_files, self.temp, self.root, self.directory):
             needed.mkdir(parents=True, exist_ok=True)
-        for name, (mode, _, _) in original.listing.items():
-            # What is unreadable or gone by now is missed by the tests, if they need it.
-            with suppress(PermissionError, FileNotFoundError):
-                self._copy(name, mode)
+        self._copy_all(self.root, {name: original.source / name for name in original.listing})
         self.clean = Mark(list_folder(self.watched))
+        if checkout := original.checkout:
+            top = self._anchor / checkout.top.relative_to(original.anchor)
+            self._copy_all(top, checkout.files)
+            self.clean = Mark(list_folder(self.watched))
+            checkout.detach(top)
+            self.clean = self.mark()
 
     def plant(self, file: str, content: bytes) -> None:
         path = self.root / file
         if not path.parent.resolve().is_relative_to(self.root):
             raise SensorError(f"{file} lies outside the copy", "leave it out with `exclude`")
         before = path.stat()
-        path.unlink()  # it may be a link
+        _remove(path)  # it may be a link
         path.write_bytes(content)
         path.chmod(before.st_mode)
         # Bytecode is matched to its source by size and whole seconds, so each text gets its own.
@@ -62,7 +68,7 @@ class Workspace:
             for name, now in listing.items()
             if stat.S_ISREG(now[0]) and now != self.clean.listing.get(name)
         }
-        return Mark(listing, written)
+        return Mark(listing, self.clean.written | written)
 
     def restore(self, mark: Mark) -> None:
         for path in self.session_files.iterdir():
@@ -83,19 +89,32 @@ class Workspace:
 
     def _bring_back(self, name: str, wanted: Signature, mark: Mark) -> None:
         path, (mode, _, modified) = self.watched / name, wanted
-        file = name.removeprefix(self._prefix)
         if stat.S_ISDIR(mode):
             path.mkdir(parents=True, exist_ok=True)
         elif name in mark.written:
+            with suppress(FileNotFoundError):
+                path.chmod(stat.S_IRUSR | stat.S_IWUSR)
             path.write_bytes(mark.written[name])
+            path.chmod(mode)
             os.utime(path, ns=(modified, modified))
-        elif file in self._original.listing:
-            self._copy(file, mode)
+        elif source := self._sources.get(name):
+            self._copy(source, path)
             if stat.S_ISREG(mode) and signature(path.stat())[1:] != wanted[1:]:
+                file = Path(os.path.relpath(source, self._original.source)).as_posix()
                 raise SensorError(f"{file} changed while the sensor ran", "run the gate again")
 
-    def _copy(self, name: str, mode: int) -> None:
-        source, target = self._original.source / name, self.root / name
+    def _copy_all(self, folder: Path, sources: Mapping[str, Path]) -> None:
+        prefix = folder.relative_to(self.watched).as_posix()
+        for parent in {name.rpartition("/")[0] for name in sources}:
+            (folder / parent).mkdir(parents=True, exist_ok=True)
+        for name, source in sources.items():
+            self._sources[f"{prefix}/{name}"] = source
+            # What is unreadable or gone by now is missed by the tests, if they need it.
+            with suppress(PermissionError, FileNotFoundError):
+                self._copy(source, folder / name)
+
+    def _copy(self, source: Path, target: Path) -> None:
+        mode = source.lstat().st_mode
         if stat.S_ISDIR(mode):
             target.mkdir(exist_ok=True)
         elif stat.S_ISLNK(mode):
@@ -110,7 +129,8 @@ class Workspace:
         if target.is_relative_to(original.source):
             inner = original.root / target.relative_to(original.source)
             return Path(original.moved(str(inner), self.root))
-        if original.root.is_relative_to(target):
+        in_checkout = original.checkout and target.is_relative_to(original.checkout.top)
+        if in_checkout or original.root.is_relative_to(target):
             return self._counterpart(target) or self._anchor
         return target
 
@@ -120,8 +140,6 @@ class Workspace:
 
 
 def _remove(path: Path) -> None:
-    if path.is_dir() and not path.is_symlink():
-        shutil.rmtree(path, ignore_errors=True)
-    else:
-        with suppress(FileNotFoundError, NotADirectoryError):
-            path.unlink()
+    remove(path)
+    if os.path.lexists(path):
+        raise PermissionError(errno.EACCES, f"{path.name} cannot be removed")

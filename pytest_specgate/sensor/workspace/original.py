@@ -6,12 +6,12 @@ import stat
 import sys
 from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import cached_property
 from pathlib import Path
 
 import pytest
 
 from pytest_specgate.handover import STARTING_POINT
+from pytest_specgate.sensor.workspace.checkout import Checkout
 from pytest_specgate.sensor.workspace.listing import Listing, list_folder
 from specgate_analyzers.python.sources import is_tool_folder
 
@@ -56,7 +56,7 @@ class Original:
         self.root = invocation.root.resolve()
         self.source = files_from or self.root
         self.left_out: set[str] = set()
-        self.with_git = False
+        self.checkout: Checkout | None = None
         self.listing = self._list()
 
     def changes(self) -> set[str]:
@@ -70,24 +70,23 @@ class Original:
         self.listing = {name: now[name] for name in before if name in now}
         return self.listing != before
 
+    @property
+    def with_git(self) -> bool:
+        return self.checkout is not None
+
     def take_in_git(self) -> bool:
         """Adds the repository, which few suites need. False if there is none to add."""
-        if ".git" not in self.left_out:
+        if self.checkout or self.source != self.root:
             return False
-        self.left_out.remove(".git")
-        self.with_git = True
-        self.listing = {n: s for n, s in self._list().items() if n in self.listing or _in_git(n)}
-        return True
+        self.checkout = Checkout.around(self.root)
+        return self.checkout is not None
 
-    @cached_property
+    @property
     def anchor(self) -> Path:
-        """The folder that a copy stands for: it holds the root and the working folder."""
-        shared = (
-            folder
-            for folder in self.root.parents
-            if self.invocation.directory.is_relative_to(folder)
-        )
-        return next(shared, self.root.parent)
+        """The folder that a copy stands for: it holds what is copied, and the working folder."""
+        top = self.checkout.top if self.checkout else self.root
+        shared = (each for each in top.parents if self.invocation.directory.is_relative_to(each))
+        return next(shared, top.parent)
 
     def moved(self, text: str, copy: Path) -> str:
         """An argument or variable, with each path into the project leading into the copy."""
@@ -98,7 +97,12 @@ class Original:
             stays = any(inner.startswith(f"{folder}/") for folder in self.left_out)
             return found[0] if stays else f"{copy}{rest}"
 
-        spellings = {str(self.root), str(self.invocation.root)}
+        # In a URL, such as that of a SQLite file, a path has forward slashes on Windows too.
+        spellings = {
+            text
+            for root in (self.root, self.invocation.root)
+            for text in (str(root), root.as_posix())
+        }
         roots = "|".join(map(re.escape, sorted(spellings, key=len, reverse=True)))
         path = rf"(?<![\w.~-])(?:{roots})(?![\w.-])([/\\][^\s{os.pathsep}]*)?"
         return re.sub(path, move, text)
@@ -113,14 +117,8 @@ class Original:
         }
 
     def _leave_out(self, name: str) -> bool:
-        if self.with_git and _in_git(name):
-            return False
         folder = self.source / name
         transient = folder.name == ".hypothesis" or folder.name.startswith(SCRATCH_PREFIX)
         if transient or folder in self.invocation.pytest_folders or is_tool_folder(folder):
             self.left_out.add(name)
         return name in self.left_out
-
-
-def _in_git(name: str) -> bool:
-    return name.partition("/")[0] == ".git"
