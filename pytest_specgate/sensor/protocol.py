@@ -41,16 +41,27 @@ class Fork:
 class Preload:
     """What the tests are known to import and compile. To do that first spares every fork."""
 
-    modules: tuple[str, ...] = ()
+    modules: tuple[str, ...] = ()  # Python's own, and the top of each library
     patterns: Patterns = ()
+    submodules: tuple[str, ...] = ()  # imported last, once the project has set the libraries up
+    before_conftest: bool = False  # whether libraries may be imported that early
+
+
+@dataclass(frozen=True)
+class Selection:
+    """What a process collects, and sets up before it is forked."""
+
+    nodes: frozenset[str] | None = None  # test files or test functions; None: all
+    fixtures: tuple[str, ...] = ()  # of session scope
 
 
 @dataclass(frozen=True)
 class Advance:
     stage: Stage
-    functions: frozenset[str] | None = None  # collect only these, by `function_id`
+    selection: Selection = Selection()
     for_swaps: bool = False
     preload: Preload = Preload()
+    log_calls: bool = False
 
 
 @dataclass(frozen=True)
@@ -84,12 +95,15 @@ class Trial:
     swap: Swap | Rebuild | None = None
     counted: frozenset[str] | None = None  # if given, other tests may fail
     ignored: frozenset[str] = frozenset()  # these may fail too
-    until: Literal["failure", "assertion"] = "failure"
+    until: Literal["failure", "assertion", "end"] = "failure"
     controls: int = 0  # how often a quick killer must then pass on the clean code
     steady: frozenset[str] = frozenset()  # these have done so before, so once is enough
     scout: bool = False  # a test may be passed over, if a direct call of it passes
     measure: bool = False
     observe: tuple[Watchpoint, ...] | None = None  # if given, record what the tests receive
+    in_order: bool = False  # run `tests` in pytest's order rather than as given
+    log_calls: bool = False  # the outcome's usage names each function that ran
+    stop_at: float | None = None  # by `time.time`; a measuring trial begins no function after it
 
 
 @dataclass(frozen=True)
@@ -142,12 +156,22 @@ class Measures:
     state_setters: dict[str, bool]  # tests that leave something behind; True: beyond their module
     foreign_modules: dict[str, str]  # name to file, of all that came from outside the copy
     peak_bytes: int
-    foreign_data: frozenset[str] = frozenset()  # files outside the copy that were opened
+    # By test: its session fixtures, where they are slow and live in memory alone.
+    slow_fixtures: dict[str, tuple[str, ...]] = field(default_factory=dict)
     patterns: Patterns = ()
     at_import: Lines = field(default_factory=dict)
     by_test: dict[str, Lines] = field(default_factory=dict)
     in_call: dict[str, Lines] = field(default_factory=dict)
     in_children: Lines = field(default_factory=dict)  # run by processes that the tests started
+
+
+@dataclass(frozen=True)
+class Usage:
+    """What a trial used, as the records of `inside/watching.py`."""
+
+    before: frozenset[str] = frozenset()  # up to the end of collection
+    during: frozenset[str] = frozenset()
+    by_test: dict[str, frozenset[str]] = field(default_factory=dict)  # of a measuring trial
 
 
 @dataclass(frozen=True)
@@ -162,6 +186,7 @@ class Outcome:
     wavered: bool = False  # it failed one: by chance, or by state that we cannot see
     measures: Measures | None = None
     receipts: dict[str, Receipt] = field(default_factory=dict)  # by test
+    usage: Usage = field(default_factory=Usage)
 
 
 def send(pipe: IO[bytes], message: object) -> None:

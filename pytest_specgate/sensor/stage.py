@@ -202,4 +202,4 @@ class Sensor:
 
 def _outside(baseline: "Baseline") -> list[str]:
     measures = baseline.measures
-    return worth_watching([*measures.foreign_modules.values(), *measures.foreign_data])
+    return worth_watching([*measures.foreign_modules.values(), *baseline.foreign_data])

@@ -25,6 +25,7 @@ _RED_FIX = (
 class Baseline:
     measures: Measures
     failures: tuple[Failure, ...]
+    foreign_data: frozenset[str]
 
     @property
     def survey(self) -> Survey:
@@ -53,7 +54,10 @@ def take_baseline(pool: Pool, tests: Sequence[TestRecord], *, twice: bool) -> Ba
         outcomes.insert(0, pool.map(run, [True])[0])
     if outcomes[0].measures is None:
         raise _red(outcomes[0].failures[0])
-    return Baseline(outcomes[0].measures, tuple(f for each in outcomes for f in each.failures))
+    usage = outcomes[0].usage
+    read = (r[5:] for r in usage.before | usage.during if r.startswith("file:"))
+    failures = tuple(f for each in outcomes for f in each.failures)
+    return Baseline(outcomes[0].measures, failures, frozenset(filter(os.path.isabs, read)))
 
 
 def control_baseline(pool: Pool, baseline: Baseline, tests: Sequence[TestRecord]) -> set[str]:

@@ -38,7 +38,6 @@ class Meter:
         self._clock = _now()
         self._start_up = Cost()
         self._peak = 0
-        self._opened: set[str] = set()
         self.skipped: set[str] = set()
 
     def start_tracing(self) -> None:
@@ -50,14 +49,8 @@ class Meter:
         _keep_site_in_children(str(self._launch.private / "site"))
         if sys.platform != "win32":
             os.register_at_fork(after_in_child=startup.trace_child)
-        sys.addaudithook(self._note_opening)
         self._clock = _now()
         self.tracer.start()
-
-    def _note_opening(self, event: str, details: tuple[Any, ...]) -> None:
-        read = event == "open" and not details[2] & (os.O_WRONLY | os.O_RDWR)
-        if (read or event == "sqlite3.connect") and isinstance(details[0], str | Path):
-            self._opened.add(str(details[0]))
 
     def begin(self, test_count: int) -> None:
         self._start_up = self._lap()
@@ -95,7 +88,6 @@ class Meter:
                 if not file.startswith(str(self._launch.private))
             },
             peak_bytes=max(self._peak, _peak_bytes()),
-            foreign_data=frozenset(filter(self._is_foreign_data, [*self._opened])),
             patterns=compiled_patterns(),
             at_import=_frozen(by_test.pop("", {})),
             by_test={test: _frozen(lines) for test, lines in by_test.items()},
@@ -122,10 +114,6 @@ class Meter:
                 _add(in_children, lines)
         shutil.rmtree(self._children, ignore_errors=True)
         return by_context, in_children
-
-    def _is_foreign_data(self, path: str) -> bool:
-        own = (str(self._launch.private), "/proc/", "/sys/", "/dev/")
-        return os.path.isabs(path) and not path.startswith(own) and not path.endswith(".pyc")
 
     def _project_file(self, path: str) -> str | None:
         file = self._tree.relative(path)

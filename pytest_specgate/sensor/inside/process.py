@@ -9,7 +9,7 @@ import gc
 import os
 import sys
 import threading
-from collections.abc import Generator
+from collections.abc import Generator, Iterable
 from contextlib import suppress
 from typing import IO, Any, NoReturn
 
@@ -23,6 +23,7 @@ from pytest_specgate.sensor.inside.collecting import Narrowing
 from pytest_specgate.sensor.inside.measuring import Meter
 from pytest_specgate.sensor.inside.state import project_modules
 from pytest_specgate.sensor.inside.trials import Runner
+from pytest_specgate.sensor.inside.watching import Watcher
 from pytest_specgate.sensor.protocol import (
     STAGES,
     Advance,
@@ -74,7 +75,8 @@ class _Process:
         self._pid = os.getpid()
         self._goal = Advance("bare")
         self._meter = Meter(launch)
-        self._runner = Runner(launch, self._meter)
+        self._watcher: Watcher = sys.modules["sitecustomize"].watcher
+        self._runner = Runner(launch, self._meter, self._watcher)
         self._owns_session = False
 
     @pytest.hookimpl(wrapper=True, tryfirst=True)
@@ -83,7 +85,7 @@ class _Process:
         warming.index_builtin_fixtures(early_config)
         self.wait_at("plugins")
         if self._goal.stage == "preloaded":
-            warming.preload(self._goal.preload, before_conftest=True)
+            self._preload(warming.before_conftest(self._goal.preload))
         self.wait_at("preloaded")
         self._owns_session = True
         return (yield)
@@ -98,26 +100,35 @@ class _Process:
     def pytest_collection(self, session: pytest.Session) -> Generator[None, Any, Any]:
         neutral.silence_terminal(session.config)
         if self._goal.stage == "configured":
-            warming.preload(self._goal.preload, before_conftest=False)
+            self._preload(self._goal.preload.modules)
         if not self.wait_at("configured"):
             pytest.exit("", returncode=0)
-        if self._goal.functions is not None:
-            session.config.pluginmanager.register(Narrowing(self._goal.functions, session))
+        if (nodes := self._goal.selection.nodes) is not None:
+            session.config.pluginmanager.register(Narrowing(nodes, session))
         return (yield)
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_runtestloop(self, session: pytest.Session) -> bool:
         neutral.pose_as_xdist_worker(session.config)
         neutral.tame_hypothesis(session.items)
-        self._runner.prepare(session, for_swaps=self._goal.for_swaps)
+        if self._goal.for_swaps:
+            warming.import_all(self._goal.preload.submodules)
+        self._runner.prepare(session, self._goal)
         self.wait_at("collected")
         gc.freeze()  # pytest collects garbage several times as it ends
         return True
+
+    def _preload(self, modules: Iterable[str]) -> None:
+        self._watcher.follow_calls(False)  # it would only slow the libraries down
+        warming.import_all(modules)
+        warming.compile_all(self._goal.preload.patterns)
+        self._watcher.follow_calls(self._goal.log_calls)
 
     def wait_at(self, stage: Stage) -> bool:
         """Serves orders here, if this is the goal. False means: end the session."""
         if STAGES.index(stage) < STAGES.index(self._goal.stage):
             return True
+        self._watcher.follow_calls(False)
         imported = frozenset(project_modules(self._launch.root))
         self._send(Parked(self._pid, stage, self._can_fork(), imported))
         while True:
@@ -126,8 +137,10 @@ class _Process:
                     self._send(self._fork() or Parked(self._pid, stage, True, imported))
                 case Advance():
                     self._goal = order
+                    self._watcher.follow_calls(order.log_calls)
                     return True
                 case Trace():
+                    self._watcher.start()
                     self._meter.start_tracing()
                 case Trial():
                     self._send(self._runner.run(order))

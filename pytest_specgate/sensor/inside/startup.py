@@ -92,6 +92,16 @@ def new_tracer(coverage: Any) -> Any:
     return tracer
 
 
+def _new_watcher() -> Any:
+    """It starts at once if the sensor wants to know what this process uses."""
+    log = os.path.join(_PRIVATE, "usage")
+    watcher = __import__("specgate_watching").Watcher(log, _redirect.copy)
+    # A worker's own first process is the only one that starts in its private folder.
+    if os.path.exists(log):
+        watcher.start(is_child=not os.path.samefile(".", _PRIVATE))
+    return watcher
+
+
 def _run_the_hidden_sitecustomize() -> None:
     others = [entry for entry in sys.path if os.path.abspath(entry) != _SITE]
     spec = PathFinder.find_spec("sitecustomize", others)
@@ -109,5 +119,6 @@ if __name__ == "sitecustomize" and _is_first_run():
         _redirect = _Redirect(**json.load(places))
     sys.path[:] = map(_redirect.moved, sys.path)
     sys.meta_path.insert(0, _redirect)
+    watcher = _new_watcher()
     trace_child()
     _run_the_hidden_sitecustomize()

@@ -1,22 +1,33 @@
 """Runs the tests of one trial in a collected session."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Generator, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from time import process_time
+from time import process_time, time
 from typing import Any
 
 import pytest
 
 from pytest_specgate.sensor.inside.blame import failed_at, failed_to_import, how_it_failed
+from pytest_specgate.sensor.inside.fixtures import SessionFixtures, set_up_early
 from pytest_specgate.sensor.inside.measuring import Meter
 from pytest_specgate.sensor.inside.observing.observer import Observer
 from pytest_specgate.sensor.inside.rebinding import Rebinder
 from pytest_specgate.sensor.inside.scouting import passes, scouts_for
 from pytest_specgate.sensor.inside.state import Reach, State
 from pytest_specgate.sensor.inside.swapping import Swapper
-from pytest_specgate.sensor.protocol import Failure, Launch, Outcome, Pulse, Rebuild, Swap, Trial
+from pytest_specgate.sensor.inside.watching import Watcher
+from pytest_specgate.sensor.protocol import (
+    Advance,
+    Failure,
+    Launch,
+    Outcome,
+    Pulse,
+    Rebuild,
+    Swap,
+    Trial,
+)
 from specgate_analyzers.core.records import function_id
 from specgate_analyzers.python.sources import Collection, SourceTree
 
@@ -26,13 +37,19 @@ _QUICK_SECONDS = 0.02
 class _Live:
     """What a process needs to serve mutant after mutant. It is made once, before any fork."""
 
-    def __init__(self, launch: Launch, tree: SourceTree, session: pytest.Session) -> None:
+    def __init__(
+        self, launch: Launch, tree: SourceTree, session: pytest.Session, called: frozenset[str]
+    ) -> None:
+        """`called` are functions that have run already, so it is too late to swap them."""
+        self._called = called
         self._swapper, self._rebinder = Swapper(launch.root), Rebinder(launch.root)
         self.scouts: dict[pytest.Item, Callable[[], object]] = scouts_for(session)
         self.state = State(tree, launch.watched)
 
     def apply(self, swap: Swap | Rebuild) -> bool:
-        return self._swapper.apply(swap) if isinstance(swap, Swap) else self._rebinder.apply(swap)
+        if isinstance(swap, Rebuild):
+            return self._rebinder.apply(swap)
+        return f"def:{swap.file}::{swap.name}" not in self._called and self._swapper.apply(swap)
 
     def import_error(self, swap: Swap | Rebuild) -> str:
         return self._rebinder.import_error(swap) if isinstance(swap, Rebuild) else ""
@@ -43,8 +60,8 @@ class _Live:
 
 
 class Runner:
-    def __init__(self, launch: Launch, meter: Meter) -> None:
-        self._launch, self._meter = launch, meter
+    def __init__(self, launch: Launch, meter: Meter, watcher: Watcher) -> None:
+        self._launch, self._meter, self._watcher = launch, meter, watcher
         self._tree = SourceTree(launch.root, Collection(launch.test_patterns))
         self._observer = Observer(launch, self._tree)
         self._pulse = Pulse(launch.private)
@@ -55,13 +72,18 @@ class Runner:
         self._live: _Live | None = None
         self._rerunnable = True
 
-    def prepare(self, session: pytest.Session, *, for_swaps: bool) -> None:
-        self._items = session.items
+    def prepare(self, session: pytest.Session, goal: Advance) -> None:
+        self._session, self._items = session, session.items
         for item in session.items:
             for name in {item.nodeid, function_id(item.nodeid)}:
                 self._named[name].append(item)
-        if for_swaps:
-            self._live = _Live(self._launch, self._tree, session)
+        if goal.for_swaps:
+            called: frozenset[str] = frozenset()
+            if goal.selection.fixtures:
+                called = set_up_early(session, goal.selection.fixtures, self._watcher)
+                self._rerunnable = False  # the end of a trial tears them down
+            self._watcher.follow_calls(False)
+            self._live = _Live(self._launch, self._tree, session, called)
         if self._meter.tracer:
             session.config.pluginmanager.register(_Contexts(self._meter))
 
@@ -76,16 +98,20 @@ class Runner:
             return Outcome(tuple(self._collection_errors))
         if trial.tests is None:
             items = self._items
-        elif all(name in self._named for name in trial.tests):
+        elif trial.measure or all(name in self._named for name in trial.tests):
             # A row may be named beside its function, and its arguments may not serve twice.
             items = [*dict.fromkeys(item for name in trial.tests for item in self._named[name])]
         else:
             return Outcome(refused=True, pristine=self._is_pristine())
+        if trial.in_order:
+            items = list(filter(set(items).__contains__, self._items))
         if trial.measure:
-            return self._measure(items)
+            return self._measure(items, trial.stop_at)
         if trial.swap and not (self._live and self._live.apply(trial.swap)):
             error = self._live.import_error(trial.swap) if self._live else ""
             return Outcome(refused=True, import_error=error, pristine=self._is_pristine())
+        if trial.log_calls:
+            self._watcher.forget_calls()
         failures, ran, last_seconds = self._run_until(trial, items)
         if self._live:
             self._live.undo()
@@ -111,12 +137,14 @@ class Runner:
             following = items[ran] if ran < len(items) else None
             if trial.scout and self._live and following in self._live.scouts:
                 following = None
+            self._watcher.follow_calls(trial.log_calls)
             failure = self._run_one(item, following)
+            self._watcher.follow_calls(False)
             seconds = process_time() - started
             if failure and _counts(trial, item.nodeid):
                 failures.append(failure)
                 checked = failure.how == "assertion" and not failure.in_setup
-                if trial.until == "failure" or checked:
+                if trial.until == "failure" or (trial.until == "assertion" and checked):
                     with suppress(BaseException):
                         item.session._setupstate.teardown_exact(None)
                     break
@@ -127,14 +155,31 @@ class Runner:
         runs = 1 if killer.nodeid in trial.steady else trial.controls
         return not any(self._run_one(killer, None) for _ in range(runs))
 
-    def _measure(self, items: Sequence[pytest.Item]) -> Outcome:
-        failures = list(self._collection_errors)
+    def _measure(self, items: Sequence[pytest.Item], stop_at: float | None) -> Outcome:
+        failures, ran = list(self._collection_errors), 0
+        fixtures = SessionFixtures(self._watcher)
+        self._session.config.pluginmanager.register(fixtures)
         self._meter.begin(len(items))
+        rows_left = Counter(function_id(item.nodeid) for item in items)
+        begun = set()
         for ran, item in enumerate(items, 1):
-            if failure := self._run_one(item, items[ran] if ran < len(items) else None):
+            function = function_id(item.nodeid)
+            rows_left[function] -= 1
+            if rows_left[function]:
+                begun.add(function)
+            else:
+                begun.discard(function)
+            out_of_time = stop_at is not None and not begun and time() > stop_at
+            following = None if out_of_time or ran == len(items) else items[ran]
+            self._watcher.begin_test(item.nodeid)
+            if failure := self._run_one(item, following):
                 failures.append(failure)
             self._meter.after(item.nodeid)
-        return Outcome(tuple(failures), len(items), measures=self._meter.finish())
+            if out_of_time:
+                break
+        self._watcher.begin_test("")
+        measures = replace(self._meter.finish(), slow_fixtures=fixtures.slow_by_test)
+        return Outcome(tuple(failures), ran, measures=measures)
 
     def _run_one(self, item: pytest.Item, following: pytest.Item | None) -> Failure | None:
         self._pulse.beat(item.nodeid)

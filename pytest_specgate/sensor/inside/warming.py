@@ -3,6 +3,7 @@
 import re
 import sys
 import warnings
+from collections.abc import Iterable
 from contextlib import suppress
 from importlib import import_module
 from types import ModuleType
@@ -18,16 +19,19 @@ _MOST_PATTERNS = 300  # `re` keeps 512, and needs room for those of a mutant
 _NO_FIXTURES = ModuleType("no_fixtures")
 
 
-def preload(wanted: Preload, *, before_conftest: bool) -> None:
-    modules = _safe_before_conftest(wanted.modules) if before_conftest else wanted.modules
+def import_all(modules: Iterable[str]) -> None:
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")
         for module in modules:
             with suppress(Exception):  # the tests will import it in their own way
                 import_module(module)
+
+
+def compile_all(patterns: Patterns) -> None:
+    with warnings.catch_warnings():
         # A pattern that warns must do so again, when the project compiles it.
         warnings.simplefilter("error")
-        for arguments in wanted.patterns:
+        for arguments in patterns:
             with suppress(Exception):
                 re.compile(*arguments)
 
@@ -38,10 +42,13 @@ def compiled_patterns() -> Patterns:
     return tuple(key[1:] for key in keys if key[0] in (str, bytes))
 
 
-def _safe_before_conftest(modules: tuple[str, ...]) -> tuple[str, ...]:
+def before_conftest(wanted: Preload) -> tuple[str, ...]:
     """A conftest may set a library up before it imports it, or patch Python's own."""
+    modules = wanted.modules
     if not _PATCHERS.isdisjoint(modules):
         return ()
+    if wanted.before_conftest:
+        return modules
     return tuple(name for name in modules if name.partition(".")[0] in sys.stdlib_module_names)
 
 

@@ -96,6 +96,7 @@ def _write_site(original: Original, space: Workspace) -> Path:
     site = space.private / "site"
     site.mkdir(exist_ok=True)
     shutil.copyfile(_SENSOR / "inside" / "startup.py", site / "sitecustomize.py")
+    shutil.copyfile(_SENSOR / "inside" / "watching.py", site / "specgate_watching.py")
     places = {"real": str(original.root), "copy": str(space.root), "kept": [*original.left_out]}
     (site / "places.json").write_text(json.dumps(places), "ascii")
     return site

@@ -34,7 +34,9 @@ class Pool:
         self.size = settings.workers or _cores()
         self._forks = _may_fork(settings)
         self._workers = [
-            Worker(original, self._folder / f"gw{number}", self._forks, self._announce)
+            Worker(
+                original, self._folder / f"gw{number}", self._forks, self._announce, settings.cache
+            )
             for number in range(self.size)
         ]
         self._idle = self._workers[::-1]
@@ -44,18 +46,24 @@ class Pool:
         self._error: BaseException | None = None
 
     def warm_up(self) -> None:
-        """Starts the two workers that run the clean suite. Their faults show when they are used."""
+        """Starts the worker that runs the clean suite. Its faults show when it is used."""
         with suppress(OSError):
-            for worker in self._workers[:2]:
-                worker.warm_up()
+            self._workers[0].warm_up()
 
-    def preload(self, measures: Measures) -> None:
-        """Of the modules that the tests import: Python's own, and the top of each library."""
-        modules = measures.foreign_modules
-        wanted = (m for m in modules if "." not in m or m.split(".")[0] in sys.stdlib_module_names)
-        libraries = tuple(name for name in wanted if name not in ("", "coverage"))
+    def preload(self, measures: Measures, *, before_conftest: bool = False) -> None:
+        """Has the workers import what the tests are known to import, before they fork."""
+        modules, submodules = [], []
+        for name in measures.foreign_modules:
+            package = name.partition(".")[0]
+            if package in ("", "coverage") or name.endswith("__main__"):
+                continue
+            if name == package or package in sys.stdlib_module_names:
+                modules.append(name)
+            else:
+                submodules.append(name)
+        wanted = Preload(tuple(modules), measures.patterns, tuple(submodules), before_conftest)
         for worker in self._workers:
-            worker.preload = Preload(libraries, measures.patterns if self._forks else ())
+            worker.preload = wanted if self._forks else Preload()
 
     def stop_at(self, moment: float, error: SensorError) -> None:
         self._budget = moment, error

@@ -30,6 +30,7 @@ from pytest_specgate.sensor.protocol import (
     Parked,
     Preload,
     Pulse,
+    Selection,
     Stage,
     Trace,
     Trial,
@@ -38,18 +39,22 @@ from pytest_specgate.sensor.protocol import (
 )
 from pytest_specgate.sensor.workers.launching import launch_order, start_process
 from pytest_specgate.sensor.workers.limits import Limits, Watch
+from pytest_specgate.sensor.workers.usage import UsageLog
 from pytest_specgate.sensor.workspace.copy import Mark, Workspace
 from pytest_specgate.sensor.workspace.original import Original
 
 # For steps that run no mutant, and so should never hang.
 _GENEROUS = Limits(lambda _: Cost(cpu=600, idle=600))
 _LEAST_FREE_BYTES = 2**20
+_EVERY_TEST = Selection()
+_UNSTARTED = Parked(0, "bare", False, frozenset())
 
 
 @dataclass
 class _Level:
     parked: Parked
     mark: Mark  # the files as they were when it got there
+    used: frozenset[str] = frozenset()  # by this process and those that it was forked from
     in_use: bool = False  # by trials, so nothing may be forked from it
 
 
@@ -60,9 +65,15 @@ class _Ended(Exception):
 
 class Worker:
     def __init__(
-        self, original: Original, folder: Path, may_fork: bool, announce: Callable[[str], None]
+        self,
+        original: Original,
+        folder: Path,
+        may_fork: bool,
+        announce: Callable[[str], None],
+        logs_usage: bool,
     ) -> None:
         """`announce` tells the guardian of each process."""
+        self._logs_usage, self._usage = logs_usage, UsageLog(folder)
         self._original, self._folder = original, folder
         self._may_fork, self._announce = may_fork, announce
         self._process: subprocess.Popen[bytes] | None = None
@@ -72,7 +83,8 @@ class Worker:
         self._watch: Watch | None = None
         self._ending: Ending | None = None
         self._retired = False
-        self.preload = Preload()
+        self.preload = self._preloaded = Preload()
+        self.selection = Selection()  # of its collected process
 
     @cached_property
     def _space(self) -> Workspace:
@@ -85,21 +97,47 @@ class Worker:
     def warm_up(self) -> None:
         """Starts the interpreter, which runs nothing of the project's until it is told to."""
         if self._process is None:
-            self._process = start_process(self._original, self._space, self._folder.name)
+            space = self._space
+            if self._logs_usage:
+                self._usage.open()
+            self._process = start_process(self._original, space, self._folder.name)
             self._announce(f"+{self._process.pid}")
 
-    def run_live(self, trial: Trial, limits: Limits) -> Outcome:
-        """Runs a trial in a process that has collected the clean suite and is as good as new."""
-        if not (self._stack and self._stack[-1].in_use):
+    def run_live(
+        self,
+        trial: Trial,
+        limits: Limits,
+        selection: Selection = _EVERY_TEST,
+        planted: Mapping[str, bytes] | None = None,
+    ) -> Outcome:
+        """Runs a trial in a process that has collected clean code and is as good as new.
+
+        It is refused if that process has already imported a file that is to be planted.
+        """
+        stack = self._stack
+        if selection != self.selection:
+            while stack and stack[-1].parked.stage == "collected":
+                self._leave(_GENEROUS)
+            self.selection = selection
+        if planted or not (stack and stack[-1].in_use):
             self._take("collected")
+        level = stack[-1]
+        if not level.parked.imported.isdisjoint(planted or ()):
+            return Outcome(refused=True)
+        for file, content in (planted or {}).items():
+            self._space.plant(file, content)
         try:
-            outcome: Outcome = self._ask(trial, limits)
+            outcome: Outcome = self._ask(self._as_wanted(trial), limits)
         except _Ended as ended:
             outcome = Outcome((ended.failure,))
         else:
-            if not outcome.pristine:
+            if planted or not outcome.pristine:
                 self._leave(limits)
-        return self._trusted(outcome)
+        usage = self._usage.take(level.used)
+        # A library may keep what it has read, so the next trial in this process rests on it too.
+        if kept := {record for record in usage.during if not record.startswith("def:")}:
+            level.used |= kept
+        return self._trusted(replace(outcome, usage=usage))
 
     def run_fresh(
         self,
@@ -109,10 +147,17 @@ class Worker:
         *,
         functions: frozenset[str] | None = None,
         traced: bool = False,
+        plain: bool = False,
     ) -> Outcome:
-        """Writes the files, imports and collects them anew, and runs a trial."""
-        # The whole suite gets a whole session, with every conftest's start and finish.
-        latest: Stage = "plugins" if trial.tests is None else "configured"
+        """Writes the files, imports and collects them anew, and runs a trial.
+
+        With `plain`, as for the whole suite, nothing is preloaded and the session is whole, with
+        every conftest's start and finish.
+        """
+        latest: Stage = "plugins" if plain or trial.tests is None else "configured"
+        if traced and latest == "configured":
+            latest = "preloaded"
+        trial = self._as_wanted(trial)
         # Only imports are tracked, so any code of the project may have read a data file.
         untracked = traced or not all(file.endswith(".py") for file in planted)
         if not self._take_before(latest, None if untracked else frozenset(planted)):
@@ -120,16 +165,23 @@ class Worker:
             self._space.restore(self._space.clean)
         for file, content in planted.items():
             self._space.plant(file, content)
+        level = _Level(_UNSTARTED, self._space.clean)
         try:
             if not self._stack:
                 self._start(limits)
+            level = self._stack[-1]
             if traced:
+                self._usage.open()
                 self._tell(Trace())
-            self._ask(Advance("collected", functions), limits)
+            self._ask(Advance("collected", Selection(functions), log_calls=trial.log_calls), limits)
             outcome: Outcome = self._ask(trial, limits)
         except _Ended as ended:
-            return self._trusted(Outcome((ended.failure,)))
-        status = self._leave(limits)
+            outcome, status = Outcome((ended.failure,)), 0
+        else:
+            status = self._leave(limits)
+        outcome = replace(outcome, usage=self._usage.take(level.used))
+        if not self._logs_usage:
+            self._usage.close()
         all_count = trial.tests is None and trial.counted is None and not trial.ignored
         if status and all_count and not outcome.failures:
             failure = Failure("", message=f"pytest ends with status {status}")
@@ -156,6 +208,9 @@ class Worker:
         if "_pulse" in vars(self):
             self._pulse.close()
 
+    def _as_wanted(self, trial: Trial) -> Trial:
+        return trial if self._logs_usage else replace(trial, log_calls=False)
+
     def _end_all(self) -> None:
         """Lets the waiting sessions finish, as they may hold outside resources, then kills."""
         brief = Limits(lambda _: Cost(cpu=10, idle=10))
@@ -181,15 +236,18 @@ class Worker:
     def _take(self, stage: Stage) -> None:
         """Leaves on top a process at this stage that a trial may use up."""
         stack, position = self._stack, STAGES.index
-        while stack and (stack[-1].in_use or position(stack[-1].parked.stage) > position(stage)):
+        kept = stage if self.preload == self._preloaded else min(stage, "plugins", key=position)
+        while stack and (stack[-1].in_use or position(stack[-1].parked.stage) > position(kept)):
             self._leave(_GENEROUS)
+        self._preloaded = self.preload
         self._space.restore(stack[-1].mark if stack else self._space.clean)
         try:
             if not stack:
                 self._start(_GENEROUS)
             while (reached := stack[-1].parked.stage) != stage:
                 self._fork()
-                step = Advance(STAGES[position(reached) + 1], None, True, self.preload)
+                following = STAGES[position(reached) + 1]
+                step = Advance(following, self.selection, True, self.preload, self._logs_usage)
                 self._ask(step, _GENEROUS)
                 stack[-1].mark = self._space.mark()
             self._fork()
@@ -200,8 +258,7 @@ class Worker:
     def _start(self, limits: Limits) -> None:
         self.warm_up()
         assert self._process
-        expected = Parked(self._process.pid, "bare", False, frozenset())
-        self._stack.append(_Level(expected, self._space.clean))
+        self._stack.append(_Level(replace(_UNSTARTED, pid=self._process.pid), self._space.clean))
         self._ask(launch_order(self._original, self._space, self._may_fork), limits)
 
     def _fork(self) -> None:
@@ -239,9 +296,10 @@ class Worker:
             self._imported.setdefault(answer.stage, answer.imported)
             if isinstance(order, Fork):
                 self._announce(f"+{answer.pid}")
-                self._stack.append(_Level(answer, top.mark))
+                self._stack.append(_Level(answer, top.mark, top.used))
             else:
                 top.parked = answer
+                top.used |= self._usage.take().during
         return answer
 
     def _account_for(self, answer: object, ending: Ending) -> Exception:
