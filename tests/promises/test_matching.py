@@ -55,6 +55,9 @@ class Shelf:
     def count(self):
         return len(self.parcels)
 
+    def first(self):
+        return Label(self.parcels[0], 1)
+
     def find(self, parcel):
         return Reply(200 if parcel in self.parcels else 404, {})
 """
@@ -128,6 +131,11 @@ COVERED = [
     (KEPT, "", REFUSED + "assert shelf.count() == 1"),
     (KEPT, "", "before = list(shelf.parcels)\n" + REFUSED + "assert shelf.parcels == before"),
     (KEPT, "", REFUSED + "assert 'lamp' not in shelf.parcels"),
+    (FULL, "", "label = shelf.first()\nassert shelf.post(label.zone).status_code == 409\nassert label.street == 'kettle'"),
+    (KEPT, "", "n = shelf.count()\n" + REFUSED + "n = shelf.count()\nassert n == 1"),
+    (KEPT, "", REFUSED + "n = shelf.count()\nassert n == 1"),
+    (FULL, "return Shelf()", "own = act()\nassert own.post('lamp').status_code == 409\nassert own.parcels == ['kettle']"),
+    (KEPT, "return Shelf()", "own = act()\nwith pytest.raises(Lost):\n    own.put('lamp')\nassert own.parcels == ['kettle']"),
     (FULL, "", "r = shelf.post('lamp')\nassert shelf.count() == 1\nassert r.status_code == 409"),
     (FULL, "", "assert shelf.post('lamp').status_code == 409\nassert shelf.find('lamp').status_code == 404"),
     ("return False and change nothing", "", "assert shelf.offer('lamp') is False\nassert shelf.parcels == ['kettle']"),
@@ -214,6 +222,8 @@ UNMATCHED = [
     ("publish the fields `street` and `zone`", "spy('Elm', 2)", "act(spy)\nspy.assert_called_once_with('Elm', ANY)"),
     ("call the courier 3 times", "spy(), spy()", "act(spy)\nassert spy.call_count == 2"),
     (KEPT, "", REFUSED),
+    (KEPT, "", "n = shelf.count()\n" + REFUSED + "assert n == 1"),
+    (FULL, "", "n = shelf.count()\nassert shelf.post('lamp').status_code == 409\nassert n == 1"),
     (KEPT, "", "assert shelf.count() == 1\n" + REFUSED),
     (KEPT, "", "with pytest.raises(Lost) as e:\n    shelf.put('lamp')\nassert str(e.value) == 'lamp'"),
     (FULL, "", "r = shelf.post('lamp')\nassert r.status_code == 409\nassert r.body == {'error': 'full'}"),
@@ -239,6 +249,7 @@ UNMATCHED = [
 ]  # fmt: skip
 
 SHALLOW = [
+    ('respond 201, show "Booked" and send no mail', "return Reply(201, {})", "assert act().status_code == 201"),
     ("store the parcel and respond 201", "return Reply(201, {})", "assert act().status_code == 201"),
     ("list the parcels", "return Run(0, '')", "assert act().returncode == 0"),
     ("list the parcels and exit 0", "return 0", "assert act() == 0"),
@@ -313,3 +324,14 @@ def test_a_check_that_the_spec_asks_for_is_no_finding(run):
 )
 def test_a_finding_gives_the_values(run, rule, severity, message):
     assert message in [each["message"] for each in run.findings(rule, severity=severity)]
+
+
+def test_only_an_object_from_before_the_action_is_warned_of(run):
+    (finding,) = (each for each in run.findings() if "before the action" in each["message"])
+    body = ROWS[int(finding["criterion"].partition(".")[2]) - 1][2]
+    assert (finding["severity"], body.partition("\n")[0]) == ("warning", "label = shelf.first()")
+
+
+def test_a_shallow_criterion_names_all_that_is_missing(run):
+    fixes = [each["fix"] for each in run.findings("criterion-shallow")]
+    assert 'assert "Booked", "send no mail" as well' in fixes

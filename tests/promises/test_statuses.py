@@ -38,6 +38,7 @@ FILES = {
         2. WHEN it is locked THEN the oven SHALL show "locked" and return 7
         3. WHEN it is hot THEN the oven SHALL show "hot"
         4. WHEN it is cold THEN the oven SHALL dim the display
+        5. WHEN it has cleaned itself THEN the oven SHALL stay shut for 20 minutes
 
         ## Edge Cases
 
@@ -67,6 +68,8 @@ FILES = {
         ```
         """,
     "oven.py": """
+        from datetime import timedelta
+
         HEAT = {"bread": 220, "cake": 170, "fish": 160, "pizza": 250}
 
         class Oven:
@@ -82,8 +85,19 @@ FILES = {
         def display():
             return "locked"
 
+        def cooling():
+            return timedelta(seconds=1200)
+
         def set_timer(seconds):
             return "time_negative" if seconds < 0 else "set"
+        """,
+    "test_door.py": """
+        '''Covers oven:2.4..2.5.'''
+        from datetime import timedelta
+        import oven
+
+        def test_cooling():
+            assert oven.cooling() == timedelta(minutes=20)
         """,
     "test_oven.py": """
         import pytest
@@ -165,6 +179,7 @@ def criterion(run, name):
         ("2.2", "unmatched", ["outcome-unasserted"]),
         ("2.3", "uncovered", ["criterion-uncovered"]),
         ("2.4", "uncovered", ["criterion-uncovered"]),
+        ("2.5", "covered", []),
         ("E1", "imprecise", ["spec-imprecise"]),
     ],
 )

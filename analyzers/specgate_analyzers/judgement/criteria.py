@@ -120,4 +120,7 @@ def _outcome_findings(judgement: Judgement, proof: Proof) -> list[Finding]:
     ]
     if proof.unchecked_state:
         findings.append(outcome_unasserted.report_state(criterion, judgement.outcome.kept, cited))
+    if proof.early_read:
+        kept = judgement.outcome.kept
+        findings.append(outcome_unasserted.report_early_read(criterion, kept, proof.early_read))
     return findings

@@ -12,7 +12,7 @@ RULE = Rule(
     name="criterion-shallow",
     category="shallow",
     severity="error",
-    summary="The criterion's tests pass, but no assertion that ran pins a value.",
+    summary="The criterion's tests pass, but no assertion that ran checks a value.",
     documentation="""\
 These tests would pass with almost any code, so the criterion only looks tested. A warning beside
 this error says what is wrong with each test.
@@ -36,14 +36,18 @@ Checked = Sequence[tuple[TestRecord, TestChecks]]
 
 
 def report(criterion: Criterion, outcome: Outcome, tests: Checked, proof: Proof) -> Finding:
-    values = ", ".join(value.wording for value in outcome.values if value.certain)
+    # Everything that is missing is named now, so that mending one gap does not reveal the next.
+    missing = [gap.expected.wording for gap in proof.shortfalls if not gap.doubtful]
+    if proof.unchecked_state:
+        missing.append(f'"{outcome.kept}"')
+    values = ", ".join(missing)
     fix = f"assert {values}" if values else "assert the result that the criterion describes"
     test, checks = next((each for each in tests if each[1].findings), tests[0])
     place, subject = Place(test.file, test.line), test.id
     if proof.only_success:
         place, subject = proof.evidence[0].place, proof.evidence[0].test
         message = "the test asserts only that the action succeeded, not what it did"
-        fix = "assert the rest of the result as well"
+        fix = f"assert {values or 'the rest of the result'} as well"
     elif checks.problem:
         message = f"its test could not be analysed: {checks.problem}"
         fix = "link a test that is a plain Python function or method"
@@ -53,7 +57,7 @@ def report(criterion: Criterion, outcome: Outcome, tests: Checked, proof: Proof)
         fix = f"{cause.fix}; the spec says {values}" if values else cause.fix
     else:
         place = checks.checks[0].place if checks.checks else place
-        message = "no assertion of its tests pins a value"
+        message = "no assertion of its tests checks a value"
     return RULE.finding(
         message, fix=fix, place=place, related=(criterion.place,), criterion=criterion, test=subject
     )

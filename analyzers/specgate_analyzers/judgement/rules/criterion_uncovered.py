@@ -13,7 +13,7 @@ RULE = Rule(
     summary="No test that is linked to the criterion passed.",
     documentation="""\
 Nothing would turn red if this behaviour broke. The code may well run in some other test, but a line
-that runs proves nothing until an assertion is tied to the criterion.
+that runs shows nothing until an assertion is tied to the criterion.
 
 A linked test gives no evidence if it was skipped, is marked `xfail`, or passed only after a rerun.
 A test that is linked to a whole group counts only for the members whose values it asserts.
@@ -58,7 +58,7 @@ def report(
             if values
             else "it names no value by which to pick its test among those of its group"
         )
-        fix = f"mark the test that proves it with {marker}"
+        fix = f"mark the test that checks it with {marker}"
     else:
         message = "no test is linked to it"
         fix = (

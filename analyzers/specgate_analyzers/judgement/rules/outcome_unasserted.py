@@ -1,7 +1,9 @@
 from specgate_analyzers.core.findings import Finding, Rule
 from specgate_analyzers.judgement.model import Evidence
+from specgate_analyzers.judgement.pins import Pin
 from specgate_analyzers.judgement.shortfalls import Shortfall
 from specgate_analyzers.promises.model import Expected
+from specgate_analyzers.promises.stated import STATED
 from specgate_analyzers.specs.model import Criterion
 
 RULE = Rule(
@@ -24,9 +26,11 @@ Assert the missing part, here `assert hall.bookings == {"A1": "ada"}` after the 
 stands only in a test's input, an assertion's message or a skipped row is not asserted. A named
 field needs its value: the key's presence is not enough.
 
-It is a warning where a right test may look like this: the quoted word may not be the result, or
-the test asserts a few words of a long message. The error code of a Reject rule must be asserted by
-some test of the feature, even when the rule itself does not gate.
+It is a warning where a right test may look like this, as when it asserts a few words of a long
+message, or reads an object that it got before the action. The error code of a Reject rule must be
+asserted by some test of the feature, even when the rule itself does not gate.
+
+If the value is no part of the result, list it under `ignore` in the setting `values`.
 """,
 )
 
@@ -34,15 +38,16 @@ some test of the feature, even when the rule itself does not gate.
 def report(criterion: Criterion, gap: Shortfall, cited: Evidence) -> Finding:
     expected = gap.expected
     if expected.kind == "field":
-        message = f"the spec names {expected.wording}, and no test asserts its value"
+        says, lacks = f"the spec names {expected.wording}", "and no test asserts its value"
         fix = f"compare `{expected.field}` with the exact value that it should hold"
     else:
-        message = f"the spec says {expected.wording}, and no test asserts it"
+        says, lacks = f"the spec says {expected.wording}", "and no test asserts it"
         fix = f"assert {expected.wording}"
+    if expected.cue == STATED:
+        says = f"the settings require {expected.wording}"
     if expected.negated:
         fix = f"assert that {expected.wording.removeprefix('not ')} is absent"
-    if gap.remark:
-        message = f"{message.rpartition(', and ')[0]}, but {gap.remark}"
+    message = f"{says}, but {gap.remark}" if gap.remark else f"{says}, {lacks}"
     if gap.doubtful and not expected.certain:
         fix += ", if it is part of the result"
     return RULE.finding(
@@ -66,6 +71,19 @@ def report_state(criterion: Criterion, kept: str, cited: Evidence) -> Finding:
         criterion=criterion,
         test=cited.test,
         detail="unchanged",
+    )
+
+
+def report_early_read(criterion: Criterion, kept: str, read: Pin) -> Finding:
+    return RULE.finding(
+        f'the spec says "{kept}", and the test reads an object that it got before the action',
+        fix="load it again after the action: this one may be a copy, which cannot change",
+        place=read.check.place,
+        related=(criterion.place,),
+        criterion=criterion,
+        test=read.test,
+        detail="read before the action",
+        severity="warning",
     )
 
 

@@ -8,10 +8,10 @@ RULE = Rule(
     name="shared-evidence",
     category="shallow",
     severity="warning",
-    summary="One assertion is all the proof of several criteria.",
+    summary="One assertion is all the evidence for several criteria.",
     documentation="""\
 Criteria in prose name no value to compare, so any sound assertion covers them. One assertion
-seldom proves two behaviours: it is likelier that a link was added to close a gap. The same holds
+seldom checks two behaviours: it is likelier that a link was added to close a gap. The same holds
 for members of a group that name the same value, since their group's test could be for either.
 
 ```python
@@ -20,7 +20,7 @@ def test_tags():
     assert tags("#b #a") == ["a", "b"]
 ```
 
-Read the assertion against each criterion, and give those that it does not prove a test of their
+Read the assertion against each criterion, and give those that it does not check a test of their
 own.
 """,
 )
@@ -33,13 +33,15 @@ def check(judgements: Sequence[Judgement]) -> Iterator[Finding]:
         if each.status == "covered" and len(each.evidence) == 1 and guessed:
             values = frozenset(value.wording for value in each.outcome.values if value.certain)
             # A requirement and its scenario say the same thing, and rightly share a test.
-            rule = each.criterion.kind in ("requirement", "task")
-            sharing[each.evidence[0], values, rule and each.criterion.kind].append(each.criterion)
+            kind = each.criterion.kind
+            level = kind if kind in ("requirement", "task") else "scenario"
+            sharing[each.evidence[0], values, level].append(each.criterion)
     for (evidence, *_), criteria in sharing.items():
         if len(criteria) > 1:
+            ids = ", ".join(each.id for each in criteria)
             yield RULE.finding(
-                f"this one assertion is all the proof of {', '.join(each.id for each in criteria)}",
-                fix="give each criterion that it does not prove an assertion of its own",
+                f"this one assertion is all the evidence for {ids}",
+                fix="give each criterion that it does not check an assertion of its own",
                 place=evidence.place,
                 related=tuple(each.place for each in criteria[:3]),
                 criterion=criteria[0],

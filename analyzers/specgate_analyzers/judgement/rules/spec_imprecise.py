@@ -7,7 +7,7 @@ RULE = Rule(
     severity="warning",
     summary="The criterion names no result that a test could observe.",
     documentation="""\
-No test can prove or disprove it, so whatever its tests assert is a guess at what was meant.
+No test can confirm or refute it, so whatever its tests assert is a guess at what was meant.
 
 ```markdown
 WHEN the upload fails THEN the system SHALL handle it gracefully
