@@ -234,6 +234,7 @@ UNMATCHED = [
     ("return False and change nothing", "", "assert shelf.offer('lamp') is False"),
     ("exit with code 2 and save nothing", "print('bad'); return 2", "assert act() == 2\nassert 'bad' in capsys.readouterr().out"),
     (r'start the barcode with `b"\x02"`', "return b'\\x03ab'", "assert act()[0] == 3"),
+    (r'start the barcode with `b"\x02"`', "return b'a\\x02'", "assert act()[1] == 2"),
     (LISTED, STOP, "r = act()\nassert r['street'] == 'Elm'\nassert r['driver_id'] == 7"),
     (PAGED, "spy.page(to='van', tries=2)", "act(spy)\nspy.page.assert_called_once_with(to='van', tries=ANY)"),
     (PAGED, "spy.page(to='van', tries=3)", "act(spy)\nspy.page.assert_called_once_with(to='van', tries=3)"),

@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 
 from specgate_analyzers.core.findings import Finding
 from specgate_analyzers.core.records import TestRecord, function_id
+from specgate_analyzers.judgement.comparison import Comparer, OutcomeComparison
 from specgate_analyzers.judgement.model import Judgement, Status
-from specgate_analyzers.judgement.proof import Proof, Prover
 from specgate_analyzers.judgement.rules import (
     criterion_failing,
     criterion_shallow,
@@ -24,44 +24,51 @@ from specgate_analyzers.specs.model import Criterion
 
 
 @dataclass(frozen=True)
-class Ruling:
+class JudgedCriterion:
     judgement: Judgement
     findings: tuple[Finding, ...] = ()
     left_out: tuple[str, ...] = ()  # linked tests that have no result
-    vindicated: frozenset[str] = frozenset()
+    excused: frozenset[str] = frozenset()  # tests whose weak-looking check the spec asks for
 
 
-def rule_on(
-    criterion: Criterion, links: Sequence[Link], records: Mapping[str, TestRecord], prover: Prover
-) -> Ruling:
+def judge_criterion(
+    criterion: Criterion,
+    links: Sequence[Link],
+    records: Mapping[str, TestRecord],
+    comparer: Comparer,
+) -> JudgedCriterion:
     outcome = read_outcome(criterion)
     if criterion.deferred:
         direct = tuple(link for link in links if not link.via_group)
-        return Ruling(Judgement(criterion, outcome, "deferred", direct))
-    counted = _links_that_count(outcome, links, records, prover)
+        return JudgedCriterion(Judgement(criterion, outcome, "deferred", direct))
+    counted = _links_that_count(outcome, links, records, comparer)
     judgement = Judgement(criterion, outcome, "uncovered", counted)
-    ran = [records[test] for test in judgement.tests if _outcome(records, test) != "not-run"]
-    left_out = tuple(test for test in judgement.tests if _outcome(records, test) == "not-run")
+    ran = [records[test] for test in judgement.tests if _result_of(records, test) != "not-run"]
+    left_out = tuple(test for test in judgement.tests if _result_of(records, test) == "not-run")
     passed = [test for test in ran if test.outcome == "passed"]
     if failed := [test for test in ran if test.outcome == "failed"]:
         finding = criterion_failing.report(criterion, failed)
-        return Ruling(replace(judgement, status="failing"), (finding,), left_out)
+        return JudgedCriterion(replace(judgement, status="failing"), (finding,), left_out)
     if left_out:
-        return Ruling(replace(judgement, status="not-run"), left_out=left_out)
+        return JudgedCriterion(replace(judgement, status="not-run"), left_out=left_out)
     if passed:
-        return _rule_on_evidence(judgement, passed, prover)
+        return _judge_evidence(judgement, passed, comparer)
     if criterion.open_question:
-        return Ruling(replace(judgement, status="imprecise"), (spec_imprecise.report(criterion),))
+        return JudgedCriterion(
+            replace(judgement, status="imprecise"), (spec_imprecise.report(criterion),)
+        )
     grouped = any(link.via_group for link in links)
-    return Ruling(judgement, (criterion_uncovered.report(criterion, outcome, ran, grouped),))
+    return JudgedCriterion(
+        judgement, (criterion_uncovered.report(criterion, outcome, ran, grouped),)
+    )
 
 
-def _outcome(records: Mapping[str, TestRecord], test: str) -> str:
+def _result_of(records: Mapping[str, TestRecord], test: str) -> str:
     return records[test].outcome if test in records else "not-run"
 
 
 def _links_that_count(
-    outcome: Outcome, links: Sequence[Link], records: Mapping[str, TestRecord], prover: Prover
+    outcome: Outcome, links: Sequence[Link], records: Mapping[str, TestRecord], comparer: Comparer
 ) -> tuple[Link, ...]:
     """A test of the whole group counts for the members whose values it asserts."""
     direct = {link.test for link in links if not link.via_group}
@@ -70,57 +77,64 @@ def _links_that_count(
     if group and outcome.values:
         rows = defaultdict(list)
         for test in group:
-            if _outcome(records, test) == "passed":
+            if _result_of(records, test) == "passed":
                 rows[function_id(test)].append(test)
-        share = {name: prover.share_of_values(outcome, tests) for name, tests in rows.items()}
-        proving = [name for name in rows if share[name] == 1]
+        share = {name: comparer.share_of_values(outcome, tests) for name, tests in rows.items()}
+        complete = [name for name in rows if share[name] == 1]
         # Whether a test without a result would have asserted them cannot be known.
-        unknown = ["not-run"] if proving or direct else ["not-run", "failed"]
-        kept.update(test for test in group if _outcome(records, test) in unknown)
-        if not (proving or kept) and any(share.values()):
-            proving = [max(rows, key=share.__getitem__)]  # to say what the nearest test lacks
-        for name in proving:
-            kept.update(test for test in rows[name] if prover.share_of_values(outcome, [test]))
+        unknown = ["not-run"] if complete or direct else ["not-run", "failed"]
+        kept.update(test for test in group if _result_of(records, test) in unknown)
+        if not (complete or kept) and any(share.values()):
+            complete = [max(rows, key=share.__getitem__)]  # to say what the nearest test lacks
+        for name in complete:
+            kept.update(test for test in rows[name] if comparer.share_of_values(outcome, [test]))
     return tuple(link for link in links if link.test in kept)
 
 
-def _rule_on_evidence(judgement: Judgement, passed: Sequence[TestRecord], prover: Prover) -> Ruling:
+def _judge_evidence(
+    judgement: Judgement, passed: Sequence[TestRecord], comparer: Comparer
+) -> JudgedCriterion:
     criterion = judgement.criterion
-    proof = prover.prove(judgement.outcome, [test.id for test in passed])
-    checks = [(test, prover.checks(test.id)) for test in passed]
+    comparison = comparer.compare(judgement.outcome, [test.id for test in passed])
+    checks = [(test, comparer.checks(test.id)) for test in passed]
     status: Status
-    if proof.is_shallow:
-        finding = criterion_shallow.report(criterion, judgement.outcome, checks, proof)
-        return Ruling(replace(judgement, status="shallow"), (finding,))
-    findings = [*_outcome_findings(judgement, proof), *criterion_shallow.unread(criterion, checks)]
-    if proof.is_unmatched:
+    if comparison.is_shallow:
+        finding = criterion_shallow.report(criterion, judgement.outcome, checks, comparison)
+        return JudgedCriterion(replace(judgement, status="shallow"), (finding,))
+    findings = [
+        *_outcome_findings(judgement, comparison),
+        *criterion_shallow.unread(criterion, checks),
+    ]
+    if comparison.is_unmatched:
         status = "unmatched"
     elif judgement.outcome.vague:
         status = "imprecise"
         findings.append(spec_imprecise.report(criterion))
     else:
         status = "covered"
-        findings += private_evidence.check(criterion, proof.pins)
+        findings += private_evidence.check(criterion, comparison.assertions)
     remarks = {
-        "not compared": [value.wording for value in proof.uncompared],
+        "not compared": [value.wording for value in comparison.uncompared],
         "ignored by the settings": judgement.outcome.ignored,
     }
     note = "; ".join(f"{what}: {', '.join(values)}" for what, values in remarks.items() if values)
-    judged = replace(judgement, status=status, evidence=proof.evidence, note=note)
-    return Ruling(judged, tuple(findings), vindicated=proof.vindicated)
+    judged = replace(judgement, status=status, evidence=comparison.evidence, note=note)
+    return JudgedCriterion(judged, tuple(findings), excused=comparison.excused)
 
 
-def _outcome_findings(judgement: Judgement, proof: Proof) -> list[Finding]:
-    criterion, cited = judgement.criterion, proof.evidence[0]
+def _outcome_findings(judgement: Judgement, comparison: OutcomeComparison) -> list[Finding]:
+    criterion, cited = judgement.criterion, comparison.evidence[0]
     findings = [
-        outcome_mismatch.report(criterion, gap.expected, gap.rival)
-        if gap.rival
+        outcome_mismatch.report(criterion, gap.expected, gap.conflicting)
+        if gap.conflicting
         else outcome_unasserted.report(criterion, gap, cited)
-        for gap in proof.shortfalls
+        for gap in comparison.shortfalls
     ]
-    if proof.unchecked_state:
+    if comparison.unchecked_state:
         findings.append(outcome_unasserted.report_state(criterion, judgement.outcome.kept, cited))
-    if proof.early_read:
+    if comparison.early_read:
         kept = judgement.outcome.kept
-        findings.append(outcome_unasserted.report_early_read(criterion, kept, proof.early_read))
+        findings.append(
+            outcome_unasserted.report_early_read(criterion, kept, comparison.early_read)
+        )
     return findings

@@ -20,11 +20,11 @@ def judge(
     *,
     lint: bool,
 ) -> Assessment:
-    judged, vindicated = _judge_features(features, linking, tests, checks)
+    judged, excused = _judge_features(features, linking, tests, checks)
     feature_of = _features_of_tests(features, linking)
     shallow: dict[Finding, None] = {}  # every row of a test carries the same findings
     for test in tests:
-        if test.outcome != "passed" or test.function_id in vindicated or test.id not in checks:
+        if test.outcome != "passed" or test.function_id in excused or test.id not in checks:
             continue
         for finding in checks[test.id].findings:
             if lint:
@@ -44,20 +44,20 @@ def _judge_features(
     if not features:
         return Assessment(), set()
     # Imported here, so that a run without specs does not load the reading of outcomes.
+    from specgate_analyzers.judgement.comparison import Comparer
     from specgate_analyzers.judgement.features import judge_feature
-    from specgate_analyzers.judgement.proof import Prover
 
     links_of: dict[str, list[Link]] = defaultdict(list)
     for link in linking.links:
         links_of[link.criterion].append(link)
-    records, prover = {test.id: test for test in tests}, Prover(checks)
-    parts = [judge_feature(feature, links_of, records, prover) for feature in features]
+    records, comparer = {test.id: test for test in tests}, Comparer(checks)
+    parts = [judge_feature(feature, links_of, records, comparer) for feature in features]
     whole = Assessment(
         judgements=tuple(each for part, _ in parts for each in part.judgements),
         findings=tuple(each for part, _ in parts for each in part.findings),
         blockers=tuple(each for part, _ in parts for each in part.blockers),
     )
-    return whole, {test for _, vindicated in parts for test in vindicated}
+    return whole, {test for _, excused in parts for test in excused}
 
 
 def _features_of_tests(features: Sequence[Feature], linking: Linking) -> dict[str, str]:

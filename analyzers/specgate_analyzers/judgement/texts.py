@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from specgate_analyzers.judgement.pins import Pin
+from specgate_analyzers.judgement.assertions import Asserted
 from specgate_analyzers.promises.model import Expected
 from specgate_analyzers.promises.templates import fixed_parts
 
@@ -17,23 +17,27 @@ _PATTERN_PIECE = re.compile(
 _FIGURE = re.compile(
     r"(?<![\w.,-])-?[0-9]{1,30}(?:,[0-9]{3})*(?:\.[0-9]{1,30})?(?![0-9]|[.,:-][0-9])"
 )
-_ENOUGH_CONTEXT = 4  # words; with fewer, "partly paid" would prove "paid"
+_ENOUGH_CONTEXT = 4  # words; with fewer, "partly paid" would pass for "paid"
 TEXT_RELATIONS = ("equals", "contains", "starts", "ends", "matches")
 
 
-def share_asserted(wanted: str, pin: Pin, expected: Expected) -> float:
-    """How much of the spec's text a pin asserts: 1 for all of it, 0 for none or for another."""
-    if "Enum" in pin.value.types and _is_member(wanted, pin):
+def share_asserted(wanted: str, assertion: Asserted, expected: Expected) -> float:
+    """How much of the spec's text is asserted: 1 for all of it, 0 for none or for another."""
+    if "Enum" in assertion.value.types and _is_member(wanted, assertion):
         return 1
-    if pin.text is None or pin.relation not in TEXT_RELATIONS:
+    if assertion.text is None or assertion.relation not in TEXT_RELATIONS:
         return 0
-    asserted, actual = pin.text, pin.actual.scalar
-    if _IGNORES_CASE.search(pin.fact.subject) or asserted.startswith("(?i)"):
+    asserted, actual = assertion.text, assertion.actual.scalar
+    if _IGNORES_CASE.search(assertion.fact.subject) or asserted.startswith("(?i)"):
         wanted, asserted = wanted.casefold(), asserted.casefold()
         actual = actual.casefold() if isinstance(actual, str) else actual
     parts = [part for part in map(_plain, fixed_parts(wanted)) if part] or [wanted]
-    whole = asserted if pin.relation == "equals" else actual
-    if expected.anchor and len(parts) == 1 and (pin.relation == "equals" or parts[0] in asserted):
+    whole = asserted if assertion.relation == "equals" else actual
+    if (
+        expected.anchor
+        and len(parts) == 1
+        and (assertion.relation == "equals" or parts[0] in asserted)
+    ):
         known = _plain(whole if isinstance(whole, str) else asserted)
         return (
             known.startswith(parts[0]) if expected.anchor == "starts" else known.endswith(parts[0])
@@ -41,7 +45,7 @@ def share_asserted(wanted: str, pin: Pin, expected: Expected) -> float:
     denial = rf"(?i:\b(?:not|never)) {re.escape(parts[0])}"  # "not paid" does not say "paid"
     if isinstance(whole, str) and not _in_order(parts, re.sub(denial, "", _plain(whole))):
         return 0
-    if pin.relation != "matches":
+    if assertion.relation != "matches":
         return _share(parts, [asserted], expected.partial)
     choices = re.split(r"(?<!\\)\|", asserted)
     return min(_share(parts, _literal_runs(choice), expected.partial) for choice in choices)
@@ -51,10 +55,12 @@ def mentions(text: str, wanted: str) -> bool:
     return _in_order([_plain(part).casefold() for part in fixed_parts(wanted)], text.casefold())
 
 
-def figures_in(pin: Pin) -> Iterator[float]:
+def figures_in(assertion: Asserted) -> Iterator[float]:
     """The numbers that stand by themselves in an asserted text."""
-    if pin.text and pin.relation in TEXT_RELATIONS:
-        runs = _literal_runs(pin.text) if pin.relation == "matches" else [pin.text]
+    if assertion.text and assertion.relation in TEXT_RELATIONS:
+        runs = (
+            _literal_runs(assertion.text) if assertion.relation == "matches" else [assertion.text]
+        )
         for figure in _FIGURE.findall(" ".join(runs)):
             yield float(figure.replace(",", ""))
 
@@ -105,7 +111,7 @@ def _literal_runs(pattern: str) -> list[str]:
     return runs
 
 
-def _is_member(wanted: str, pin: Pin) -> bool:
-    name = pin.value.item("name").scalar
+def _is_member(wanted: str, assertion: Asserted) -> bool:
+    name = assertion.value.item("name").scalar
     spelt = re.sub(r"[ -]", "_", wanted).casefold()
-    return pin.relation == "equals" and isinstance(name, str) and name.casefold() == spelt
+    return assertion.relation == "equals" and isinstance(name, str) and name.casefold() == spelt

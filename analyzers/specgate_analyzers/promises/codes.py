@@ -9,7 +9,7 @@ from specgate_analyzers.language.tokens import NOTHING, Token
 from specgate_analyzers.promises import spelling
 from specgate_analyzers.promises.clauses import Clause
 from specgate_analyzers.promises.figures import nouns_after
-from specgate_analyzers.promises.mentions import Mention
+from specgate_analyzers.promises.mentions import ValueMention
 from specgate_analyzers.promises.model import Expected
 from specgate_analyzers.promises.shapes import read_literal, read_shape, value_of
 
@@ -82,7 +82,7 @@ def _may_lead_to_code(token: Token) -> bool:
     return token.has(*cues, "pass", "fail", "or") or token.key == ":" or token.kind == "number"
 
 
-def read_exception(mention: Mention, token: Token) -> list[Expected]:
+def read_exception(mention: ValueMention, token: Token) -> list[Expected]:
     """The class, and what it is given where the spec writes `Full("no room")`."""
     named = spelling.CLASS.fullmatch(token.text)
     if not named or not _is_raised(mention, named["name"], quoted=token.kind == "quote"):
@@ -99,7 +99,7 @@ def read_exception(mention: Mention, token: Token) -> list[Expected]:
     )
 
 
-def _is_raised(mention: Mention, name: str, *, quoted: bool) -> bool:
+def _is_raised(mention: ValueMention, name: str, *, quoted: bool) -> bool:
     lead, verb = mention.lead, mention.verb
     if mention.is_subject:
         opening, second, *_ = (*mention.predicate, NOTHING, NOTHING)

@@ -5,7 +5,7 @@ assert it. There is no list of those: whatever is not matched here has no cue.
 """
 
 from specgate_analyzers.language.tokens import NOTHING, Token
-from specgate_analyzers.promises.mentions import Mention
+from specgate_analyzers.promises.mentions import ValueMention
 from specgate_analyzers.promises.spelling import is_plain_noun
 
 # The object of these is the result.
@@ -15,14 +15,14 @@ _MAKING = (*_GIVING, "set", "produce", "change", "call", "raise", "fail", "exit"
 _LABELS = ("message", "state", "code")
 
 
-def cue_of(mention: Mention) -> str:
+def cue_of(mention: ValueMention) -> str:
     """Why a text, a figure or a constant is the result; empty if nothing says so."""
     if mention.is_subject:
         return _as_subject(mention)
     if _selects(mention):
         return ""
     if mention.field_place is not None:
-        name = Mention(mention.clause, (mention.field_place,))
+        name = ValueMention(mention.clause, (mention.field_place,))
         return "a field has it" if name.is_subject or describes_result(name) else ""
     if _is_modifier(mention):
         return ""
@@ -33,7 +33,7 @@ def cue_of(mention: Mention) -> str:
     return ""
 
 
-def describes_result(mention: Mention) -> bool:
+def describes_result(mention: ValueMention) -> bool:
     """Whether `name = value` or a JSON shape is said of the result, and not of an input."""
     clause, preposition = mention.clause, mention.preposition
     if mention.is_subject:
@@ -45,12 +45,12 @@ def describes_result(mention: Mention) -> bool:
     return mention.verb.has(*_MAKING, "keep") or (mention.verb is NOTHING and not clause.predicate)
 
 
-def is_labelled(mention: Mention) -> bool:
+def is_labelled(mention: ValueMention) -> bool:
     """Whether a noun beside it says that it is a message, a state or a code."""
     return mention.lead.has(*_LABELS) or mention.following.has(*_LABELS)
 
 
-def _as_subject(mention: Mention) -> str:
+def _as_subject(mention: ValueMention) -> str:
     """As in '"Saved" is shown' or "60 points are awarded"."""
     verbs = (*_GIVING, "absent", "raise", "produce")
     verb = next((each for each in mention.predicate if each.has(*verbs)), None)
@@ -62,7 +62,7 @@ def _as_subject(mention: Mention) -> str:
     return ""
 
 
-def _selects(mention: Mention) -> bool:
+def _selects(mention: ValueMention) -> bool:
     """Whether it picks the things that are acted on, so that a test may compare only their IDs.
 
     As in 'list the orders with status "late"' and 'reject a name starting with "_"'.
@@ -90,7 +90,7 @@ def _is_plural(token: Token) -> bool:
     return is_noun and token.key.endswith("s") and not token.key.endswith("ss")
 
 
-def _is_modifier(mention: Mention) -> bool:
+def _is_modifier(mention: ValueMention) -> bool:
     """As in 'the "Returns" shelf' or "a false alarm"; but 'show a "New" badge' shows the word."""
     token = mention.clause[mention.places[-1]]
     names_a_thing = is_plain_noun(mention.following) or mention.following.key in ("array", "list")
@@ -102,7 +102,7 @@ def _is_modifier(mention: Mention) -> bool:
     return not (displayed or token.text.count(" ") > 1)
 
 
-def _is_object(mention: Mention) -> bool:
+def _is_object(mention: ValueMention) -> bool:
     verb, clause = mention.verb, mention.clause
     if mention.nouns and not _nouns_name_it(mention):
         return False
@@ -127,7 +127,7 @@ def _is_object(mention: Mention) -> bool:
     return verb.has(*_GIVING)
 
 
-def _nouns_name_it(mention: Mention) -> bool:
+def _nouns_name_it(mention: ValueMention) -> bool:
     """As in 'print the greeting "Hi"'. In 'and discard "Mr"' the word may be an unknown verb."""
     for token in mention.phrase:
         if token.has("article", *_LABELS):
@@ -137,7 +137,7 @@ def _nouns_name_it(mention: Mention) -> bool:
     return True
 
 
-def _follows_preposition(mention: Mention) -> bool:
+def _follows_preposition(mention: ValueMention) -> bool:
     verb, preposition, nouns = mention.verb, mention.preposition, mention.nouns
     is_figure = bool(mention.clause[mention.first].numbers)
     if preposition.has("with"):
@@ -159,7 +159,7 @@ def _follows_preposition(mention: Mention) -> bool:
     return preposition.key in ("at", "under", "into") and verb.has("set", "be", "keep")
 
 
-def _is_announced(mention: Mention) -> bool:
+def _is_announced(mention: ValueMention) -> bool:
     """By a noun such as "message" or by a colon, wherever in the clause it stands."""
     verb = mention.verb
     if mention.clause[mention.first].numbers and not mention.lead.has("code"):

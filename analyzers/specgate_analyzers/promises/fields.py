@@ -6,7 +6,7 @@ from itertools import takewhile
 from specgate_analyzers.language.tokens import NOTHING, Token
 from specgate_analyzers.promises import spelling
 from specgate_analyzers.promises.clauses import Clause
-from specgate_analyzers.promises.mentions import Mention
+from specgate_analyzers.promises.mentions import ValueMention
 from specgate_analyzers.promises.model import Expected
 from specgate_analyzers.promises.shapes import named_field, read_literal
 from specgate_analyzers.promises.splitting import PREPOSITIONS, is_joint
@@ -15,7 +15,7 @@ _HOLDING = ("contain", "give", "show", "omit", "enter")
 _LONGEST_NAME = 3  # in words
 
 
-def names_field(mention: Mention, token: Token) -> bool:
+def names_field(mention: ValueMention, token: Token) -> bool:
     """As in "the fields `a` and `b`", "a card with `holder` and `number`" or "includes `id`"."""
     name, lead, following = token.text, mention.lead, mention.following
     if not spelling.NAME.fullmatch(name) or spelling.PATH.fullmatch(name) or read_literal(name):
@@ -40,7 +40,7 @@ def names_field(mention: Mention, token: Token) -> bool:
     return several or (lead.has("contain", "omit") and not lead.has("starts", "ends"))
 
 
-def _is_held(mention: Mention) -> bool:
+def _is_held(mention: ValueMention) -> bool:
     """Unlike the field in "sorted by the `name` field"."""
     preposition, verb = mention.preposition, mention.verb
     if mention.is_subject:  # "`id` and `name` are included"

@@ -6,7 +6,7 @@ from itertools import takewhile
 from specgate_analyzers.language.numbers import Number, whole_if_possible
 from specgate_analyzers.language.tokens import Token
 from specgate_analyzers.promises.clauses import Clause
-from specgate_analyzers.promises.mentions import Mention
+from specgate_analyzers.promises.mentions import ValueMention
 from specgate_analyzers.promises.model import Bound, Expected
 from specgate_analyzers.promises.splitting import PREPOSITIONS, VERBS
 
@@ -27,7 +27,7 @@ _SIZES: dict[str, list[float]] = {
 _WORDED_COUNTS = {"single": 1, "once": 1, "twice": 2}
 
 
-def read_figure(mention: Mention, index: int, cue: str) -> Expected | None:
+def read_figure(mention: ValueMention, index: int, cue: str) -> Expected | None:
     clause = mention.clause
     token = clause[index]
     numbers = token.numbers or tuple(n for tag, n in _WORDED_COUNTS.items() if token.has(tag))
@@ -80,7 +80,7 @@ def _spans(token: Token) -> bool:
     return token.has("to") or token.key in ("a", "bis", "through")
 
 
-def _is_plain_amount(mention: Mention, index: int, value: Expected) -> bool:
+def _is_plain_amount(mention: ValueMention, index: int, value: Expected) -> bool:
     """Whether a test would see this very figure, and not only what follows from it."""
     clause, verb = mention.clause, mention.verb
     token, previous = clause[index], clause[index - 1]
@@ -98,7 +98,7 @@ def _is_plain_amount(mention: Mention, index: int, value: Expected) -> bool:
     return bool(assigned) or not verb.has("adjust")
 
 
-def _is_demanded_count(mention: Mention, index: int) -> bool:
+def _is_demanded_count(mention: ValueMention, index: int) -> bool:
     clause = mention.clause
     token = clause[index]
     following = clause[index + 2] if clause[index + 1].has("times") else clause[index + 1]

@@ -17,7 +17,7 @@ _WIDEST_GAP = 5
 
 
 @dataclass(frozen=True)
-class Mention:
+class ValueMention:
     """One possible value, or an enumeration of them, which the same words lead up to.
 
     In 'reply with the message "full"', the verb is "reply", the preposition "with", and
@@ -93,11 +93,11 @@ class Mention:
     def about(self) -> str:
         """What it is the value of: "late count" in "a late count of 0"."""
         links = takewhile(lambda each: each.has(*_ASSIGNS, "money"), self.clause.before(self.first))
-        name = Mention(self.clause, (self.first - len(list(links)),))
+        name = ValueMention(self.clause, (self.first - len(list(links)),))
         return " ".join(each.key for each in reversed(name.nouns[:2]) if each.kind == "word")
 
 
-def mentions_in(clause: Clause) -> Iterator[Mention]:
+def mentions_in(clause: Clause) -> Iterator[ValueMention]:
     places: list[int] = []
     for index, token in enumerate(clause.tokens):
         joined = bool(places) and _are_joined(clause, places[-1], index)
@@ -106,11 +106,11 @@ def mentions_in(clause: Clause) -> Iterator[Mention]:
         if not (listed or _may_be_value(clause, index)):
             continue
         if places and not (joined and _field_before(clause, index) is None):
-            yield Mention(clause, tuple(places))
+            yield ValueMention(clause, tuple(places))
             places = []
         places.append(index)
     if places:
-        yield Mention(clause, tuple(places))
+        yield ValueMention(clause, tuple(places))
 
 
 def _may_be_value(clause: Clause, index: int) -> bool:

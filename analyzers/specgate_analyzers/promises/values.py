@@ -9,7 +9,7 @@ from specgate_analyzers.promises.clauses import Clause
 from specgate_analyzers.promises.cues import cue_of, describes_result, is_labelled
 from specgate_analyzers.promises.fields import fields_in_prose, names_field
 from specgate_analyzers.promises.figures import read_figure
-from specgate_analyzers.promises.mentions import CONSTANTS, Mention, mentions_in
+from specgate_analyzers.promises.mentions import CONSTANTS, ValueMention, mentions_in
 from specgate_analyzers.promises.model import Expected
 from specgate_analyzers.promises.shapes import (
     named_field,
@@ -49,7 +49,7 @@ def read_values(clause: Clause) -> list[Expected]:
     return values
 
 
-def _read(mention: Mention, index: int) -> list[Expected]:
+def _read(mention: ValueMention, index: int) -> list[Expected]:
     clause = mention.clause
     token = clause[index]
     if code := codes.read_exit_code(clause, index) or codes.read_status(clause, index):
@@ -75,7 +75,7 @@ def _cued(values: list[Expected], cue: str) -> list[Expected]:
     return [replace(value, cue=cue) for value in values]
 
 
-def _read_pairs(mention: Mention, code: str) -> list[Expected]:
+def _read_pairs(mention: ValueMention, code: str) -> list[Expected]:
     """Each `name = value` of a JSON shape, a header or a call."""
     if call := _CALL.fullmatch(code):
         arguments = (each for each in read_shape(call[2]) if each.cue)
@@ -90,7 +90,7 @@ def _read_pairs(mention: Mention, code: str) -> list[Expected]:
     return [] if is_text else read_shape(code)
 
 
-def _read_literal(mention: Mention, token: Token, cue: str) -> Expected | None:
+def _read_literal(mention: ValueMention, token: Token, cue: str) -> Expected | None:
     text = token.text
     if token.kind == "quote":
         return _as_text(mention, value_of(unescape(text)), cue)
@@ -113,7 +113,7 @@ def _read_literal(mention: Mention, token: Token, cue: str) -> Expected | None:
     return _as_text(mention, value_of(text), cue) if _is_unquoted_text(mention, token) else None
 
 
-def _as_text(mention: Mention, value: Expected, cue: str) -> Expected | None:
+def _as_text(mention: ValueMention, value: Expected, cue: str) -> Expected | None:
     """With how much of the asserted text it is: all of it, a part, its start or its end."""
     lead, verb = mention.lead, mention.verb
     text = "".join(map(str, value.options))
@@ -132,7 +132,7 @@ def _as_text(mention: Mention, value: Expected, cue: str) -> Expected | None:
     return replace(value, cue=cue, partial=in_longer_text or not whole)
 
 
-def _is_unquoted_text(mention: Mention, token: Token) -> bool:
+def _is_unquoted_text(mention: ValueMention, token: Token) -> bool:
     """Backticks and capitals also mark the names of variables, classes and settings."""
     text, lead = token.text, mention.lead
     if spelling.DATE_OR_VERSION.fullmatch(text) or _SENTENCE.match(text):
@@ -166,7 +166,7 @@ def _read_emptiness(clause: Clause, index: int, cue: str) -> Expected | None:
     return _negation(value) if clause[index].has("nonempty") else value
 
 
-def _placed(mention: Mention, value: Expected) -> Expected:
+def _placed(mention: ValueMention, value: Expected) -> Expected:
     """The value with the name that holds it, or else with the nouns that it describes."""
     if value.field or value.kind in ("exception", "type", "count"):
         return value
@@ -192,7 +192,7 @@ def _either(values: list[Expected]) -> list[Expected]:
     return [replace(values[0], wording=wording, options=options)]
 
 
-def _absence(mention: Mention, value: Expected) -> Expected | None:
+def _absence(mention: ValueMention, value: Expected) -> Expected | None:
     """Only "does not show, hold or return X" says that X must be absent."""
     if value.bound:
         return value

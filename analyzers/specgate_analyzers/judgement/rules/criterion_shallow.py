@@ -4,7 +4,7 @@ from specgate_analyzers.checks.model import TestChecks
 from specgate_analyzers.core.findings import Finding, Rule
 from specgate_analyzers.core.places import Place
 from specgate_analyzers.core.records import TestRecord
-from specgate_analyzers.judgement.proof import Proof
+from specgate_analyzers.judgement.comparison import OutcomeComparison
 from specgate_analyzers.promises.model import Outcome
 from specgate_analyzers.specs.model import Criterion
 
@@ -35,17 +35,19 @@ count where it says how often. A test that could not be analysed gives no eviden
 Checked = Sequence[tuple[TestRecord, TestChecks]]
 
 
-def report(criterion: Criterion, outcome: Outcome, tests: Checked, proof: Proof) -> Finding:
+def report(
+    criterion: Criterion, outcome: Outcome, tests: Checked, comparison: OutcomeComparison
+) -> Finding:
     # Everything that is missing is named now, so that mending one gap does not reveal the next.
-    missing = [gap.expected.wording for gap in proof.shortfalls if not gap.doubtful]
-    if proof.unchecked_state:
+    missing = [gap.expected.wording for gap in comparison.shortfalls if not gap.doubtful]
+    if comparison.unchecked_state:
         missing.append(f'"{outcome.kept}"')
     values = ", ".join(missing)
     fix = f"assert {values}" if values else "assert the result that the criterion describes"
     test, checks = next((each for each in tests if each[1].findings), tests[0])
     place, subject = Place(test.file, test.line), test.id
-    if proof.only_success:
-        place, subject = proof.evidence[0].place, proof.evidence[0].test
+    if comparison.only_success:
+        place, subject = comparison.evidence[0].place, comparison.evidence[0].test
         message = "the test asserts only that the action succeeded, not what it did"
         fix = f"assert {values or 'the rest of the result'} as well"
     elif checks.problem:

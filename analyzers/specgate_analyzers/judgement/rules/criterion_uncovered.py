@@ -40,13 +40,13 @@ _WHY = {
 
 
 def report(
-    criterion: Criterion, outcome: Outcome, idle: Sequence[TestRecord], grouped: bool
+    criterion: Criterion, outcome: Outcome, linked: Sequence[TestRecord], grouped: bool
 ) -> Finding:
-    """`idle` are linked tests that gave no evidence; `grouped` says its group has tests."""
+    """`linked` are the tests that gave no evidence; `grouped` says its group has tests."""
     marker = f'@pytest.mark.spec("{criterion.key}")'
     related: tuple[Place, ...] = ()
-    if idle:
-        test = idle[0]
+    if linked:
+        test = linked[0]
         why, fix = _WHY[test.outcome]
         name = test.id.partition("::")[2] or test.id
         message = f"{name} {why}" + (f" ({test.reason})" if test.reason else "")
@@ -70,5 +70,5 @@ def report(
         place=criterion.place,
         related=related,
         criterion=criterion,
-        test=idle[0].id if idle else None,
+        test=linked[0].id if linked else None,
     )

@@ -1,5 +1,5 @@
 from specgate_analyzers.core.findings import Finding, Rule
-from specgate_analyzers.judgement.pins import Pin
+from specgate_analyzers.judgement.assertions import Asserted
 from specgate_analyzers.judgement.shortfalls import shown
 from specgate_analyzers.promises.model import Expected
 from specgate_analyzers.specs.model import Criterion
@@ -25,17 +25,17 @@ Decide which is right. Then change the code and the test, or change the spec.
 )
 
 
-def report(criterion: Criterion, expected: Expected, rival: Pin) -> Finding:
+def report(criterion: Criterion, expected: Expected, conflicting: Asserted) -> Finding:
     if expected.negated:
         fix = "make the code leave it out and assert that, or change the spec"
     else:
         fix = f"make the code give {expected.wording} and assert it, or change the spec"
     return RULE.finding(
-        f"the spec says {expected.wording}, the test asserts {shown(rival)}",
+        f"the spec says {expected.wording}, the test asserts {shown(conflicting)}",
         fix=fix,
-        place=rival.check.via[0] if rival.check.via else rival.check.place,
+        place=conflicting.check.via[0] if conflicting.check.via else conflicting.check.place,
         related=(criterion.place,),
         criterion=criterion,
-        test=rival.test,
+        test=conflicting.test,
         detail=expected.wording,
     )

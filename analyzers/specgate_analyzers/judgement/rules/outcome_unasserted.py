@@ -1,6 +1,6 @@
 from specgate_analyzers.core.findings import Finding, Rule
+from specgate_analyzers.judgement.assertions import Asserted
 from specgate_analyzers.judgement.model import Evidence
-from specgate_analyzers.judgement.pins import Pin
 from specgate_analyzers.judgement.shortfalls import Shortfall
 from specgate_analyzers.promises.model import Expected
 from specgate_analyzers.promises.stated import STATED
@@ -74,7 +74,7 @@ def report_state(criterion: Criterion, kept: str, cited: Evidence) -> Finding:
     )
 
 
-def report_early_read(criterion: Criterion, kept: str, read: Pin) -> Finding:
+def report_early_read(criterion: Criterion, kept: str, read: Asserted) -> Finding:
     return RULE.finding(
         f'the spec says "{kept}", and the test reads an object that it got before the action',
         fix="load it again after the action: this one may be a copy, which cannot change",

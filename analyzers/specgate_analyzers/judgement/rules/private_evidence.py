@@ -2,7 +2,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from specgate_analyzers.core.findings import Finding, Rule
-from specgate_analyzers.judgement.pins import Pin
+from specgate_analyzers.judgement.assertions import Asserted
 from specgate_analyzers.specs.model import Criterion
 
 RULE = Rule(
@@ -29,18 +29,21 @@ Assert through the public interface: `assert account.balance() == 50`.
 _PRIVATE = re.compile(r"(?<!\bself)(?<!\bcls)\.(_(?!_\w*__\b|asdict\b|fields\b|replace\b)\w+)")
 
 
-def check(criterion: Criterion, pins: Sequence[Pin]) -> Iterator[Finding]:
-    names = [_private_name(pin) for pin in pins]
+def check(criterion: Criterion, assertions: Sequence[Asserted]) -> Iterator[Finding]:
+    names = [_private_name(each) for each in assertions]
     if names and all(names):
         yield RULE.finding(
             f"its tests assert only private attributes, such as `{names[0]}`",
             fix="assert what a caller can observe",
-            place=pins[0].check.place,
+            place=assertions[0].check.place,
             related=(criterion.place,),
             criterion=criterion,
-            test=pins[0].test,
+            test=assertions[0].test,
         )
 
 
-def _private_name(pin: Pin) -> str:
-    return next((name for name in _PRIVATE.findall(pin.fact.subject) if name in pin.fact.path), "")
+def _private_name(assertion: Asserted) -> str:
+    return next(
+        (name for name in _PRIVATE.findall(assertion.fact.subject) if name in assertion.fact.path),
+        "",
+    )

@@ -17,8 +17,8 @@ _HOLDS_VALUES: tuple[Relation, ...] = ("equals", "contains")
 
 
 @dataclass(frozen=True, eq=False)
-class Pin:
-    """One fact, or one item of the structure that a fact compares."""
+class Asserted:
+    """An assertion on one value: a fact, or one item of the structure that a fact compares."""
 
     test: str
     check: Check
@@ -26,7 +26,7 @@ class Pin:
     relation: Relation
     value: Value
     actual: Value
-    names: tuple[str, ...]  # that lead to it
+    names: tuple[str, ...]  # the keys, attributes and functions that lead to it
     holder: str  # the key or attribute that holds it; none for what a call returned
     parent: Value | None = None  # the structure of which it is an item
 
@@ -51,7 +51,9 @@ class Pin:
     @property
     def labels(self) -> tuple[str, ...]:
         """Whatever the test calls it: its key, attribute or function, and its variables."""
-        return (*self.names[-1:], *(() if self.nested else self.fact.aliases))
+        if self.nested:
+            return self.names[-1:]
+        return (*self.names[-1:], *self.fact.aliases)
 
     @property
     def number(self) -> float | None:
@@ -75,44 +77,48 @@ class Pin:
         return any(name_stems(label) & name_stems(nouns) for label in self.labels)
 
 
-def usable(checks: TestChecks) -> list[Check]:
+def _usable(checks: TestChecks) -> list[Check]:
     """What a fixture asserts while it sets up is a precondition, and no evidence."""
     return [each for each in checks.checks if each.strength != "void" and each.phase != "setup"]
 
 
-def pins_of(test: str, checks: TestChecks) -> list[Pin]:
-    pins: list[Pin] = []
-    for check in usable(checks):
+def assertions_of(test: str, checks: TestChecks) -> list[Asserted]:
+    assertions: list[Asserted] = []
+    for check in _usable(checks):
         for fact in check.facts or [_UNKNOWN]:
-            names = tuple(name for name in fact.path if _tells(name))
+            names = tuple(name for name in fact.path if _is_informative(name))
             holder = names[-1] if names and names[-1] in fact.fields else ""
-            root = Pin(test, check, fact, fact.relation, fact.expected, fact.actual, names, holder)
-            pins += _with_items(root)
-    return pins
+            root = Asserted(
+                test, check, fact, fact.relation, fact.expected, fact.actual, names, holder
+            )
+            assertions += _with_items(root)
+    return assertions
 
 
-def _tells(name: str) -> bool:
+def _is_informative(name: str) -> bool:
     return not name.lstrip("-").isdigit() and name not in _WRAPPERS
 
 
-def _with_items(pin: Pin) -> Iterator[Pin]:
-    if pin.relation == "equals" and pin.value.kind == "unknown":
-        pin = replace(pin, value=pin.actual)  # such as a snapshot: the two were equal
-    if pin.value.kind == "any":
+def _with_items(assertion: Asserted) -> Iterator[Asserted]:
+    if assertion.relation == "equals" and assertion.value.kind == "unknown":
+        assertion = replace(
+            assertion, value=assertion.actual
+        )  # such as a snapshot: the two were equal
+    if assertion.value.kind == "any":
         return
-    yield pin
-    if pin.relation not in _HOLDS_VALUES or "Enum" in pin.value.types:
+    yield assertion
+    if assertion.relation not in _HOLDS_VALUES or "Enum" in assertion.value.types:
         return
-    for key, item in pin.value.items:
-        named = _tells(key) and pin.value.kind != "sequence"
+    for key, item in assertion.value.items:
+        named = _is_informative(key) and assertion.value.kind != "sequence"
         yield from _with_items(
             replace(
-                pin,
+                assertion,
                 relation="equals",
                 value=item,
-                actual=pin.actual.item(key) if item.kind == "unknown" else item,
-                names=(*pin.names, key) if named else pin.names,
-                holder=key if named else pin.holder,
-                parent=pin.value,
+                actual=assertion.actual.item(key) if item.kind == "unknown" else item,
+                names=(*assertion.names, key) if named else assertion.names,
+                holder=key if named else assertion.holder,
+                parent=assertion.value,
             )
         )
