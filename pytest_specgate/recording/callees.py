@@ -22,7 +22,7 @@ from pytest_specgate.recording.snapshots import (
     shape_of,
 )
 from specgate_analyzers.checks.trace import Origin, RawCallee
-from specgate_analyzers.python.asserting_calls import is_library_check
+from specgate_analyzers.python.asserting_calls import is_library_check, is_route
 
 _STANDARD_FOLDER = sysconfig.get_path("stdlib")
 _MOST_WRAPPERS = 8
@@ -129,6 +129,16 @@ class Callees:
             if path.startswith(prefix):
                 return ("project", path.removeprefix(prefix))
         return ("library", "")
+
+
+def demands_request(target: Any, callee: RawCallee) -> bool:
+    """Whether this adds a route to an HTTP mock that fails the test unless each is requested."""
+    if not is_route(callee[1], callee[2]):
+        return False
+    method = target.func if type(target) is partial else target
+    stored = attributes(method.__self__) if type(method) is MethodType else {}
+    flag = stored.get("assert_all_requests_are_fired", stored.get("_assert_all_called"))
+    return flag is True
 
 
 def _forward(path: str) -> str:

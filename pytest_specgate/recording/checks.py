@@ -1,5 +1,6 @@
 """Records which checks ran and held in each test, and hands them to the analyzers."""
 
+import builtins
 import inspect
 import marshal
 import sys
@@ -10,6 +11,7 @@ import pytest
 from pytest_specgate.recording import probes
 from pytest_specgate.recording.callees import Callees
 from pytest_specgate.recording.importing import ProbingFinder
+from pytest_specgate.recording.instrument import PROBES
 from specgate_analyzers.checks.model import TestChecks
 from specgate_analyzers.checks.trace import Phase, Trace
 from specgate_analyzers.core.records import TestRecord
@@ -18,6 +20,7 @@ from specgate_analyzers.python.sources import SourceTree
 
 _PLUGIN_NAME = "specgate-checks"
 _REPORT_FIELD = "specgate_trace"
+_MOST_BYTES = 50_000_000  # of all traces; past it, long texts and long loops are left out
 
 
 class CheckRecorder:
@@ -26,6 +29,7 @@ class CheckRecorder:
         self._callees = Callees({str(config.rootpath), str(config.rootpath.resolve())})
         self._finder = ProbingFinder(config, self._callees)
         self._traces: dict[str, bytes] = {}
+        self._size = 0
         self._recording: probes.Recording | None = None
         self._outer = probes.current  # of a pytest that runs this one in its own process
 
@@ -37,6 +41,8 @@ class CheckRecorder:
             recorder = cls(config)
             config.pluginmanager.register(recorder, _PLUGIN_NAME)
             sys.meta_path.insert(0, recorder._finder)
+            # For a function that is rebuilt from its code, with other globals.
+            setattr(builtins, PROBES, probes)
             config.add_cleanup(recorder._uninstall)
         return recorder
 
@@ -45,9 +51,9 @@ class CheckRecorder:
         self._callees.name_helpers(settings.assertion_helpers)
         # Without a spec no value is compared, and a glance at each is enough for the rules.
         self._findings_only = not self._config.option.spec_coverage
-        self._limits = probes.GLANCE if self._findings_only else probes.THOROUGH
+        self._detail = probes.GLANCE if self._findings_only else probes.THOROUGH
         if hasattr(self._config, "workerinput"):
-            self._config.pluginmanager.register(_Courier(self._traces))
+            self._config.pluginmanager.register(_TraceSender(self._traces))
 
     def examine(self, tests: Sequence[TestRecord]) -> Mapping[str, TestChecks]:
         from specgate_analyzers.checks.examination import Examination
@@ -57,7 +63,7 @@ class CheckRecorder:
     @pytest.hookimpl(tryfirst=True)
     def pytest_runtest_setup(self) -> None:
         # Each attempt of a test that is run again starts afresh.
-        probes.current = self._recording = probes.Recording(self._callees, self._limits)
+        probes.current = self._recording = probes.Recording(self._callees, self._detail)
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_runtest_call(self) -> None:
@@ -77,6 +83,9 @@ class CheckRecorder:
             events = [(*event, calls) for event, calls in seen.events.items()]
             trace = (probed, (*seen.calls.values(),), (*events,))
             self._traces[item.nodeid] = marshal.dumps(trace)
+            self._size += len(self._traces[item.nodeid])
+            if self._size > _MOST_BYTES and self._detail is probes.THOROUGH:
+                self._detail = probes.FRUGAL
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
@@ -101,7 +110,7 @@ class CheckRecorder:
             sys.meta_path.remove(self._finder)
 
 
-class _Courier:
+class _TraceSender:
     """In an xdist worker: puts each trace on the test's last report, for the controller."""
 
     def __init__(self, traces: dict[str, bytes]) -> None:

@@ -19,7 +19,9 @@ from specgate_analyzers.python.syntax import Function, first_line, last_name, st
 
 # No Python name can clash with it.
 PROBES = "@specgate"
-_TEST_DECORATOR = re.compile(r"(?i)fixture|contextmanager|method|patch|given|when|then|step|rule")
+_TEST_DECORATOR = re.compile(
+    r"(?i)fixture|contextmanager|method|patch|mock|activate|given|when|then|step|rule"
+)
 # Functions whose arguments say what a condition means.
 _TRANSPARENT = frozenset(
     {"len", "set", "frozenset", "sorted", "list", "tuple", "type", "abs", "fabs", "bool", "keys"}

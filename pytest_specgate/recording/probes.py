@@ -6,26 +6,39 @@ of evaluation stay as they were.
 
 # Bound now, so that a test's mock of a builtin neither sees nor steers us.
 from builtins import id, len, type
-from sys import _getframe
+from marshal import dumps
+from sys import _getframe, maxsize
 from threading import get_ident
-from types import CoroutineType, FrameType, FunctionType, MemberDescriptorType
+from types import CoroutineType, FrameType, FunctionType, MemberDescriptorType, MethodType
 from typing import Any, NamedTuple, TypeVar
 
-from pytest_specgate.recording.callees import Callees
+from pytest_specgate.recording.callees import Callees, demands_request
 from pytest_specgate.recording.snapshots import attributes, class_attribute, shape_of, snapshot
-from specgate_analyzers.checks.trace import IN_FUTURE, IN_THREAD, Phase, RawCallee, RawValue, Stack
+from specgate_analyzers.checks.trace import (
+    IN_FUTURE,
+    IN_LOOP,
+    IN_THREAD,
+    Phase,
+    RawCallee,
+    RawValue,
+    Stack,
+)
 
 T = TypeVar("T")
 
 
-class Limits(NamedTuple):
+class Detail(NamedTuple):
     rounds: int  # of one check in one test; a loop may pass it a million times
     parts: int  # of one value
+    characters: int  # of all the long texts in one value
 
 
-THOROUGH = Limits(rounds=250, parts=200)
-GLANCE = Limits(rounds=8, parts=8)
+THOROUGH = Detail(rounds=250, parts=200, characters=50_000)
+FRUGAL = Detail(rounds=8, parts=200, characters=2000)
+GLANCE = Detail(rounds=8, parts=8, characters=2000)
 
+_MOST_BYTES = 250_000  # for the rounds of one check in one test
+_ASYNC = 0x80 | 0x200  # the flags of a coroutine's code, and of an async generator's
 _DEEPEST_STACK = 200
 # Where pytest and unittest call a test or a fixture: what lies beyond is of no interest.
 _RUNNERS = frozenset({"pytest_pyfunc_call", "_callTestMethod", "call_and_report"})
@@ -45,8 +58,8 @@ _EXPECTING = {
 class Recording:
     """What the probes have seen of one test."""
 
-    def __init__(self, callees: Callees, limits: Limits) -> None:
-        self.callees, self.limits = callees, limits
+    def __init__(self, callees: Callees, detail: Detail) -> None:
+        self.callees, self.detail = callees, detail
         self.phase: Phase = "setup"
         self.thread = get_ident()
         self.calls: dict[str, tuple[Any, ...]] = {}
@@ -54,10 +67,17 @@ class Recording:
         self.checkers: dict[str, RawCallee] = {}
         self.operands: dict[str, dict[str, tuple[RawValue, int]]] = {}
         self.rounds: dict[str, int] = {}
+        self.sizes: dict[str, int] = {}
 
-    def note_call(self, site: str, callee: RawCallee) -> None:
+    def copy(self, value: object) -> tuple[RawValue, int]:
+        return snapshot(value, self.detail.parts, self.detail.characters), id(value)
+
+    def note_call(self, site: str, callee: RawCallee, target: object = None) -> None:
         stack = self.stack(_getframe(2)) if callee[0] != "test" else ()
         self.calls[site] = (site, callee, self.phase, stack)
+        if demands_request(target, callee):
+            # It holds when the mock is closed, after all that the test does.
+            self.events[site, callee, "teardown", stack, (), False] = maxsize
 
     def note_check(self, site: str, callee: RawCallee | None) -> None:
         seen = self.operands.pop(site, {})
@@ -65,23 +85,34 @@ class Recording:
         values = (*[(key, value) for key, (value, _) in seen.items()],)
         twins = len({identity for _, identity in seen.values()}) < len(seen)
         event = (site, callee, self.phase, self.stack(_getframe(2)), values, twins)
-        self.events.setdefault(event, len(self.calls))
+        if event not in self.events:
+            self.events[event] = len(self.calls)
+            self.sizes[site] = self.sizes.get(site, 0) + len(dumps(values))
 
     def wants(self, site: str) -> bool:
-        return self.rounds.get(site, 0) < self.limits.rounds
+        return (
+            self.rounds.get(site, 0) < self.detail.rounds and self.sizes.get(site, 0) < _MOST_BYTES
+        )
 
     def stack(self, frame: FrameType | None) -> Stack:
         found: list[tuple[str, int]] = []
-        in_future = False
+        in_future = relayed = False
         while frame is not None:
             code = frame.f_code
-            if file := self.callees.home(code.co_filename)[1]:
+            origin, file = self.callees.home(code.co_filename)
+            if file:
                 if code.co_name not in _LOOP_FRAMES and len(found) < _DEEPEST_STACK:
                     found.append((file, frame.f_lineno))
             elif code.co_name in _RUNNERS:
                 return (*found,)
             elif code.co_name == "_worker" or "anyio" in code.co_filename:
                 in_future = True
+            elif code.co_name == "_run" and code.co_filename.endswith("events.py") and not relayed:
+                return (*found, IN_LOOP)
+            # A task keeps the error of its coroutine, and a library may pass one on.
+            relayed = (
+                relayed or (code.co_flags & _ASYNC) != 0 or (origin == "library" and found != [])
+            )
             frame = frame.f_back
         if get_ident() != self.thread:
             found.append(IN_FUTURE if in_future else IN_THREAD)
@@ -93,7 +124,7 @@ current: Recording | None = None
 
 def calls(site: str, target: T) -> T:
     if (recording := current) is not None and site not in recording.calls:
-        recording.note_call(site, recording.callees.describe(target))
+        recording.note_call(site, recording.callees.describe(target), target)
     return target
 
 
@@ -105,11 +136,15 @@ def may_check(site: str, target: T) -> T:
     if first or (site in recording.checkers and recording.wants(site)):
         callee = recording.callees.describe(target)
         if first:
-            recording.note_call(site, callee)
+            recording.note_call(site, callee, target)
         recording.operands.pop(site, None)
         if recording.callees.is_check(callee):
             recording.checkers[site] = callee
             recording.operands[site] = {}
+            method: Any = target
+            if type(method) is MethodType and callee[1].startswith("assertpy"):
+                subject = attributes(method.__self__).get("val")
+                recording.operands[site]["subject"] = recording.copy(subject)
     return target
 
 
@@ -118,13 +153,15 @@ def given(site: str, key: str, first_only: bool, value: T) -> T:
     if (recording := current) is not None:
         seen = recording.operands.get(site)
         if seen is not None and not (first_only and key in seen):
-            seen[key] = (snapshot(value, recording.limits.parts), id(value))
+            seen[key] = recording.copy(value)
     return value
 
 
 def returned(site: str, result: T) -> T:
     recording = current
     if recording is not None and site in recording.operands and type(result) is not CoroutineType:
+        if class_attribute(type(result), "__enter__") is not None:
+            recording.operands[site]["manager"] = recording.copy(result)
         recording.note_check(site, recording.checkers[site])
     return result
 
@@ -134,7 +171,7 @@ def saw(site: str, key: str, first_only: bool, value: T) -> T:
     if (recording := current) is not None and recording.wants(site):
         seen = recording.operands.setdefault(site, {})
         if not (first_only and key in seen):
-            seen[key] = (snapshot(value, recording.limits.parts), id(value))
+            seen[key] = recording.copy(value)
     return value
 
 

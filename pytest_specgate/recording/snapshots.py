@@ -17,6 +17,7 @@ from builtins import abs, id, issubclass, len, max, repr, sorted, str, type, zip
 from collections import deque
 from collections.abc import Callable, Iterable, Mapping
 from itertools import count, islice
+from opcode import opname
 from types import FunctionType, GetSetDescriptorType, MemberDescriptorType, SimpleNamespace
 from typing import Any, NamedTuple
 from weakref import ref
@@ -24,7 +25,7 @@ from weakref import ref
 from specgate_analyzers.checks.trace import RawValue
 
 DEEPEST = 6
-LONGEST_TEXT = 50_000
+SHORT_TEXT = 200  # copied whatever room is left
 UNKNOWN: RawValue = ("unknown", None, (), ())
 
 mro_of: Callable[[type], tuple[type, ...]] = type.__dict__["__mro__"].__get__
@@ -47,10 +48,10 @@ class Shape(NamedTuple):
 _shapes: dict[int, Shape] = {}
 
 
-def snapshot(value: object, most_parts: int = 20) -> RawValue:
+def snapshot(value: object, most_parts: int = 20, most_characters: int = 2000) -> RawValue:
     try:
         shape = shape_of(type(value))
-        return shape.read(_Copy(most_parts), value, shape)
+        return shape.read(_Copy(most_parts, most_characters), value, shape)
     except Exception:  # such as a container that another thread is changing
         return UNKNOWN
 
@@ -113,8 +114,8 @@ def _slots(value: object, namespace: Mapping[str, Any]) -> Iterable[tuple[str, A
 
 
 class _Copy:
-    def __init__(self, room: int) -> None:
-        self.room = room
+    def __init__(self, room: int, characters: int) -> None:
+        self.room, self.characters = room, characters
         self.depth = 0
 
     def of(self, value: object) -> RawValue:
@@ -131,8 +132,15 @@ class _Copy:
         self.depth -= 1
         return (kind, None, shape.types, items, 0.0, len(taken) > room, shape.own_truth)
 
+    def fits(self, length: int) -> bool:
+        """Whether there is room for a text, which then takes it up."""
+        if length > max(self.characters, SHORT_TEXT):
+            return False
+        self.characters -= length
+        return True
+
     def name(self, key: object) -> str:
-        if type(key) is _STR or type(key) is _INT:
+        if type(key) is _INT:
             return f"{key}"
         scalar = self.of(key)[1]
         return "?" if scalar is None and key is not None else f"{scalar}"
@@ -144,7 +152,7 @@ _Reader = Callable[[_Copy, Any, Shape], RawValue]
 def _scalar(convert: Callable[[Any], Any]) -> _Reader:
     def read(copy: _Copy, value: Any, shape: Shape) -> RawValue:
         scalar = convert(value)
-        long_text = type(scalar) is _STR and len(scalar) > LONGEST_TEXT
+        long_text = type(scalar) is _STR and not copy.fits(len(scalar))
         if long_text or (type(scalar) is _INT and scalar.bit_length() > 1000):
             return ("unknown", None, shape.types, ())
         return ("scalar", scalar, shape.types, ())
@@ -160,13 +168,8 @@ def _unordered(walk: Callable[[Any], Iterable[Any]]) -> _Reader:
     def read(copy: _Copy, value: Any, shape: Shape) -> RawValue:
         kind, scalar, types, items, *rest = _sequence(walk)(copy, value, shape)
         ordered = sorted([part for _, part in items], key=repr)
-        return (
-            kind,
-            scalar,
-            types,
-            (*[(f"{n}", part) for n, part in zip(count(), ordered)],),
-            *rest,
-        )
+        items = (*[(f"{n}", part) for n, part in zip(count(), ordered)],)
+        return (kind, scalar, types, items, *rest)
 
     return read
 
@@ -251,8 +254,35 @@ def _uuid(value: Any) -> str:
     return "-".join((digits[:8], digits[8:12], digits[12:16], digits[16:20], digits[20:]))
 
 
-def _bytes(value: Any, decode: Any = bytes.decode) -> Any:
-    return decode(value, "utf-8", "replace")
+def _bytes(copy: _Copy, value: Any, shape: Shape, cls: Any = bytes) -> RawValue:
+    if not copy.fits(cls.__len__(value)):
+        return ("unknown", None, shape.types, ())
+    return ("scalar", cls.decode(value, "utf-8", "replace"), shape.types, ())
+
+
+def _anything(copy: _Copy, value: Any, shape: Shape) -> RawValue:
+    return ("any", None, shape.types, ())
+
+
+def _matcher(copy: _Copy, value: Any, shape: Shape) -> RawValue:
+    """What it was given to match, which `checks.matchers` reads."""
+    given = [(n, part) for n, part in attributes(value).items() if n[0] != "_" and part is not None]
+    copy.room += len(given)
+    return copy.parts("object", shape, given)
+
+
+def _is_always_true(equality: Any) -> bool:
+    """Whether an `__eq__` can answer True, and never looks at what it is compared with."""
+    if type(equality) is not FunctionType:
+        return False
+    code = equality.__code__
+    if code.co_cellvars or code.co_argcount != 2 or not [c for c in code.co_consts if c is True]:
+        return False
+    for operation, argument in zip(code.co_code[::2], code.co_code[1::2], strict=True):
+        # From Python 3.13 on, one instruction may name two variables, in four bits each.
+        if "FAST" in opname[operation] and 1 in (argument >> 4, argument & 15):
+            return False
+    return True
 
 
 _READERS: tuple[tuple[type, _Reader], ...] = (
@@ -262,7 +292,7 @@ _READERS: tuple[tuple[type, _Reader], ...] = (
     (int, _scalar(int.__int__)),
     (float, _scalar(float.__float__)),
     (str, _scalar(plain_text)),
-    (bytes, _scalar(_bytes)),
+    (bytes, _bytes),
     (decimal.Decimal, _scalar(decimal.Decimal.__float__)),
     (fractions.Fraction, _scalar(_fraction)),
     (datetime.timedelta, _scalar(datetime.timedelta.total_seconds)),
@@ -283,7 +313,8 @@ _READERS: tuple[tuple[type, _Reader], ...] = (
 )
 # By name, since these libraries may be absent, and a project may use the `mock` backport.
 _LIBRARY_READERS: dict[tuple[str, str], _Reader] = {
-    ("mock", "_ANY"): lambda copy, value, shape: ("any", None, shape.types, ()),
+    ("selfdescribing", "SelfDescribing"): _matcher,
+    ("_base", "DirtyEquals"): _matcher,
     ("mock", "NonCallableMock"): _opaque,
     ("python_api", "ApproxBase"): _approximate,
     ("pytest", "Approx"): _approximate,
@@ -298,6 +329,8 @@ def _reader(cls: type) -> _Reader:
     for base in bases:
         if reader := _LIBRARY_READERS.get((module_of(base).rpartition(".")[2], name_of(base))):
             return reader
+    if _is_always_true(class_attribute(cls, "__eq__")):
+        return _anything  # such as `mock.ANY`
     for known, reader in _READERS:
         # Not `issubclass`: a class that was only registered with an ABC has another layout.
         if [base for base in bases if base is known]:

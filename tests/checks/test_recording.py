@@ -236,3 +236,23 @@ def test_a_rerun_leaves_the_next_test_its_own_checks(project):
     assert [each["test"] for each in run.findings(category="shallow")] == [
         "test_shop.py::test_weak"
     ]
+
+
+def test_what_is_recorded_of_large_values_is_bounded(project):
+    tests = """
+        from pytest_specgate.recording import probes
+        from shop import price
+
+        PAGES = [str(n) * 40_000 for n in range(100)]
+
+        def test_pages():
+            for count in range(100):
+                assert PAGES[count:] != [price(count)]
+            assert b"x" * 10**7 != price(1)
+            recording = probes.current
+            assert sum(recording.sizes.values()) < 500_000
+    """
+    spec = "## Acceptance Criteria\n\n1. WHEN one is bought THEN the shop SHALL charge 5\n"
+    project.write({"shop.py": SHOP, "test_shop.py": tests, ".specs/features/shop/spec.md": spec})
+    run = project.pytest("--spec-coverage", "--spec-sensor=off")
+    assert "= 1 passed in" in run.output, run.output

@@ -20,7 +20,7 @@ SHALLOW_ONLY_WHEN_RUN = """
     LooseBound: far wide infinite any_member
     NoExceptionOnly: procedure
     NoProjectCode: fake own_file
-    OwnInput: row
+    OwnInput: row fixture
     SelfComparison: live_list copied fresh_copy
     StubValue: method own_call
     SwallowedAssertion: own_class by_the_project

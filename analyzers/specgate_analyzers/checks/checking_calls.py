@@ -6,7 +6,9 @@ from dataclasses import replace
 
 from specgate_analyzers.checks.claims import UNKNOWN, Claim
 from specgate_analyzers.checks.conditions import ConditionReader, scalar
+from specgate_analyzers.checks.matchers import is_matcher
 from specgate_analyzers.checks.model import Value
+from specgate_analyzers.checks.outline import walk
 from specgate_analyzers.checks.ownership import givenness
 from specgate_analyzers.checks.spelling import arguments_of
 from specgate_analyzers.checks.terms import Term
@@ -16,10 +18,12 @@ from specgate_analyzers.python.asserting_calls import (
     OPERATORS,
     Meaning,
     MockAssertion,
+    is_route,
     meaning_of,
     mock_assertion,
 )
 from specgate_analyzers.python.relations import Relation
+from specgate_analyzers.python.syntax import last_name, text_of
 
 # A name with one of these words does not say that its arguments are the expected values.
 _INDIRECT = re.compile(r"not|^no|never|less|greater|raise|warn|between|differ|missing|absent|lack")
@@ -31,6 +35,18 @@ def read_call(reader: ConditionReader, term: Term, callee: Callee) -> list[Claim
     name = callee.name.rpartition(".")[2]
     owner = term[call.func.value] if isinstance(call.func, ast.Attribute) else None
     meaning = meaning_of(name)
+    if (
+        reader.recorded("manager").types
+        and _is_dropped(term)
+        and not _runs_a_function(call, meaning)
+    ):
+        return [Claim("unentered", term)]
+    if is_route(callee.module, name):
+        return request_claims(term)
+    if callee.module.startswith("assertpy"):
+        return _fluent(reader, term)
+    if name == "assert_that" and call.args:
+        return _hamcrest(reader, term.arguments)
     if owner and (says := mock_assertion(name)):
         return _of_mock(reader, term, call, owner, says)
     if meaning and meaning.form in ("raises", "warns"):
@@ -40,14 +56,80 @@ def read_call(reader: ConditionReader, term: Term, callee: Callee) -> list[Claim
         if owner.is_of_error:
             return [reader.relate("matches", owner, first)]
         return [Claim("equals", first, reader.value(first), None, reader.value(first))]
-    if name == "assert_that" and callee.module.startswith("assertpy"):
-        return []
     if meaning and not any(isinstance(each, ast.Starred) for each in call.args):
         named = (each.value for each in call.keywords if each.arg not in (None, *MESSAGE_KEYWORDS))
         arguments = [term[each] for each in (*call.args, *named)]
-        if known := _known(reader, meaning, arguments, reader.keywords(term, call)):
+        options = reader.keywords(term, call)
+        if known := _known(reader, meaning, arguments, options):
+            if status := options.get("status_code"):  # as in Django's `assertContains`
+                known.append(Claim("equals", arguments[0], status, None, status, key="status_code"))
             return known
-    return _unknown(reader, term, call, name)
+    return _unknown(reader, term, name)
+
+
+def _is_dropped(call: Term) -> bool:
+    match call.outline.parent[call.node]:
+        case ast.Assign([ast.Name(name)]) if call.frame.function:
+            return not call.outline.uses_within(name, call.frame.function)
+    return isinstance(call.outline.parent[call.node], ast.Expr)
+
+
+def _runs_a_function(call: ast.Call, meaning: Meaning | None) -> bool:
+    """`warns(Warning, function)` hands on whatever the function returns."""
+    return meaning is not None and len(call.args) > (2 if meaning.pattern else 1)
+
+
+def _hamcrest(reader: ConditionReader, arguments: list[Term]) -> list[Claim]:
+    subject, *others = arguments
+    matcher = reader.value(others[0]) if others else None
+    if matcher and "Raises" in matcher.types:
+        return expectation(subject, matcher.item("expected"), matcher.item("pattern"))
+    if matcher and is_matcher(matcher):
+        return reader.matched(subject, reader.value(subject), others[0], matcher)
+    if matcher and matcher.kind == "unknown":
+        return [Claim("opaque", subject)]
+    return [replace(each, message=matcher) for each in reader.claims(subject)]
+
+
+def _fluent(reader: ConditionReader, last: Term) -> list[Claim]:
+    """assertpy's `assert_that(fee).is_not_none().is_equal_to(45)`, link by link."""
+    *links, start = (each.origin for each in last.lineage if each.origin.callee)
+    subject = start.argument_of("assert_that")
+    if subject is None or any(last_name(each.node) == "extracting" for each in links):
+        return _unknown(reader, last, last_name(last.node))
+    reader.assume(subject, "subject")
+    claims = []
+    for link in links:
+        name, arguments = last_name(link.node), link.arguments
+        meaning = meaning_of(name)
+        if name == "is_close_to" and len(arguments) > 1:
+            claims += reader.near(subject, arguments[0], {"abs": reader.value(arguments[1])})
+        elif meaning and meaning.form in ("true", "false", "operator", "relation"):
+            for given in [[each] for each in arguments] if "contain" in name else [arguments]:
+                claims += _known(reader, meaning, [subject, *given], {})
+        elif name != "described_as":
+            claims += _unknown(reader, link, name)
+    return claims
+
+
+def request_claims(route: Term) -> list[Claim]:
+    """What a route of `responses` or `respx` asks of the request, once it must be called."""
+    call, callee = route.node, route.callee
+    assert isinstance(call, ast.Call) and callee
+    # With `responses`, all keywords but `match` describe the reply.
+    patterns = [
+        route[each.value]
+        for each in call.keywords
+        if each.arg == "match" or (callee.module.startswith("respx") and each.arg != "url")
+    ]
+    methods = {last_name(each) or text_of(each) or "" for each in (call, *call.args[:1])}
+    if not patterns and any(each.lower() in ("post", "put", "patch") for each in methods):
+        return [Claim("called", route, of_mock=True)]  # with any body
+    made = [each.origin for each in patterns]
+    tables = [each[node] for each in made for node in walk(each.node) if type(node) is ast.Dict]
+    wanted = (each.literal for each in (*route.arguments, *made, *tables))
+    pinned = (Claim("equals", route, wanted=each, of_mock=True) for each in wanted if each.types)
+    return [Claim("opaque", route), *pinned]
 
 
 def _known(
@@ -70,10 +152,11 @@ def _known(
     return []
 
 
-def _unknown(reader: ConditionReader, term: Term, call: ast.Call, name: str) -> list[Claim]:
+def _unknown(reader: ConditionReader, term: Term, name: str) -> list[Claim]:
     """Of a helper that we cannot look into, we assume that it compares with what it is given."""
-    arguments = [term[each] for each in call.args]
-    named = [(each.arg, term[each.value]) for each in call.keywords if each.arg]
+    assert isinstance(term.node, ast.Call)
+    arguments = term.arguments
+    named = [(each.arg, term[each.value]) for each in term.node.keywords if each.arg]
     subjects = (each for each in (*arguments, *(t for _, t in named)) if givenness(each) < 2)
     subject = next(subjects, None) or term
     claims = [Claim("opaque", subject)]
@@ -93,7 +176,7 @@ def _expecting(
     reader: ConditionReader, term: Term, call: ast.Call, meaning: Meaning, callee: Callee
 ) -> list[Claim]:
     """`raises(E, function, ...)`. As a context manager, it has a probe of its own."""
-    arguments = [term[each] for each in call.args]
+    arguments = term.arguments
     wanted, pattern = Value("class", types=("DeprecationWarning",)), UNKNOWN
     if arguments and not callee.name.endswith("deprecated_call"):
         wanted = reader.value(arguments.pop(0))

@@ -19,7 +19,8 @@ UNKNOWN = Value()
 @dataclass
 class Claim:
     # "either" is an `or`, "opaque" a check whose meaning we cannot read, "nothing" an empty `all`.
-    relation: Relation | Literal["either", "opaque", "nothing"]
+    # "unentered" is a context manager that would check something, were it used in a `with`.
+    relation: Relation | Literal["either", "opaque", "nothing", "unentered"]
     subject: Term
     actual: Value = UNKNOWN
     expected: Term | None = None
@@ -63,3 +64,11 @@ def only_wildcards(value: Value) -> bool:
     """Whether a container holds `ANY` and nothing else."""
     parts = [part for _, part in value.items]
     return bool(parts) and all(part.kind == "any" or only_wildcards(part) for part in parts)
+
+
+def is_reduction(term: Term) -> bool:
+    """`array.all()` or `numpy.any(array)`, which leave one bool of many values."""
+    match term.origin.node:
+        case ast.Call(ast.Attribute(_, "all" | "any"), arguments):
+            return not any(isinstance(each, ast.Compare) for each in arguments)
+    return False

@@ -5,7 +5,8 @@ from collections.abc import Mapping
 from dataclasses import replace
 from itertools import pairwise
 
-from specgate_analyzers.checks.claims import BOUNDS, UNKNOWN, Claim
+from specgate_analyzers.checks.claims import BOUNDS, UNKNOWN, Claim, is_reduction
+from specgate_analyzers.checks.matchers import demands_of, is_matcher, resolved
 from specgate_analyzers.checks.model import Value
 from specgate_analyzers.checks.outline import walk
 from specgate_analyzers.checks.ownership import givenness
@@ -37,9 +38,18 @@ def loosened(value: Value, absolute: float, relative: float = 0.0) -> Value:
 
 
 class ConditionReader:
-    def __init__(self, operands: Mapping[str, RawValue], twins: bool, frame: Frame) -> None:
+    def __init__(self, operands: dict[str, RawValue], twins: bool, frame: Frame) -> None:
         """`frame` is that of the check itself: only its own operands were recorded."""
         self._operands, self._twins, self._frame = operands, twins, frame
+
+    def recorded(self, name: str) -> Value:
+        """A value that is no operand, such as what a checking call returned."""
+        return value_from(self._operands[name]) if name in self._operands else UNKNOWN
+
+    def assume(self, term: Term, name: str) -> None:
+        """Takes the value that was recorded under a name for that of a term."""
+        if name in self._operands:
+            self._operands[node_key(term.node)] = self._operands[name]
 
     def value(self, term: Term) -> Value:
         raw = self._operands.get(node_key(term.node)) if term.frame is self._frame else None
@@ -122,13 +132,21 @@ class ConditionReader:
             return [Claim("type", left.instance, UNKNOWN, right, second, by_identity=True)]
         if operator in ("In", "NotIn"):
             return [self._membership(left, first, operator == "In", right, second)]
-        if givenness(left) > givenness(right):
+        if is_matcher(first) or (givenness(left) > givenness(right) and not is_matcher(second)):
             left, first, right, second = right, second, left, first
             operator = OPERATORS[operator].mirrored
         relation = OPERATORS[operator].relation
+        if relation == "equals" and is_matcher(second):
+            return self.matched(left, first, right, second)
+        if relation == "equals":
+            # A wildcard that the test builds from the project's class is itself under test.
+            is_built = callee_of(left.node)[:1].isupper()
+            second = _less_wildcards(resolved(second), UNKNOWN if is_built else first)
         if relation == "equals" and (parts := self._part_by_part(left, first, right, second)):
             return parts
         if relation in ("equals", "differs") and second.is_bool and _is_condition(left):
+            if is_reduction(left) and is_reduction(right):
+                return [Claim(relation, left, first, right, second)]
             return self.claims(left, second.scalar == (relation == "equals"))
         if relation == "differs" and second.is_none and first.types[:1] == ("Match",):
             return self.claims(left)
@@ -137,6 +155,14 @@ class ConditionReader:
         by_identity = operator in ("Is", "IsNot")
         claim = Claim(relation, left, first, right, second, by_identity, self._twins)
         return [self._refined(claim)]
+
+    def matched(self, subject: Term, actual: Value, term: Term, matcher: Value) -> list[Claim]:
+        return [
+            Claim(
+                relation or "opaque", subject, actual, None if relation == "type" else term, wanted
+            )
+            for relation, wanted in demands_of(matcher)
+        ]
 
     def _membership(
         self, element: Term, sought: Value, present: bool, holder: Term, held: Value
@@ -237,7 +263,7 @@ class ConditionReader:
         return replace(near, wanted=loosened(near.wanted, claim.wanted.number))
 
     def _call(self, term: Term, call: ast.Call, holds: bool) -> list[Claim]:
-        name, arguments = last_name(call), [term[each] for each in call.args]
+        name, arguments = last_name(call), term.arguments
         owner = term[call.func.value] if isinstance(call.func, ast.Attribute) else None
         callee = term.callee
         if callee and callee.origin in ("project", "test", "stub", "mock"):
@@ -245,8 +271,12 @@ class ConditionReader:
         match name, arguments:
             case "bool", [inner]:
                 return self.claims(inner, holds)
+            case "all" | "any", [loop] if owner and isinstance(loop.node, ast.GeneratorExp):
+                return [self.truth(loop, holds)]  # numpy takes it for a single element
             case "all" | "any", [loop]:
-                return self._quantified(loop, every=(name == "all") == holds, holds=holds)
+                return self._quantified(
+                    loop, (name == "all") == holds, holds, by_python=owner is None
+                )
             case "isinstance", [subject, kind] if holds:
                 return [self.relate("type", subject, kind)]
             case "hasattr", [subject, key]:
@@ -279,12 +309,16 @@ class ConditionReader:
             return [self.relate("matches", arguments[1], arguments[0])]
         return []
 
-    def _quantified(self, term: Term, every: bool, holds: bool) -> list[Claim]:
+    def _quantified(self, term: Term, every: bool, holds: bool, by_python: bool) -> list[Claim]:
         loop = term.node
         if not isinstance(loop, ast.GeneratorExp | ast.ListComp):
             whole = self.value(term)
             if every and holds and whole.kind == "sequence" and whole.is_empty:
                 return [Claim("nothing", term, whole)]
+            sides = (loop.left, *loop.comparators) if isinstance(loop, ast.Compare) else (loop,)
+            for table in (self.value(term[each]) for each in sides):
+                if by_python and holds and "DataFrame" in table.types:
+                    return [Claim("truthy", term, table)]
             first = whole.item("0")
             return [Claim("truthy", term, first)] if holds and first.kind == "scalar" else []
         source = term[loop.generators[0].iter]
@@ -344,6 +378,17 @@ def _of_some_round(claim: Claim, loop: ast.GeneratorExp | ast.ListComp) -> Claim
     if varies:
         return Claim("opaque", claim.subject)
     return replace(claim, actual=UNKNOWN, twins=False)
+
+
+def _less_wildcards(wanted: Value, actual: Value) -> Value:
+    """Where a part of the result equals everything, what was expected of it is not checked."""
+    if actual.kind == "any":
+        return actual
+    if not wanted.items:
+        return wanted
+    parts = dict(actual.items)
+    items = ((key, _less_wildcards(part, parts.get(key, UNKNOWN))) for key, part in wanted.items)
+    return replace(wanted, items=tuple(items))
 
 
 def _is_condition(term: Term) -> bool:

@@ -106,7 +106,7 @@ class _Course:
         outline = code.outline(test.file)
         function = outline.functions.get(test.line) if test.qualname else None
         callees = {key: Callee(*callee) for key, callee, *_ in trace.calls}
-        self.scene = Scene(code, outline, function, callees)
+        self.scene = Scene(code, outline, function, callees, test.fixtures)
         self._sites: dict[tuple[str, Stack, Phase], Site] = {}
         self._readings: dict[tuple[Any, ...], Reading | None] = {}
 

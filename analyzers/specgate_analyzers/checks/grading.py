@@ -52,7 +52,7 @@ def _gravity(flaw: Flaw) -> tuple[bool, bool]:
 
 def _facts(claim: Claim) -> Iterator[Fact]:
     relation, subject = claim.relation, claim.subject
-    if relation == "either" or relation == "opaque" or relation == "nothing":
+    if relation in ("either", "opaque", "nothing", "unentered"):
         return
     of_error = claim.of_error or subject.is_of_error
     if of_error and relation in ("type", "equals") and claim.wanted.kind == "class":

@@ -1,12 +1,14 @@
 """Whether a failure at some point in the code would reach pytest."""
 
 import ast
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Literal, NamedTuple
 
 from specgate_analyzers.checks.outline import Outline, walk
+from specgate_analyzers.checks.spelling import callee_of, functions_in
 from specgate_analyzers.checks.terms import Frame, Scene
-from specgate_analyzers.checks.trace import IN_FUTURE, IN_THREAD, Stack
+from specgate_analyzers.checks.trace import IN_FUTURE, IN_LOOP, IN_THREAD, Stack
 from specgate_analyzers.python.asserting_calls import (
     CATCH_ASSERTIONS,
     is_check,
@@ -47,7 +49,7 @@ def loss(context: Context, failure: Failure) -> str:
         if frame.function and frame.function.name == "__del__":
             return "Python ignores errors in `__del__`"
         function = frame.function
-        if isinstance(function, ast.AsyncFunctionDef) and _is_abandoned(scene, function):
+        if isinstance(function, ast.AsyncFunctionDef) and _is_abandoned(frame, function):
             return "nothing awaits the result of its task"
     entry, start = steps[0]
     # A plugin may run the whole test in a thread of its own.
@@ -56,10 +58,12 @@ def loss(context: Context, failure: Failure) -> str:
         return ""
     if stack[-1] == IN_THREAD:
         return "it runs in another thread, whose errors do not fail the test"
-    if stack[-1] == IN_FUTURE and scene.test:
-        called = {last_name(each) for each in walk(scene.test) if isinstance(each, ast.Call)}
-        if "submit" in called and called.isdisjoint({"result", "exception", "wrap_future"}):
-            return "nothing asks for the result of its future"
+    called = functions_in(scene.test) if scene.test else frozenset()
+    if stack[-1] == IN_LOOP and "set_exception_handler" not in called:
+        return "it runs in a callback of the event loop, which only logs errors"
+    asked = not called.isdisjoint({"result", "exception", "wrap_future"})
+    if stack[-1] == IN_FUTURE and "submit" in called and not asked:
+        return "nothing asks for the result of its future"
     return ""
 
 
@@ -193,21 +197,28 @@ def _is_checked_later(outline: Outline, attempt: ast.stmt, names: set[str]) -> b
     return False
 
 
-def _is_abandoned(scene: Scene, coroutine: ast.AsyncFunctionDef) -> bool:
-    """Whether the test starts this coroutine as a task and never looks at how it ended."""
-    outline, test = scene.outline, scene.test
-    for use in outline.uses_within(coroutine.name, test) if test else ():
-        starter = outline.parent.get(outline.parent[use])
-        if not isinstance(starter, ast.Call) or not test:
-            continue
-        statement = outline.statement_of(starter)
-        if last_name(starter) == "gather":
-            quiet = any(each.arg == "return_exceptions" for each in starter.keywords)
-            return quiet and isinstance(statement, ast.Expr)
-        owner = last_name(getattr(starter.func, "value", None))
-        if last_name(starter) in _TASK_STARTERS and owner in ("", "asyncio", "loop"):
-            if isinstance(statement, ast.Assign) and outline.parent[starter] is statement:
-                uses = outline.uses_within(last_name(statement.targets[0]), test)
-                return all(last_name(outline.parent[each]) in ("cancel", "done") for each in uses)
-            return outline.parent[starter] is statement and isinstance(statement, ast.Expr)
-    return False
+def _is_abandoned(frame: Frame, coroutine: ast.AsyncFunctionDef) -> bool:
+    """Whether this coroutine is started only as a task, and nothing looks at how it ended."""
+    outline, scope = frame.scene.outline, frame.scene.test or frame.scene.outline.module
+    if not frame.outline.is_test_code:
+        outline, scope = frame.outline, frame.outline.module
+    calls = [node for node in walk(scope) if callee_of(node) == coroutine.name]
+    return bool(calls) and all(_is_forgotten(outline, outline.parent[each]) for each in calls)
+
+
+def _is_forgotten(outline: Outline, starter: ast.AST) -> bool:
+    if not isinstance(starter, ast.Call):
+        return False
+    statement = outline.statement_of(starter)
+    if last_name(starter) == "gather":
+        quiet = any(each.arg == "return_exceptions" for each in starter.keywords)
+        return quiet and isinstance(statement, ast.Expr)
+    # A task group's `create_task` does pass errors on.
+    owner = last_name(getattr(starter.func, "value", None))
+    if last_name(starter) not in _TASK_STARTERS or not re.fullmatch("|asyncio|.*loop", owner):
+        return False
+    match outline.parent[starter]:
+        case ast.Assign([ast.Name(task)]):
+            uses = outline.uses_within(task, outline.function_of(starter) or outline.module)
+            return all(last_name(outline.parent[each]) in ("cancel", "done") for each in uses)
+    return isinstance(outline.parent[starter], ast.Expr)

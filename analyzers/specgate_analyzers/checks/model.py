@@ -119,3 +119,8 @@ class TestChecks:
     actions: tuple[Action, ...] = ()
     findings: tuple[Finding, ...] = ()  # why it is shallow, unless the spec asks for no more
     problem: str = ""  # why it could not be analysed
+
+    @property
+    def reads_source(self) -> bool:
+        """Whether it checks the project's source text, so that any edit may fail it."""
+        return any(each.rule == "source-text" for each in self.checks)

@@ -13,6 +13,7 @@ from typing import Literal
 
 from specgate_analyzers.checks.trace import Callee, Located, node_key
 from specgate_analyzers.core.places import Place
+from specgate_analyzers.core.records import FixtureRecord
 from specgate_analyzers.python.imports import imported_names
 from specgate_analyzers.python.sources import SourceTree, UnreadableSource
 from specgate_analyzers.python.syntax import Function, first_line
@@ -236,7 +237,7 @@ class Code:
             self._unreadable.add(file)
             return None
 
-    def function(self, callee: Callee | None) -> tuple[Outline, Function] | None:
+    def function(self, callee: Callee | FixtureRecord | None) -> tuple[Outline, Function] | None:
         outline = self.readable(callee.file) if callee and callee.line else None
         function = outline.functions.get(callee.line) if outline and callee else None
         return (outline, function) if outline and function else None

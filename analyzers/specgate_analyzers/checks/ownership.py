@@ -8,8 +8,10 @@ from functools import lru_cache
 from specgate_analyzers.checks.claims import Claim
 from specgate_analyzers.checks.model import Value
 from specgate_analyzers.checks.outline import Binding, Outline, walk
+from specgate_analyzers.checks.spelling import functions_in
 from specgate_analyzers.checks.terms import Frame, Scene, Term
 from specgate_analyzers.python.asserting_calls import is_asserting_name
+from specgate_analyzers.python.imports import split_dotted
 from specgate_analyzers.python.syntax import Function, decorator_named, last_name, text_of
 
 # Nothing in these modules can reach the project, unless it is handed some of it.
@@ -17,7 +19,7 @@ _PURE_MODULES = frozenset(
     {"math", "json", "decimal", "fractions", "datetime", "re", "collections", "itertools"}
     | {"functools", "operator", "string", "copy", "types", "dataclasses", "enum", "typing"}
     | {"hashlib", "base64", "textwrap", "statistics", "http", "unittest", "mock", "pytest"}
-    | {"contextlib"}
+    | {"contextlib", "hamcrest", "dirty_equals"}
 )
 _IMPURE_NAMES = frozenset(
     {"open", "exec", "eval", "__import__", "globals", "locals", "input", "super", "__file__"}
@@ -105,6 +107,19 @@ def is_computed(term: Term) -> bool:
     called = any(callee and callee.origin == "project" for callee in callees)
     read = isinstance(term.origin.node, ast.Attribute | ast.Subscript) and term.origin is not term
     return not made and (called or read)
+
+
+def is_imported_from_project(term: Term) -> bool:
+    """Whether this is a module of the code under test, or a function or class of one."""
+    binding, tree = term.lineage[-1].origin.binding, term.frame.scene.code.tree
+    if binding is None or binding.kind != "import" or functions_in(term.expanded):
+        return False
+    dotted = ".".join((binding.module, *term.path))
+    for _ in range(3):  # a module, its function or class, and a method
+        if file := tree.imports.resolve(dotted, term.outline.file):
+            return tree.role(file) == "project"
+        dotted = split_dotted(dotted)[0]
+    return False
 
 
 def parametrized(frame: Frame, name: str) -> ast.expr | None:
@@ -201,7 +216,7 @@ def _parameter_made_here(home: Frame, name: str, binding: Binding, untouched: bo
         return False
     if rows := parametrized(home, name):
         return _made_here(home.scene.frame(home.outline, None).term(rows), untouched)
-    found = next(_fixtures_named(home.scene, name), None)
+    found = home.scene.fixture(name)
     if found is None and not untouched:
         return name in _BLANK_FIXTURES
     if found is None or (untouched and _is_shared(home.scene, found[0], name)):
@@ -246,22 +261,6 @@ def _closed_parts(
 
 def _stays_put(name: Term, binding: Binding) -> bool:
     return _is_immutable(name) or not _escapes(name, binding)
-
-
-def _fixtures_named(scene: Scene, name: str) -> Iterator[tuple[Outline, Function]]:
-    """Those that the test can see, nearest first."""
-    folders = scene.outline.file.split("/")[:-1]
-    conftests = (
-        "/".join([*folders[:depth], "conftest.py"]) for depth in range(len(folders), -1, -1)
-    )
-    for outline in filter(None, (scene.outline, *map(scene.code.readable, conftests))):
-        in_class = outline.parent.get(scene.test) if scene.test else None
-        for owner in (in_class, outline.module):
-            scope = outline.scopes.get(owner) if owner else None
-            for binding in scope.bindings.get(name, ()) if scope else ():
-                if not isinstance(binding.node, Function) or not fixture_decorator(binding.node):
-                    return
-                yield outline, binding.node
 
 
 def _is_shared(scene: Scene, outline: Outline, fixture: str) -> bool:

@@ -1,10 +1,11 @@
 """Turns the events of a test into checks: what each claims, how strongly, and whether it counts."""
 
 import ast
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from specgate_analyzers.checks.checking_calls import expectation, read_call
+from specgate_analyzers.checks.checking_calls import expectation, read_call, request_claims
 from specgate_analyzers.checks.claims import UNKNOWN, Claim, Flaw
 from specgate_analyzers.checks.conditions import ConditionReader, with_ranges
 from specgate_analyzers.checks.grading import facts_of, first_flaw, flaw_of, mildest
@@ -24,8 +25,8 @@ from specgate_analyzers.checks.trace import (
     value_from,
 )
 from specgate_analyzers.core.places import Place
-from specgate_analyzers.python.asserting_calls import is_failure, stops
-from specgate_analyzers.python.syntax import last_name, statement_call
+from specgate_analyzers.python.asserting_calls import is_failure, is_route, stops
+from specgate_analyzers.python.syntax import first_line, last_name, statement_call
 
 _SETUP_METHODS = ("setUp", "asyncSetUp", "setup_method", "setup_function", "setup")
 _TEARDOWN_METHODS = ("tearDown", "asyncTearDown", "teardown_method", "teardown_function")
@@ -106,15 +107,16 @@ class Site:
             return False  # a hook
         if self.phase == "call" or entry.function is None:
             return True
-        fixture = fixture_decorator(entry.function)
-        options = {each.arg: each.value for each in getattr(fixture, "keywords", ())}
-        scope = getattr(options.get("scope"), "value", "function")
-        if scope != "function" or entry.function.name.endswith(_SHARED_METHODS):
-            return False
-        if "autouse" not in options or entry.outline is self.scene.outline:
-            return True
-        asked = self.scene.test.args.args if self.scene.test else ()
-        return entry.function.name in (each.arg for each in asked)
+        place = (entry.outline.file, first_line(entry.function))
+        fixture = next((f for f in self.scene.fixtures if (f.file, f.line) == place), None)
+        if fixture is None:
+            return not entry.function.name.endswith(_SHARED_METHODS)
+        options = getattr(fixture_decorator(entry.function), "keywords", ())
+        from_afar = (
+            any(each.arg == "autouse" for each in options) and place[0] != self.scene.outline.file
+        )
+        asked = [each.arg for each in self.scene.test.args.args] if self.scene.test else []
+        return fixture.scope == "function" and (not from_afar or fixture.name in asked)
 
     def encloses(self, other: "Site") -> bool:
         """Whether this is a `with` item, and the other site is in its block."""
@@ -132,6 +134,7 @@ class Site:
         claims = with_ranges(self._claims(event)) if self.node and self.belongs_to_test else []
         if not claims:
             return None
+        claims += [more for each in claims if each.of_mock for more in _of_its_route(each)]
         flaws = [flaw_of(claim) for claim in claims]
         flaw = mildest(flaws)
         if self._flaw_of_context and (flaw is None or flaw.strength == "weak"):
@@ -179,9 +182,7 @@ class Site:
             return (
                 read_call(reader, frame.term(node), Callee(*event.callee)) if event.callee else []
             )
-        wanted, pattern, checked = (
-            value_from(operands[k]) for k in ("expected", "pattern", "check")
-        )
+        wanted, pattern, checked = map(reader.recorded, ("expected", "pattern", "check"))
         statement = self.outline.statement_of(node)
         block = statement.body if isinstance(statement, ast.With | ast.AsyncWith) else []
         claims = expectation(frame.term(node), wanted, pattern, bool(checked.scalar))
@@ -232,6 +233,14 @@ class Site:
         is_method = isinstance(self.outline.parent[function], ast.ClassDef)
         of_fake = is_method and last_name(getattr(call.func, "value", None)) != "self"
         return not of_fake and all(frame.outline.is_test_code for frame, _ in self._callers)
+
+
+def _of_its_route(claim: Claim) -> Iterator[Claim]:
+    """That the route of an HTTP mock was called says all that the route asks of a request."""
+    if claim.relation == "called" or (claim.relation == "call-count" and claim.wanted.number):
+        for made in (each.origin for each in claim.subject.lineage):
+            if made.callee and is_route(made.callee.module, made.callee.name):
+                yield from request_claims(made)
 
 
 def _heading(node: Located | None) -> ast.AST:

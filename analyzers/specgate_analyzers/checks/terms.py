@@ -5,7 +5,7 @@ from __future__ import annotations
 import ast
 import builtins
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import Any
 
@@ -13,6 +13,7 @@ from specgate_analyzers.checks.model import Value
 from specgate_analyzers.checks.outline import Binding, Code, Outline, walk
 from specgate_analyzers.checks.spelling import spelt
 from specgate_analyzers.checks.trace import Callee, Located, Stack, node_key
+from specgate_analyzers.core.records import FixtureRecord
 from specgate_analyzers.python.asserting_calls import expects_error
 from specgate_analyzers.python.syntax import Function, first_line, last_name
 
@@ -36,9 +37,15 @@ class Scene:
     """One test function, with what each of its calls turned out to call."""
 
     def __init__(
-        self, code: Code, outline: Outline, test: Function | None, callees: Mapping[str, Callee]
+        self,
+        code: Code,
+        outline: Outline,
+        test: Function | None,
+        callees: Mapping[str, Callee],
+        fixtures: Sequence[FixtureRecord] = (),
     ) -> None:
-        self.code, self.outline, self.test, self.callees = code, outline, test, callees
+        self.code, self.outline, self.test = code, outline, test
+        self.callees, self.fixtures = callees, fixtures
         self._frames: dict[tuple[object, ...], Frame] = {}
         self.root = self.frame(outline, test)
         # What `ownership` has worked out so far.
@@ -56,6 +63,14 @@ class Scene:
         if key not in self._frames:
             self._frames[key] = Frame(self, outline, function, caller, call)
         return self._frames[key]
+
+    @cached_property
+    def called_names(self) -> frozenset[str]:
+        return frozenset(each.name.rpartition(".")[2] for each in self.callees.values())
+
+    def fixture(self, name: str) -> tuple[Outline, Function] | None:
+        found = (each for each in self.fixtures if each.name == name)
+        return self.code.function(next(found, None))
 
     def steps(self, stack: Stack) -> list[tuple[Frame, ast.stmt]]:
         """The frames of a stack, outermost first, each with the statement that it stood at."""
@@ -194,6 +209,11 @@ class Term:
         return self.frame.scene.frame(outline, function, self.frame, self.node).term(
             returns[0].value
         )
+
+    @property
+    def arguments(self) -> list[Term]:
+        """The positional ones, of a call."""
+        return [self[each] for each in self.node.args] if isinstance(self.node, ast.Call) else []
 
     def argument_of(self, *functions: str) -> Term | None:
         """`x`, if this is `f(x)` for one of these functions, directly or through variables."""

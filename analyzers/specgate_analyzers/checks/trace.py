@@ -19,6 +19,7 @@ Stack = tuple[tuple[str, int], ...]
 # The last entry of a stack that does not lead back to the test.
 IN_THREAD = ("<thread>", 0)
 IN_FUTURE = ("<future>", 0)
+IN_LOOP = ("<event loop>", 0)  # in a plain callback
 
 
 class Callee(NamedTuple):

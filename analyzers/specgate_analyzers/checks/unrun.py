@@ -9,7 +9,7 @@ import re
 import sys
 from collections.abc import Iterator
 
-from specgate_analyzers.checks.conditions import loosened
+from specgate_analyzers.checks.conditions import loosened, scalar
 from specgate_analyzers.checks.model import Value
 from specgate_analyzers.checks.outline import Code, Outline, walk
 from specgate_analyzers.checks.ownership import replaced_names
@@ -107,6 +107,8 @@ def _guess_value(term: Term) -> Value:
         return loosened(inner.literal, options.get("abs") or 0, options.get("rel") or 0)
     if module == "re" and name in ("match", "search", "fullmatch"):
         return Value("object", types=("Match", "object"))
+    if name == "sort":
+        return scalar(None)
     if name in ("all", "any"):
         return _BOOL
     if module == "builtins" and name in ("map", "filter", "zip"):

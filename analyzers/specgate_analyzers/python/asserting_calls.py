@@ -165,6 +165,12 @@ def is_library_check(dotted: str) -> bool:
     return is_asserting_name(dotted.rpartition(".")[2]) or _LIBRARY_CHECK.match(dotted) is not None
 
 
+def is_route(module: str, name: str) -> bool:
+    """Whether a function tells a mock of `responses` or `respx` which request to expect."""
+    verbs = ("get", "head", "post", "put", "patch", "delete", "add", "route", "request")
+    return module.partition(".")[0] in ("responses", "respx") and name.rpartition(".")[2] in verbs
+
+
 def is_check(node: ast.AST) -> bool:
     """Whether a node is written as a check: an `assert`, or a call such as `assertEqual`."""
     called = isinstance(node, ast.Call) and is_asserting_name(last_name(node))

@@ -11,13 +11,15 @@ RULE = Rule(
     summary="The assertion is true whatever the code does.",
     documentation="""\
 Constants, non-empty tuples, generators and methods that were never called are always true. So is
-an `or` with such a part, or with a condition and its opposite.
+an `or` with such a part, or with a condition and its opposite, and `==` with an object that
+equals everything, such as `ANY` or a result whose `__eq__` only returns True.
 
 ```python
 assert (late_fee(days=3) == 45, "three days")  # a tuple
 assert loan.state == "open" or "renewed"  # the string alone is true
 assert loan.is_overdue  # the method, not its result
 assert (fee > 0 for fee in fees)  # `all` is missing
+assert desk.titles().sort() == titles.sort()  # both are None
 ```
 
 Write the condition that was meant, then break the code once to see the test fail.
@@ -26,6 +28,7 @@ Write the condition that was meant, then break the code once to see the test fai
 RANK = 50
 
 _LAZY = ("generator", "async_generator", "map", "filter", "zip")
+_IN_PLACE = ("sort", "reverse", "shuffle", "append", "extend", "insert", "update", "add", "clear")
 _METHODS = ("method", "builtin_function_or_method", "method-wrapper", "function")
 _OPPOSITES = (
     {"equals", "differs"},
@@ -42,6 +45,8 @@ _ASSERT_THE_RESULT = "assert the value that the code should produce"
 def in_claim(claim: Claim) -> Flaw | None:
     if claim.relation == "either":
         found = _both_ways(claim)
+    elif _changes_in_place(claim):
+        found = f"{quoted(claim.subject)} is always None", "check the value after the call"
     elif claim.relation == "truthy":
         found = _always_true(claim)
     else:
@@ -62,6 +67,16 @@ def in_context(context: Context) -> Flaw | None:
                     RULE, "void", "the assertion runs only if it is true", "remove the `if`"
                 )
     return None
+
+
+def _changes_in_place(claim: Claim) -> bool:
+    callee = claim.subject.origin.callee
+    in_place = (
+        callee
+        and callee.origin in ("standard", "library")
+        and callee.name.rpartition(".")[2] in _IN_PLACE
+    )
+    return bool(in_place) and claim.actual.is_none
 
 
 def _always_true(claim: Claim) -> tuple[str, str] | None:
@@ -87,6 +102,11 @@ def _accepts_anything(claim: Claim) -> tuple[str, str] | None:
     wanted = claim.wanted
     match claim.relation:
         case "equals":
+            if claim.actual.kind == wanted.kind == "any":
+                return (
+                    f"{quoted(claim.subject)} equals every value",
+                    "assert its fields, or mend its `__eq__`",
+                )
             anything = wanted.kind == "any"
         case "contains" | "starts" | "ends":
             anything = wanted.scalar == "" and claim.actual.kind != "sequence"

@@ -6,7 +6,7 @@ from specgate_analyzers.checks.ownership import givenness
 from specgate_analyzers.checks.spelling import arguments_of
 from specgate_analyzers.checks.terms import Term
 from specgate_analyzers.core.findings import Rule
-from specgate_analyzers.python.syntax import last_name
+from specgate_analyzers.python.asserting_calls import is_check
 
 RULE = Rule(
     name="keys-only",
@@ -66,10 +66,10 @@ def _keys_are_data(claim: Claim) -> bool:
         return given.issuperset(keys)
     if not _is_written_down(expected) or not all(isinstance(key, str) for key in keys):
         return True
-    for node in nodes:
-        callee = expected.frame.callee(node) if isinstance(node, ast.Call) else None
-        if callee and isinstance(node, ast.Call) and not last_name(node).startswith("assert"):
-            arguments = arguments_of(node) if callee.origin in ("project", "library") else []
-            given |= {expected[each].origin.source for each in arguments}
-            given |= {expected[each].literal.scalar for each in arguments}  # type: ignore[misc]
+    for call in (expected[node] for node in nodes if isinstance(node, ast.Call)):
+        to_the_code = call.callee and call.callee.origin in ("project", "library")
+        arguments = [call[each] for each in arguments_of(call.node)]  # type: ignore[arg-type]
+        if to_the_code and not is_check(call.node) and expected not in (call, *arguments):
+            given |= {each.origin.source for each in arguments}
+            given |= {str(each.literal.scalar) for each in arguments}
     return expected.origin.source in given or not given.isdisjoint(keys)

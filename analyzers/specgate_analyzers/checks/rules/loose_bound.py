@@ -37,7 +37,7 @@ def in_claim(claim: Claim) -> Flaw | None:
     if claim.relation in BOUNDS:
         return _bound(claim)
     wanted = claim.wanted
-    if claim.relation == "differs" and claim.expected and givenness(claim.expected) == 3:
+    if claim.relation == "differs" and (not claim.expected or givenness(claim.expected) == 3):
         empty = wanted.is_empty or wanted.scalar == 0
         # Between objects, `!=` is the very thing that is tried.
         if claim.actual.is_bool or (claim.actual.kind == "object" and claim.actual.scalar is None):
@@ -57,7 +57,7 @@ def in_claim(claim: Claim) -> Flaw | None:
 
 def _bound(claim: Claim) -> Flaw | None:
     subject, limit, actual = claim.subject, claim.wanted.number, claim.actual.number
-    if limit is None or claim.expected is None or givenness(claim.expected) < 2:
+    if limit is None or (claim.expected and givenness(claim.expected) < 2):
         return None
     shown, lower = quoted(subject), claim.relation in ("at-least", "above")
     never_negative = subject.argument_of("len", "abs") or subject.path[-1:] == ("count",)

@@ -2,7 +2,7 @@ import ast
 
 from specgate_analyzers.checks.claims import Claim, Flaw, quoted
 from specgate_analyzers.checks.outline import walk
-from specgate_analyzers.checks.ownership import givenness, replaced_names
+from specgate_analyzers.checks.ownership import givenness, is_imported_from_project, replaced_names
 from specgate_analyzers.checks.terms import Term
 from specgate_analyzers.core.findings import Rule
 from specgate_analyzers.python.syntax import last_name
@@ -73,11 +73,13 @@ def _is_stubbed(call: Term) -> bool:
     callee = call.callee
     if callee is None or callee.origin != "test":
         return callee is not None and callee.origin == "stub"
-    # A function of the test's that answers to a name which the test has patched.
+    # A function of the test's answers to a name which the test patched, or which is the project's.
     name, scene = last_name(call.node), call.frame.scene
-    if scene.test is None or not isinstance(getattr(call.node, "func", None), ast.Attribute):
-        return False
-    if name not in replaced_names(scene.test):
+    function: ast.expr = call.node.func  # type: ignore[attr-defined]
+    patched = (
+        isinstance(function, ast.Attribute) and scene.test and name in replaced_names(scene.test)
+    )
+    if not patched and not is_imported_from_project(call[function]):
         return False
     return not any(c.origin == "project" and c.name.endswith(name) for c in scene.callees.values())
 

@@ -1,12 +1,12 @@
 import ast
 
 from specgate_analyzers.checks.body import Body
-from specgate_analyzers.checks.claims import Flaw
+from specgate_analyzers.checks.claims import Claim, Flaw
 from specgate_analyzers.checks.guards import Context, loss
 from specgate_analyzers.checks.terms import Frame, Term
 from specgate_analyzers.core.findings import Rule
-from specgate_analyzers.python.asserting_calls import expects_error, is_check
-from specgate_analyzers.python.syntax import last_name
+from specgate_analyzers.python.asserting_calls import is_check
+from specgate_analyzers.python.syntax import last_name, statement_call
 
 RULE = Rule(
     name="unasserted-comparison",
@@ -15,7 +15,7 @@ RULE = Rule(
     summary="A comparison is made, and its answer thrown away.",
     documentation="""\
 A comparison fails nothing unless it is asserted. pytest ignores what a test returns, and
-`pytest.raises` does nothing without `with`.
+a context manager such as `pytest.raises` or `assertLogs` does nothing without `with`.
 
 ```python
 def test_late_fee():
@@ -33,14 +33,19 @@ _PREDICATES = frozenset(
 )
 
 
+def in_claim(claim: Claim) -> Flaw | None:
+    if claim.relation != "unentered":
+        return None
+    message = f"`{last_name(claim.subject.node)}` checks nothing on its own"
+    return Flaw(RULE, "void", message, "use it in a `with` statement")
+
+
 def in_body(body: Body) -> Flaw | None:
     for frame, node in body.nodes():
+        if not isinstance(node, ast.stmt) or statement_call(node) in body.ran:
+            continue
         # Inside `raises`, the comparison is the action that must fail.
-        if (
-            isinstance(node, ast.stmt)
-            and (found := _dropped(frame, node))
-            and not loss(Context([(frame, node)]), "error")
-        ):
+        if (found := _dropped(frame, node)) and not loss(Context([(frame, node)]), "error"):
             return Flaw(RULE, "void", *found, place=frame.outline.place(node))
     return None
 
@@ -48,8 +53,6 @@ def in_body(body: Body) -> Flaw | None:
 def _dropped(frame: Frame, statement: ast.stmt) -> tuple[str, str] | None:
     outline, fix = frame.outline, "put `assert` in front of it"
     match statement:
-        case ast.Expr(ast.Call(_, [_]) as call) if expects_error(last_name(call)):
-            return f"`{last_name(call)}` checks nothing on its own", "use it in a `with` statement"
         case ast.Expr(value) if not is_check(value) and _is_comparison(frame.term(value)):
             return "the answer of this comparison is thrown away", fix
         case ast.Return(ast.expr() as value) if outline.function_of(statement) is frame.scene.test:
