@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from specgate_analyzers.core.settings import Settings
 from specgate_analyzers.faults.model import Fault
 from specgate_analyzers.faults.placing import Placer
 from specgate_analyzers.mutants.model import Survey
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
 class Order:
     candidates: tuple[Fault, ...] = ()  # to be run as if they stood in faults.toml
     wants_survey: bool = False
+    written_only: bool = False  # the verdict is then of no use, but it comes much sooner
 
 
 @dataclass(frozen=True)
@@ -36,6 +38,14 @@ def take(folder: str, kind: type[Order | Delivery]) -> Any:
     """None if the other side left nothing."""
     path = Path(folder, kind.__name__)
     return pickle.loads(path.read_bytes()) if path.exists() else None
+
+
+def settings_for_command(folder: str, settings: Settings) -> Settings:
+    order: Order = take(folder, Order) or Order()
+    if not order.written_only:
+        return settings
+    # No fault is derived in an excluded file, while a written one may edit any.
+    return replace(settings, sensor="light", source=(), exclude=(".",))
 
 
 def judge_for_command(folder: str, gate: "Gate", run: "TestRun", console: "Console") -> Result:

@@ -35,6 +35,10 @@ def start_gate(config: pytest.Config) -> None:
     try:
         request = read_request(config)
         settings = settings_with_options(config, tree)
+        if folder := config.option.spec_exchange:
+            from pytest_specgate.exchange import settings_for_command
+
+            settings = settings_for_command(folder, settings)
         checks = CheckRecorder.install(config) if request.coverage or request.lint else None
         if checks:
             checks.configure(tree, settings)

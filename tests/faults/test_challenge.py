@@ -107,7 +107,7 @@ def test_a_round_retries_once_and_a_bad_command_costs_only_its_criterion(
     assert "loans:LOAN-01: 2 faults\n" in run.output
     assert "loans:LOAN-02: 0 faults; it ended with status 1: out of credit" in run.output
     assert "loans:LOAN-03: 0 faults; it gave no answer in 8 seconds" in run.output
-    assert "Challenged now: 1 of 1 criterion" in run.output
+    assert "Backed by written faults: 1 of 1 criterion" in run.output
     assert "- no-name: `to {person}` is not in slip.txt" in (tmp_path / "LOAN-01.1").read_text(
         "utf-8"
     )

@@ -15,8 +15,8 @@ Aim the others at what a hurried test would overlook, while the usual case still
 - A filter, an owner check or a part of a condition is gone, so that other records slip in.
 - A limit is off by one, or holds on one side only.
 - One of the cases or alternatives that the criterion names is handled wrongly, and the rest are not.
-- What must be refused is refused, but only after something was changed; or with a message that
-  does not say what the criterion asks for.
+- What must be refused is refused, but only after something was changed; or with a message
+  that does not say what the criterion asks for.
 - The inner function is right, but the command, view or route that users reach misuses it.
 - A value is replaced by a constant, a default or a neighbour that equals it in simple data.
 

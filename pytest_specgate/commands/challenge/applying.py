@@ -140,4 +140,4 @@ def _show_summary(judgements: Sequence[Judgement], screen: Screen) -> None:
     if judgements:
         challenged = sum(each.backing == "written" for each in judgements)
         criteria = count(len(judgements), "criterion", "criteria")
-        screen.line(f"Challenged now: {challenged} of {criteria} with new faults.")
+        screen.line(f"Backed by written faults: {challenged} of {criteria}.")

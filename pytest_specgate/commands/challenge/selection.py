@@ -21,8 +21,6 @@ class Selection:
     def __init__(self, arguments: argparse.Namespace) -> None:
         self.tree, settings = open_project()
         self._options: list[str] = [f"--rootdir={self.tree.root}", *arguments.pytest_arguments]
-        if settings.sensor != "light":
-            self._options.insert(0, "--spec-sensor=light")
         paths = [each for each in arguments.names if Path(each).exists() and _is_path(each)]
         if paths:
             self._options += [f"--spec-path={path}" for path in paths]
@@ -36,12 +34,13 @@ class Selection:
 
     def run_gate(self, criteria: Sequence[str], candidates: Sequence[Fault] = ()) -> Delivery:
         """For the features of these criteria. Without candidates, the lines are recorded too."""
-        print("Running the gate ...", file=sys.stderr, flush=True)
+        print("Running the tests ...", file=sys.stderr, flush=True)
         features = sorted({self.placer.criteria[key].feature for key in criteria})
         options = list(self._options)
         if len(features) < len(self.placer.features):
             options += [f"--spec-feature={name}" for name in features]
-        return run_gate(options, Order(tuple(candidates), wants_survey=not candidates))
+        order = Order(tuple(candidates), wants_survey=not candidates, written_only=True)
+        return run_gate(options, order)
 
     def _named(self, patterns: Sequence[str]) -> list[str]:
         keys = []
