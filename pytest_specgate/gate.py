@@ -121,6 +121,7 @@ class Gate:
             version=__version__,
             faults=self.faults,
             rootdir=path_in_repository(tree.root),
+            files_run=self._files_run(run, judged, sensing),
         )
         return conclude(measurements, tree, self.baseline, date.today())
 
@@ -154,6 +155,11 @@ class Gate:
         if self.base is None:
             return None
         comparison, may_lose_lines = self.base.compare(self.config, self.specs, linking, run.tests)
+        if self.request.coverage:
+            from pytest_specgate.reports.former import former_criteria
+
+            former = tuple(former_criteria(self.base.change, self.base.specs))
+            comparison = replace(comparison, former=former)
         if not may_lose_lines:
             return comparison
         from specgate_analyzers.changes.line_coverage import UnrunLines
@@ -163,6 +169,16 @@ class Gate:
         if unrun.old and (before := self.sensor.survey_of(self.base.whole_tree())):
             findings += unrun.lost_since(before)
         return replace(comparison, findings=tuple(findings))
+
+    def _files_run(
+        self, run: TestRun, judged: Assessment, sensing: Sensing
+    ) -> dict[str, tuple[str, ...]]:
+        """Only where the sensor has worked, since its survey is then at hand."""
+        if not (self.request.coverage and sensing.results):
+            return {}
+        from pytest_specgate.reports.validation.inputs import files_run
+
+        return files_run(self.tree, self.sensor.survey(run.tests), judged.judgements)
 
     def _sense(self, run: TestRun, judged: Assessment, console: "Console") -> Sensing:
         tier = self.settings.sensor

@@ -3,21 +3,19 @@
 import argparse
 from collections import Counter
 from dataclasses import replace
-from functools import cached_property
 from pathlib import Path
 
 from rich.text import Text
 
 from pytest_specgate.commands.plugins import load_project_specs
 from pytest_specgate.commands.project import open_project
-from pytest_specgate.reports.freshness import objections, stamp_of_json
+from pytest_specgate.reports.freshness import Freshness, stamp_of_json
 from pytest_specgate.reports.screen import Screen, prose
 from pytest_specgate.reports.terminal import console_for
-from pytest_specgate.reports.validation.stamp import Stamp, read_stamp
+from pytest_specgate.reports.validation.stamp import Stamp, is_conflicted, read_stamp
 from pytest_specgate.reports.wording import one_line, tally
 from specgate_analyzers.core.errors import InputError
 from specgate_analyzers.core.repository import path_from
-from specgate_analyzers.python.provenance import Checksums, take_checksums
 from specgate_analyzers.specs.decoding import decode_spec
 from specgate_analyzers.specs.model import Feature
 
@@ -47,6 +45,7 @@ class _Checker:
     def __init__(self) -> None:
         self._tree, self._settings = open_project()
         self._screen = Screen(console_for())
+        self._freshness = Freshness(self._tree, self._settings, load_project_specs)
 
     def check_every_feature(self) -> list[bool]:
         features = load_project_specs(self._tree, self._settings).features
@@ -68,21 +67,22 @@ class _Checker:
         if path.suffix == ".json" or content.lstrip().startswith(b"{"):
             return self._check_ours(name, stamp_of_json(content, name), untouched=True)
         # A page of ours is UTF-8, and may be larger than a spec is allowed to be.
-        if ours := read_stamp(content.decode("utf-8-sig", "replace"), name):
+        page = content.decode("utf-8-sig", "replace")
+        if is_conflicted(page):
+            self._heading(name, False, f"holds a merge conflict: {_RUN_AGAIN} to write it anew")
+            return False
+        if ours := read_stamp(page, name):
             return self._check_ours(name, ours[0], untouched=ours[1])
         return self._check_written(name, decode_spec(content, name))
-
-    @cached_property
-    def _checksums(self) -> Checksums:
-        return take_checksums(self._tree, ())
 
     def _missing(self, name: str) -> bool:
         self._heading(name, False, f"missing: {_RUN_AGAIN}")
         return False
 
     def _check_ours(self, name: str, stamp: Stamp, untouched: bool) -> bool:
-        found = list(objections(stamp, self._tree, self._settings, self._checksums))
-        found += [] if untouched else ["it was edited after it was written"]
+        found = list(self._freshness.objections(stamp))
+        if not untouched:
+            found.append("it was edited after it was written")
         self._heading(name, not found, "" if found else f"{stamp.verdict}, and up to date")
         for objection in found:
             self._screen.paragraph(Text("    "), prose(objection))

@@ -112,7 +112,9 @@ def _facts(criterion: Criterion) -> Iterator[str]:
     yield f"{Path(criterion.file).name}:{criterion.line}"
     if criterion.kind != "acceptance":
         yield criterion.kind
-    if criterion.deferred:
+    if criterion.elsewhere:
+        yield f"tested elsewhere: {criterion.elsewhere}"
+    elif criterion.deferred:
         yield "deferred"
     if not criterion.gates:
         yield "does not gate"

@@ -45,9 +45,13 @@ def diff(lines: Iterable[str]) -> str:
     return "\n".join(["```diff", *lines, "```"])
 
 
-def fold(label: str, block: str, *, when: bool = True) -> str:
+def fold(label: str, block: str) -> str:
     """The label is HTML, so it must be ours."""
-    return f"<details>\n<summary>{label}</summary>\n\n{block}\n\n</details>" if when else block
+    return f"<details>\n<summary>{label}</summary>\n\n{block}\n\n</details>"
+
+
+def folded_table(label: str, header: Sequence[str], rows: Sequence[Sequence[str]]) -> str:
+    return fold(f"{label} ({len(rows)})", table(header, rows)) if rows else ""
 
 
 def blocks(*parts: str) -> str:

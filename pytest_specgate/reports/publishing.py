@@ -13,7 +13,11 @@ from pytest_specgate.files import write_atomically
 from pytest_specgate.reports import terminal
 from pytest_specgate.reports.destinations import Destinations
 from pytest_specgate.reports.overview import Overview
+from pytest_specgate.reports.validation import page
+from pytest_specgate.reports.validation.inputs import Inputs
+from pytest_specgate.reports.validation.stamp import is_conflicted, is_untouched
 from specgate_analyzers.core.errors import InputError
+from specgate_analyzers.python.provenance import take_checksums
 from specgate_analyzers.python.sources import SourceTree
 from specgate_analyzers.verdict.result import FeatureResult, Result
 
@@ -42,9 +46,14 @@ def publish(
 def _writers(
     overview: Overview, tree: SourceTree, destinations: Destinations
 ) -> Iterator[Callable[[], str]]:
-    for feature in (*overview.result.features, *overview.result.changes):
-        if destinations.validation and feature.complete:
-            yield partial(_write_page, feature, overview, tree)
+    result = overview.result
+    complete = [feature for feature in (*result.features, *result.changes) if feature.complete]
+    if destinations.validation and complete:
+        spec_files = (file for feature in overview.measured.features for file in feature.files)
+        edited = take_checksums(tree, spec_files) != overview.measured.checksums
+        inputs = Inputs(tree, edited_during_run=edited)
+        for feature in complete:
+            yield partial(_write_page, feature, overview, inputs)
     for name, path in destinations.files.items():
         report_format = import_module(f"pytest_specgate.reports.formats.{name}")
         yield partial(_write, path, report_format.render(overview, tree))
@@ -55,22 +64,21 @@ def _write(path: Path, text: str) -> str:
     return _as_typed(path)
 
 
-def _write_page(feature: FeatureResult, overview: Overview, tree: SourceTree) -> str:
-    from pytest_specgate.reports.validation.page import render
-
-    path = tree.root / feature.feature.report_path
+def _write_page(feature: FeatureResult, overview: Overview, inputs: Inputs) -> str:
+    path = inputs.tree.root / feature.feature.report_path
     kept = _keep_foreign_page(path)
-    name = _write(path, render(feature, overview))
+    name = _write(path, page.render(feature, overview, inputs))
     return f"{name} (the page that was there is now {kept.name})" if kept else name
 
 
 def _keep_foreign_page(path: Path) -> Path | None:
     """Copies aside a page that somebody else wrote or edited. No earlier copy is overwritten."""
-    from pytest_specgate.reports.validation.stamp import is_untouched
-
     try:
-        content = path.read_bytes() if path.is_file() else None
-        if content is None or is_untouched(content.decode("utf-8-sig", "replace")):
+        if not path.is_file():
+            return None
+        content = path.read_bytes()
+        text = content.decode("utf-8-sig", "replace")
+        if is_untouched(text) or is_conflicted(text):  # git has both sides of a conflict
             return None
         suffixes = (f".previous{f'.{n}' if n > 1 else ''}.md" for n in count(1))
         copies = map(path.with_suffix, suffixes)
@@ -83,4 +91,5 @@ def _keep_foreign_page(path: Path) -> Path | None:
 
 def _as_typed(path: Path) -> str:
     here = Path.cwd()
+    path = Path(os.path.normpath(path))
     return str(path.relative_to(here) if path.is_relative_to(here) else path)

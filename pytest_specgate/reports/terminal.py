@@ -43,6 +43,7 @@ _VERDICT_COLOURS = {
     "PASS": "green",
 }
 _PLACES_SHOWN = 4
+_PARTS_SHOWN = 3
 _LEAST_ROOM = 45
 _LONGEST_EXCERPT = 160
 
@@ -73,7 +74,7 @@ def show(overview: Overview, console: Console, written: Sequence[str], *, verbos
     screen.line(("── ", "dim"), ("specgate", "bold"), (" " + "─" * (screen.width - 12), "dim"))
     _gaps(screen, overview, verbose)
     screen.line()
-    _features(screen, overview.result.features)
+    _features(screen, overview)
     _facts(screen, overview, written)
     _verdict(screen, overview)
 
@@ -107,18 +108,31 @@ def _gap(screen: Screen, gap: Gap, verbose: bool) -> None:
         lead.append(one_line(gap.subject), "bold").append("  ")
     screen.line()
     screen.heading(lead, prose(gap.message), gap.rules)
-    _places(screen, gap, verbose)
+    _places(screen, gap, gap.places, verbose)
     if gap.waived_by:
         screen.paragraph(Text.assemble("    ", ("accepted:", "blue"), " "), prose(gap.waived_by))
     else:
         _fix(screen, gap.fix)
+    _other_findings(screen, gap, verbose)
 
 
-def _places(screen: Screen, gap: Gap, verbose: bool) -> None:
+def _other_findings(screen: Screen, gap: Gap, verbose: bool) -> None:
+    shown = list(gap.also)
+    if not verbose:
+        shown = [part for part in shown if part.level == "error"][:_PARTS_SHOWN]
+    for part in shown:
+        screen.heading(Text.assemble("  ", ("also", "bold"), "  "), prose(part.message), part.rules)
+        _places(screen, part, gap.places_of(part), verbose)
+        if part.fix != gap.fix and not part.waived_by:
+            _fix(screen, part.fix)
+    if rest := [part for part in gap.also if part not in shown]:
+        screen.paragraph(Text("  … "), Text(f"-v shows more on it: {rules_sentence(rest)}"))
+
+
+def _places(screen: Screen, gap: Gap, places: Sequence[Place], verbose: bool) -> None:
     """Each text stands beside its place or, on a narrow terminal, below it."""
-    places = gap.places
     if not verbose and len(places) > _PLACES_SHOWN:
-        places = places[: _PLACES_SHOWN - 1] + places[-1:]
+        places = [*places[: _PLACES_SHOWN - 1], places[-1]]
     labels = [_label(place, gap) for place in places]
     column = max(map(len, labels), default=0) + 7
     room = screen.width - column
@@ -168,12 +182,13 @@ def _fix(screen: Screen, fix: str) -> None:
     screen.paragraph(Text.assemble("    ", ("fix:", "bold"), " "), prose(fix))
 
 
-def _features(screen: Screen, features: Sequence[FeatureResult]) -> None:
+def _features(screen: Screen, overview: Overview) -> None:
+    features = overview.result.features
     names = [one_line(each.feature.name) for each in features]
     name_width = min(32, max(map(len, names), default=0))
     verdict_width = max((len(each.verdict) for each in features), default=0)
     for name, each in zip(names, features, strict=True):
-        sentence = wording.criteria_sentence(each.judgements)
+        sentence = wording.criteria_sentence(overview.judgements_of(each))
         if _is_unlinked(each):
             criteria = wording.count(len(wording.due(each.judgements)), "criterion", "criteria")
             sentence = f"{criteria}, and no test is linked: run `pytest-specgate link`"
@@ -212,12 +227,18 @@ def _facts(screen: Screen, overview: Overview, written: Sequence[str]) -> None:
 
 
 def _verdict(screen: Screen, overview: Overview) -> None:
-    result = overview.result
-    badge = (f"specgate: {result.verdict}", f"bold {_VERDICT_COLOURS[result.verdict]}")
+    """However narrow the terminal, the last line has the verdict, and says if it was relaxed."""
+    verdict = overview.result.verdict
+    badge = Text.assemble((f"specgate: {verdict}", f"bold {_VERDICT_COLOURS[verdict]}"))
+    if any(gap.relaxes_the_gate for gap in overview.gaps):
+        badge.append(" (gate relaxed)", "bold yellow")
+    sentence = prose(verdict_sentence(verdict, overview.gaps))
     screen.line()
-    screen.paragraph(
-        Text.assemble(badge, "  "), prose(verdict_sentence(result.verdict, overview.gaps))
-    )
+    if screen.wraps and badge.cell_len + 2 + sentence.cell_len > screen.width:
+        screen.paragraph(Text(), sentence)
+        screen.line(badge)
+    else:
+        screen.line(badge, "  ", sentence)
 
 
 def _is_unlinked(feature: FeatureResult) -> bool:

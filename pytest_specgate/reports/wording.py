@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import get_args
 
 from specgate_analyzers.core.places import Place
+from specgate_analyzers.core.records import TestRecord
 from specgate_analyzers.judgement.model import Judgement, Status
 from specgate_analyzers.mutants.model import MutantResult
 from specgate_analyzers.promises.model import Outcome
@@ -20,7 +21,7 @@ STATUS_MEANINGS: Mapping[Status, str] = {
     "unmatched": "the spec's outcome is not asserted",
     "weak": "its tests still pass when the code is wrong",
     "imprecise": "the spec names no observable outcome",
-    "deferred": "set aside for later",
+    "deferred": "set aside for later, or tested elsewhere",
     "covered": "an assertion of its outcome ran and held",
 }
 VERDICT_MEANINGS: Mapping[Verdict, str] = {
@@ -87,10 +88,12 @@ def covered_sentence(judgements: Sequence[Judgement]) -> str:
 
 
 def criteria_sentence(judgements: Sequence[Judgement]) -> str:
-    """The counts after the colon add up to the one before it."""
+    """The statuses add up to the first count. Criteria that do not gate come last."""
     gating = [each for each in judgements if each.criterion.gates]
     total = count(len(gating), "criterion", "criteria")
-    others = status_counts(each for each in gating if each.status != "covered")
+    here = [each for each in gating if not each.criterion.elsewhere]
+    others = status_counts(each for each in here if each.status != "covered")
+    others["tested elsewhere"] = len(gating) - len(here)
     parts = [f"{total}: {covered_sentence(gating)}", tally(others)]
     untested = Counter(
         each.criterion.kind
@@ -99,8 +102,21 @@ def criteria_sentence(judgements: Sequence[Judgement]) -> str:
     )
     for kind, number in sorted(untested.items()):
         noun = {"requirement": "requirement", "edge": "edge case"}.get(kind, f"{kind} item")
-        parts.append(f"{count(number, noun)} not covered, outside the gate")
+        parts.append(f"{count(number, f'optional {noun}')} not covered")
     return "; ".join(filter(None, parts))
+
+
+def tests_sentence(tests: Iterable[TestRecord], uncollected: int = 0) -> str:
+    outcomes = Counter(test.outcome for test in tests)
+    usual = ", ".join(f"{outcomes[name]} {name}" for name in ("passed", "failed", "skipped"))
+    unusual = {
+        "xfailed": outcomes["xfailed"],
+        "xpassed": outcomes["xpassed"],
+        "passed only on a rerun": outcomes["flaky"],
+        "not run": outcomes["not-run"],
+        "not collected": uncollected,
+    }
+    return ", ".join(filter(None, (usual, tally(unusual))))
 
 
 def is_caught(result: MutantResult) -> bool:
@@ -163,8 +179,10 @@ def claim_verdict(checked: ClaimResult) -> str:
 
 def traits(criterion: Criterion) -> list[str]:
     """What sets a criterion apart from the usual one."""
+    if criterion.elsewhere:
+        return [f"tested elsewhere: {criterion.elsewhere}"]
     if not criterion.gates:
-        return ["outside the gate"]
+        return ["optional"]
     if criterion.security:
         return ["security"]
     return ["critical"] if criterion.critical else []

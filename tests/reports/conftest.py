@@ -29,7 +29,10 @@ def published(project, monkeypatch):
     def run(result, *, verbose=False, **console_options):
         options = {"force_terminal": False, "color_system": None, **console_options}
         console = Console(file=io.StringIO(), **options)
-        names = {kind: root / f"report.{kind}" for kind in ("json", "sarif", "html", "stryker")}
+        names = {
+            kind: root / f"report.{kind}"
+            for kind in ("json", "sarif", "html", "stryker", "comment")
+        }
         publish(result, SourceTree(root), Destinations(files=names), console, verbose=verbose)
         lines = console.file.getvalue().splitlines(keepends=True)
         pages = [root / each.feature.report_path for each in result.features]

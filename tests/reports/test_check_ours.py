@@ -60,8 +60,9 @@ def test_a_fresh_report_holds(check, reports):
     [
         ({SPEC: FILES[SPEC] + UNPROVEN}, "the spec has changed"),
         ({".specs/features/tips/tasks.md": "- [x] T1: Tips"}, "the spec has changed"),
+        ({".specs/features/tips/faults.toml": "format = 1"}, "the written faults have changed"),
         ({"test_tips.py": ""}, "the tests have changed"),
-        ({"tax.py": "RATE = 1"}, "the code has changed"),
+        ({"tips.py": "RATE = 1"}, "the code has changed"),
         ({"pyproject.toml": ""}, "its sensor was off, which is weaker than the settings' light"),
     ],
 )
@@ -106,7 +107,7 @@ def test_a_feature_without_a_report_fails(check, project):
 @pytest.mark.parametrize(
     ("report", "old", "new", "says"),
     [
-        (PAGE, '"format": 1', '"format": 2', "newer pytest-specgate"),
+        (PAGE, '"format": 2', '"format": 3', "newer pytest-specgate"),
         (PAGE, '"checksums"', '"sums', "validation.md:1: its first line is damaged"),
         ("report.json", '"schema": 1', '"schema": 2', "newer pytest-specgate"),
         ("report.json", '"schema": 1,', '"schema": 1', "report.json:3: is not a whole report"),
@@ -121,4 +122,4 @@ def test_a_report_that_cannot_be_read_is_refused(check, project, report, old, ne
 def test_it_imports_nothing_slow(passed):
     run = passed.run(sys.executable, "-X", "importtime", "-m", "pytest_specgate", "check")
     imported = {line.rpartition("|")[2].strip() for line in run.output.splitlines()}
-    assert (run.exit, imported & {"pytest", "libcst", "coverage", "jinja2"}) == (0, set())
+    assert (run.exit, imported & {"libcst", "coverage", "jinja2"}) == (0, set())

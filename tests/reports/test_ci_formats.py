@@ -94,15 +94,24 @@ def test_sarif_has_rule_help_fingerprints_and_paths_from_the_top_of_the_reposito
     artifact = result["locations"][0]["physicalLocation"]["artifactLocation"]
     assert artifact["uri"] == "till/.specs/features/tips/spec.md"
     [finding] = run.findings("criterion-uncovered")
-    assert result["partialFingerprints"] == {"specgate/v1": finding["fingerprint"]}
+    assert result["partialFingerprints"] == {
+        "specgate/v1": finding["fingerprint"],
+        "primaryLocationLineHash": f"{finding['fingerprint']}:1",
+    }
     assert len(sarif_run["tool"]["driver"]["rules"][result["ruleIndex"]]["help"]["markdown"]) > 100
+
+
+def test_a_blocked_run_is_still_a_successful_execution(published):
+    [invocation] = json.loads(published(sample())["report.sarif"])["runs"][0]["invocations"]
+    levels = [each["level"] for each in invocation["toolExecutionNotifications"]]
+    assert (invocation["executionSuccessful"], levels) == (True, ["note", "warning"])
 
 
 def test_sarif_keeps_to_the_limit_on_results(published, monkeypatch):
     monkeypatch.setattr(sarif, "MOST_RESULTS", 5)
     run = json.loads(published(sample())["report.sarif"])["runs"][0]
     notice = run["invocations"][0]["toolExecutionNotifications"][-1]["message"]["text"]
-    assert (len(run["results"]), notice[:28]) == (5, "The 2 lowest-ranked findings")
+    assert (len(run["results"]), notice[:28]) == (5, "The 2 lowest-ranked gaps are")
 
 
 def test_junit_cases_carry_their_criteria_and_keep_their_own_properties(real_run):
@@ -149,4 +158,5 @@ def test_a_run_without_specs_has_every_report(published):
     assert [name for name, text in formats.items() if "assertion-weakened" not in text] == [
         "summary.md",
         "report.stryker",
+        "report.comment",
     ]

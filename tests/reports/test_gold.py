@@ -18,6 +18,7 @@ FORMATS = (
     "report.sarif",
     "annotations.txt",
     "summary.md",
+    "report.comment",
 )
 
 

@@ -41,12 +41,12 @@ class Page(HTMLParser):
 
 
 @awkward
-@pytest.mark.parametrize("name", ["validation.md", "summary.md", "report.html"])
+@pytest.mark.parametrize("name", ["validation.md", "summary.md", "report.comment", "report.html"])
 def test_a_page_keeps_its_structure(published, project, name, tail):
     def tags(result):
         (project.root / "summary.md").unlink(missing_ok=True)
         text = published(result)[name]
-        return Page(GFM.render(text) if name.endswith(".md") else text).tags
+        return Page(text if name.endswith(".html") else GFM.render(text)).tags
 
     assert tags(sample(tail)) == tags(sample())
 

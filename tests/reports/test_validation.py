@@ -36,8 +36,9 @@ def test_the_summary_says_when_the_sensor_was_off(published):
 def test_two_hundred_criteria_keep_the_summary_short_and_fold_the_rest(published):
     page = published(large(features=1, criteria=200))["validation.md"]
     in_view = re.sub(r"(?s)<details>\n.*?\n</details>", "", page)
-    assert page.partition("## Criteria")[0].count("\n") < 40
-    assert len(re.findall(r"(?m)^\| \*\*\[LOAN", in_view)) == 35
+    assert page.partition("## Fix tasks")[0].count("\n") < 25
+    assert len(re.findall(r"(?m)^\d+\. ", in_view)) == 10
+    assert len(re.findall(r"(?m)^\| \*\*\[LOAN", in_view)) == 20
     assert len(re.findall(r"(?m)^\| \*\*\[LOAN", page)) == 200
 
 

@@ -32,6 +32,17 @@ class Edit:
 
 
 @dataclass(frozen=True)
+class FormerCriterion:
+    """A criterion of the merge base."""
+
+    criterion: Criterion
+    successor: str | None  # its key today; None if it is gone
+    covered: bool
+    challenged: bool
+    recorded: bool  # by the base's validation.md; else those two are told from links and faults
+
+
+@dataclass(frozen=True)
 class Comparison:
     """A change against its merge base."""
 
@@ -39,3 +50,4 @@ class Comparison:
     tests_before: int
     tests_after: int  # counted in the same way as those before
     findings: tuple[Finding, ...] = ()
+    former: tuple[FormerCriterion, ...] = ()

@@ -31,6 +31,15 @@ def check_claims(
     return tuple(results), tuple(findings)
 
 
+def states_no_behaviour(judgement: Judgement) -> bool:
+    """A task's item such as "the module is exported": optional, untested, with nothing to check."""
+    criterion, outcome = judgement.criterion, judgement.outcome
+    if criterion.kind != "task" or criterion.gates or judgement.links:
+        return False
+    checkable = outcome.basis == "values" or outcome.unchanged or outcome.no_raise
+    return outcome.vague or not (checkable or criterion.trigger)
+
+
 def _is_gap(judgement: Judgement) -> bool:
     """A criterion that does not gate needs no test, so only a failure speaks against it."""
     status = judgement.status
@@ -38,6 +47,7 @@ def _is_gap(judgement: Judgement) -> bool:
 
 
 def _result(feature: str, claim: Claim, own: list[Judgement], all_judged: bool) -> ClaimResult:
+    own = [each for each in own if not states_no_behaviour(each)] or own
     gaps = list(filter(_is_gap, own))
     not_covered = [each for each in own if each.status != "covered"]
     verdict: Literal["CONFIRMED", "UNCONFIRMED", "CONTRADICTED"] = "UNCONFIRMED"

@@ -1,5 +1,6 @@
 """The one object that every report is drawn from."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -47,6 +48,8 @@ class Measurements:
     version: str
     faults: WrittenFaults = field(default_factory=WrittenFaults)
     rootdir: str = ""  # from the top of the repository, with a closing slash
+    # By feature: the files in which its tests ran a function, where the sensor saw that.
+    files_run: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)

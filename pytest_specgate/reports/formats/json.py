@@ -11,6 +11,7 @@ from specgate_analyzers.judgement.model import Challenge, Evidence, Judgement
 from specgate_analyzers.links.model import Link
 from specgate_analyzers.mutants.model import MutantResult
 from specgate_analyzers.promises.model import Outcome
+from specgate_analyzers.python.provenance import _digest as checksum_of
 from specgate_analyzers.python.sources import SourceTree
 from specgate_analyzers.specs.model import Criterion, Feature
 from specgate_analyzers.verdict.result import ClaimResult, FeatureResult
@@ -32,7 +33,10 @@ def render(overview: Overview, tree: SourceTree) -> str:
         "version": measured.version,
         "command": measured.command,
         "sensor": measured.sensing.tier,
-        "checksums": asdict(measured.checksums),
+        "checksums": {
+            **asdict(measured.checksums),
+            "faults": checksum_of(tree, (feature.faults_path for feature in measured.features)),
+        },
         "holds_until": overview.holds_until(overview.gaps),
         "base": comparison
         and {
@@ -86,6 +90,7 @@ def describe_criterion(criterion: Criterion, outcome: Outcome, links: Iterable[L
         "critical": criterion.critical,
         "security": criterion.security,
         "deferred": criterion.deferred,
+        "tested_elsewhere": criterion.elsewhere or None,
         "basis": outcome.basis,
         "promises": [promise.text for promise in outcome.promises],
         "outcome": {

@@ -1,15 +1,16 @@
 """Write SARIF 2.1.0, for code scanning."""
 
 import json
-import posixpath
 import re
+from collections import Counter
+from posixpath import normpath
 from typing import Any
 from urllib.parse import quote
 
 from pytest_specgate.reports import backing
 from pytest_specgate.reports.overview import Gap, Overview
 from pytest_specgate.reports.wording import criteria_sentence, is_in_tree, one_line
-from specgate_analyzers.core.findings import Finding, Rule
+from specgate_analyzers.core.findings import Rule
 from specgate_analyzers.core.places import Place
 from specgate_analyzers.core.repository import path_in_repository
 from specgate_analyzers.core.rules import rule_named
@@ -27,16 +28,23 @@ Json = dict[str, Any]
 
 def render(overview: Overview, tree: SourceTree) -> str:
     result, prefix = overview.result, path_in_repository(tree.root)
-    findings = result.findings[:MOST_RESULTS]
-    rules = sorted({finding.rule for finding in findings})
-    # Blockers and failed tests belong to no rule: they say that the analysis is incomplete.
-    troubles = [_notification(gap) for gap in overview.gaps if not gap.category]
-    if left_out := len(result.findings) - len(findings):
-        words = f"The {left_out} lowest-ranked findings are left out; the JSON report has them."
-        troubles.append({"level": "warning", "message": _message(words)})
+    # Blockers and failed tests belong to no rule, so they can be no results.
+    found = [gap for gap in overview.gaps if gap.category]
+    gaps = found[:MOST_RESULTS]
+    rules = sorted({gap.rule for gap in gaps})
     about = f"{result.verdict}. {criteria_sentence(overview.judgements)}."
     if step := backing.next_step(overview.judgements):
         about += f" {step}."
+    notifications = [{"level": "note", "message": _message(about)}]
+    notifications += (_notification(gap) for gap in overview.gaps if not gap.category)
+    if left_out := len(found) - len(gaps):
+        words = f"The {left_out} lowest-ranked gaps are left out; the JSON report has them."
+        notifications.append({"level": "warning", "message": _message(words)})
+    seen: Counter[str] = Counter()
+    results = []
+    for gap in gaps:
+        seen[gap.fingerprint] += 1
+        results.append(_result(gap, rules.index(gap.rule), seen[gap.fingerprint], prefix))
     run = {
         "tool": {
             "driver": {
@@ -48,14 +56,12 @@ def render(overview: Overview, tree: SourceTree) -> str:
         "invocations": [
             {
                 "commandLine": overview.measured.command,
-                "executionSuccessful": not result.blockers,
-                "toolExecutionNotifications": [
-                    {"level": "note", "message": _message(about)},
-                    *troubles,
-                ],
+                # The gate itself ran, whatever it found. GitHub refuses a file that says false.
+                "executionSuccessful": True,
+                "toolExecutionNotifications": notifications,
             }
         ],
-        "results": [_result(finding, rules.index(finding.rule), prefix) for finding in findings],
+        "results": results,
         "properties": {"verdict": result.verdict},
     }
     return json.dumps({"$schema": _SCHEMA, "version": "2.1.0", "runs": [run]}, indent=2) + "\n"
@@ -73,23 +79,29 @@ def _rule(rule: Rule) -> Json:
     }
 
 
-def _result(finding: Finding, rule_index: int, prefix: str) -> Json:
-    subject = f"{finding.criterion_key}: " if finding.criterion else ""
-    related = [place for place in finding.related if is_in_tree(place)][:_MOST_RELATED]
+def _result(gap: Gap, rule_index: int, occurrence: int, prefix: str) -> Json:
+    subject = f"{gap.subject}: " if gap.criterion else ""
+    words = " Also: ".join(f"{part.message.rstrip('.')}. Fix: {part.fix}" for part in gap.parts)
+    places = dict.fromkeys(place for part in gap.parts for place in part.places)
+    related = [each for each in places if each != gap.place and is_in_tree(each)][:_MOST_RELATED]
     described: Json = {
-        "ruleId": finding.rule,
+        "ruleId": gap.rule,
         "ruleIndex": rule_index,
         # Not every viewer reads suppressions, and an accepted gap must fail no check.
-        "level": "note" if finding.waived else finding.severity,
-        "message": _message(f"{subject}{finding.message.rstrip('.')}. Fix: {finding.fix}"),
-        "locations": [_location(finding.place, prefix)],
+        "level": "note" if gap.waived_by else gap.level,
+        "message": _message(subject + words),
+        "locations": [_location(gap.place or Place("", 0), prefix)],
         "relatedLocations": [
             {"id": number, **_location(place, prefix)} for number, place in enumerate(related, 1)
         ],
-        "partialFingerprints": {"specgate/v1": finding.fingerprint},
+        "partialFingerprints": {
+            "specgate/v1": gap.fingerprint,
+            # The only key by which GitHub knows an alert again.
+            "primaryLocationLineHash": f"{gap.fingerprint}:{occurrence}",
+        },
     }
-    if finding.waived_by:
-        described["suppressions"] = [{"kind": "external", "justification": finding.waived_by}]
+    if gap.waived_by:
+        described["suppressions"] = [{"kind": "external", "justification": gap.waived_by}]
     return described
 
 
@@ -97,7 +109,7 @@ def _location(place: Place, prefix: str) -> Json:
     region: Json = {"startLine": max(place.line, 1)}
     if place.text:
         region["snippet"] = {"text": one_line(place.text)}
-    uri = quote(posixpath.normpath(prefix + place.file), errors="surrogateescape")
+    uri = quote(normpath(prefix + place.file), errors="surrogateescape")
     artifact = {"uri": uri, "uriBaseId": "%SRCROOT%"}
     return {"physicalLocation": {"artifactLocation": artifact, "region": region}}
 
@@ -105,7 +117,8 @@ def _location(place: Place, prefix: str) -> Json:
 def _notification(gap: Gap) -> Json:
     subject = gap.test or gap.feature
     words = f"{subject}: {gap.message}" if subject else gap.message
-    return {"level": "error", "message": _message(f"{words}. Fix: {gap.fix}")}
+    # In SARIF, a notification of level "error" would say that the tool's own run failed.
+    return {"level": "warning", "message": _message(f"{words}. Fix: {gap.fix}")}
 
 
 def _message(text: str) -> Json:

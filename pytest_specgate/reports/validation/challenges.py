@@ -26,7 +26,7 @@ def promises_and_faults(judgements: Sequence[Judgement], overview: Overview, cit
     if not folded:
         return md.blocks(*in_view)
     criteria = count(len(folded), "criterion", "criteria")
-    label = f"{criteria} more" if in_view else f"The promises of {criteria}"
+    label = f"{len(folded)} more" if in_view else f"The promises of {criteria}"
     return md.blocks(*in_view, md.fold(label, md.blocks(*folded)))
 
 
