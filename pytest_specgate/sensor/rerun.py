@@ -19,10 +19,10 @@ def rerun(root: Path, patch: str, arguments: Sequence[str]) -> int:
     """Returns pytest's exit status, which is 0 if the mutant survives."""
     original = Original(Invocation(root, Path.cwd().resolve(), dict(os.environ)))
     with tempfile.TemporaryDirectory(prefix=SCRATCH_PREFIX, ignore_cleanup_errors=True) as folder:
-        space = Workspace(original, Path(folder).resolve())
+        space = Workspace(original, Path(folder).resolve() / "gw0", with_placeholders=False)
         _apply(patch, space.root)
         words = [original.moved(word, space.root) for word in arguments]
-        environment = environment_for(original, space, "gw0")
+        environment = environment_for(original, space, workers=1)
         command = [sys.executable, "-c", _MAIN, "-x", *words]
         return subprocess.run(command, cwd=space.directory, env=environment).returncode
 

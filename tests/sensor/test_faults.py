@@ -1,10 +1,13 @@
 """Signals, killed workers, a full disk and a second run: nothing is lost, and nothing is left."""
 
 import json
+import shutil
 import signal
 import subprocess
 import sys
+import tempfile
 import time
+from pathlib import Path
 
 import psutil
 import pytest
@@ -60,8 +63,8 @@ def is_alive(pid):
 class HeldRun:
     def __init__(self, project):
         self.outside = project.root.parent
-        self.temp, self.report = self.outside / "temp", self.outside / "held.json"
-        self.temp.mkdir()
+        # A short path, as the sensor passes over a long one.
+        self.temp, self.report = Path(tempfile.mkdtemp(dir="/tmp")), self.outside / "held.json"
         (self.outside / "hold").mkdir()
         self.report.write_text("an earlier report")
         self.env = {"OUTSIDE": str(self.outside), "TMPDIR": str(self.temp)}
@@ -92,6 +95,7 @@ def held(project):
     yield run
     run.process.kill()
     run.process.wait()
+    shutil.rmtree(run.temp, ignore_errors=True)
 
 
 @pytest.mark.parametrize("name", ["SIGINT", "SIGTERM", "SIGKILL"])

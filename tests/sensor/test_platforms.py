@@ -1,5 +1,9 @@
 """What Windows and macOS do differently, imposed on the gate's process by a conftest."""
 
+import sys
+
+import pytest
+
 from sensing import FULL, assert_fates_as_commented
 
 SPAWN = {"pyproject.toml": '[tool.pytest-specgate]\nstart_method = "spawn"\n'}
@@ -54,3 +58,19 @@ def test_read_only_files_are_no_obstacle_where_they_cannot_be_removed(project):
     }
     (project.write({**SPAWN, **KILN, **files}).root / "kiln.py").chmod(0o444)
     assert_fates_as_commented(project, project.gate(*ONE_WORKER))
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs Unix sockets")
+def test_a_long_temp_path_leaves_room_for_a_socket(project, tmp_path):
+    test = """
+        import os, socket, tempfile, kiln
+
+        def test_heat():
+            with tempfile.TemporaryDirectory() as folder, socket.socket(socket.AF_UNIX) as flue:
+                if "PYTEST_XDIST_WORKER" in os.environ:
+                    flue.bind(os.path.join(folder, "flue"))
+            assert kiln.heat(2) == 180
+    """
+    (temp := tmp_path / ("t" * 60)).mkdir()
+    project.write({**KILN, "test_kiln.py": test})
+    assert_fates_as_commented(project, project.gate(*ONE_WORKER, env={"TMPDIR": str(temp)}))

@@ -21,6 +21,38 @@ def test_a_test_in_a_group_keeps_its_id(project):
     assert killers == {"test_well.py::test_depth[two@noon]"}
 
 
+def test_workers_have_all_of_xdists_identity_and_stop_what_they_start(project, tmp_path):
+    conftest = """
+        import os
+
+        def note(session, word):
+            if not hasattr(session.config, "workerinput"):
+                with open(os.environ["PUMP_LOG"], "a") as log:
+                    print(word, file=log)
+
+        def pytest_sessionstart(session):
+            note(session, "start")
+
+        def pytest_sessionfinish(session):
+            note(session, "stop")
+    """
+    test = """
+        import os, well
+
+        def test_depth(request):
+            if worker := os.environ.get("PYTEST_XDIST_WORKER"):
+                identity = request.config.workerinput
+                assert identity["workerid"] == worker
+                assert identity["workercount"] == int(os.environ["PYTEST_XDIST_WORKER_COUNT"]) == 2
+            assert well.depth(2) == 6
+    """
+    project.write({**WELL, "conftest.py": conftest, "test_well.py": test})
+    log = tmp_path / "pump.log"
+    assert_fates_as_commented(project, project.gate(*FULL, env={"PUMP_LOG": str(log)}))
+    words = log.read_text().split()
+    assert words.count("start") == words.count("stop") > 1
+
+
 def test_fixtures_that_need_a_controller_run_as_without_xdist(project):
     conftest = """
         import pytest

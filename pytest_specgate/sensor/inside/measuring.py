@@ -1,18 +1,13 @@
 """What a run of the clean suite shows: each test's lines and cost, and the state it leaves."""
 
-import json
-import os
-import shutil
-import subprocess
 import sys
 from collections import defaultdict
-from contextlib import suppress
-from pathlib import Path
 from time import perf_counter, process_time
 from typing import Any
 
 import psutil
 
+from pytest_specgate.sensor.inside.lines import LineSets, LineTracer
 from pytest_specgate.sensor.inside.state import State, module_files
 from pytest_specgate.sensor.inside.warming import compiled_patterns
 from pytest_specgate.sensor.protocol import Cost, Launch, Measures
@@ -23,14 +18,11 @@ from specgate_analyzers.python.sources import Collection, SourceTree
 _MOST_STATE_WORK = 50_000_000
 _MOST_SETTERS = 50
 
-_LineSets = dict[str, set[int]]
-
 
 class Meter:
     def __init__(self, launch: Launch) -> None:
         self._launch = launch
         self._tree = SourceTree(launch.root, Collection(launch.test_patterns))
-        self._children = launch.private / "children"
         self.tracer: Any = None
         self._state: State | None = None
         self._costs: dict[str, Cost] = {}
@@ -41,14 +33,7 @@ class Meter:
         self.skipped: set[str] = set()
 
     def start_tracing(self) -> None:
-        import coverage
-
-        startup = sys.modules["sitecustomize"]
-        self.tracer = startup.new_tracer(coverage)
-        self._children.mkdir(exist_ok=True)
-        _keep_site_in_children(str(self._launch.private / "site"))
-        if sys.platform != "win32":
-            os.register_at_fork(after_in_child=startup.trace_child)
+        self.tracer = LineTracer(self._launch, self._tree)
         self._clock = _now()
         self.tracer.start()
 
@@ -69,9 +54,9 @@ class Meter:
         self._lap()
 
     def finish(self) -> Measures:
-        by_context, in_children = self._lines() if self.tracer else ({}, {})
-        by_test: dict[str, _LineSets] = defaultdict(dict)
-        in_call: dict[str, _LineSets] = defaultdict(dict)
+        by_context, in_children = self.tracer.stop() if self.tracer else ({}, {})
+        by_test: dict[str, LineSets] = defaultdict(dict)
+        in_call: dict[str, LineSets] = defaultdict(dict)
         for context, lines in by_context.items():
             phase, _, test = context.partition(" ")
             _add(by_test[test], lines)
@@ -94,30 +79,6 @@ class Meter:
             in_call={test: _frozen(lines) for test, lines in in_call.items()},
             in_children=_frozen(in_children),
         )
-
-    def _lines(self) -> tuple[dict[str, _LineSets], _LineSets]:
-        self.tracer.stop()
-        data = self.tracer.get_data()
-        by_context: dict[str, _LineSets] = defaultdict(lambda: defaultdict(set))
-        for path in data.measured_files():
-            if file := self._project_file(path):
-                for line, contexts in data.contexts_by_lineno(path).items():
-                    for context in contexts:
-                        by_context[context][file].add(line)
-        in_children: _LineSets = {}
-        for record in self._children.iterdir():
-            with suppress(ValueError):  # its process was killed as it wrote
-                test, by_path = json.loads(record.read_text("ascii"))
-                files = {self._project_file(path): set(ran) for path, ran in by_path.items()}
-                lines = {file: ran for file, ran in files.items() if file and ran}
-                _add(by_context[f"call {test}"], lines)
-                _add(in_children, lines)
-        shutil.rmtree(self._children, ignore_errors=True)
-        return by_context, in_children
-
-    def _project_file(self, path: str) -> str | None:
-        file = self._tree.relative(path)
-        return file if file and not self._tree.is_test_code(file) else None
 
     def _lap(self) -> Cost:
         before, self._clock = self._clock, _now()
@@ -148,25 +109,10 @@ else:
         return peak if sys.platform == "darwin" else 1024 * peak
 
 
-def _keep_site_in_children(site: str) -> None:
-    """A test that gives Python an environment of its own would hide that process's lines."""
-    start: Any = subprocess.Popen.__init__
-
-    def start_with_site(self: Any, args: Any, *rest: Any, **options: Any) -> None:
-        program = args[0] if isinstance(args, list | tuple) and args else ""
-        env = options.get("env")
-        if env is not None and Path(str(program)).parent == Path(sys.executable).parent:
-            python_path = os.pathsep.join(filter(None, (site, str(env.get("PYTHONPATH", "")))))
-            options["env"] = {**env, "PYTHONPATH": python_path}
-        start(self, args, *rest, **options)
-
-    subprocess.Popen.__init__ = start_with_site  # type: ignore[method-assign]
-
-
-def _add(total: _LineSets, lines: _LineSets) -> None:
+def _add(total: LineSets, lines: LineSets) -> None:
     for file, numbers in lines.items():
         total.setdefault(file, set()).update(numbers)
 
 
-def _frozen(lines: _LineSets) -> Lines:
+def _frozen(lines: LineSets) -> Lines:
     return {file: frozenset(numbers) for file, numbers in sorted(lines.items())}

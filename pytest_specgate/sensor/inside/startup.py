@@ -1,10 +1,9 @@
 """Copied as `sitecustomize` for every Python process under a worker, the tests' own too.
 
-It turns imports of the real project to the copy, and during a survey records the lines that child
-processes run. Any interpreter may load it, so it needs only the standard library.
+It turns imports of the real project to the copy, and starts the modules that are copied beside it.
+Any interpreter may load it, so it needs only the standard library.
 """
 
-import atexit
 import json
 import os
 import sys
@@ -51,47 +50,6 @@ class _Redirect:
         return spec if origin == spec.origin else spec_from_file_location(name, origin)
 
 
-def trace_child() -> None:
-    """Records this process's lines, if a survey is on, for the test that started it."""
-    folder = os.path.join(_PRIVATE, "children")
-    if not os.path.isdir(folder):
-        return
-    try:
-        import coverage
-    except ImportError:
-        return
-    with open(os.path.join(_PRIVATE, "pulse"), "rb") as pulse:
-        test = pulse.read()[1:].partition(b"\0")[0].decode("utf-8", "replace")
-    tracer = new_tracer(coverage)
-    tracer.start()
-    leave = os._exit
-
-    def save() -> None:
-        tracer.stop()
-        data = tracer.get_data()
-        lines = {file: data.lines(file) for file in data.measured_files()}
-        with open(os.path.join(folder, os.urandom(8).hex()), "w") as file:
-            json.dump([test, lines], file)
-
-    def save_and_leave(status: int) -> Any:
-        try:
-            save()
-        finally:
-            leave(status)
-
-    atexit.register(save)
-    os._exit = save_and_leave  # how a child of `multiprocessing` ends
-
-
-def new_tracer(coverage: Any) -> Any:
-    # Any character may stand in the root's name, and coverage reads a pattern.
-    root = "".join("?" if char in "[]*" else char for char in _redirect.copy)
-    tracer = coverage.Coverage(data_file=None, config_file=False, include=[f"{root}/*"])
-    tracer.set_option("run:core", "ctrace")  # `sysmon` credits a line only to its first test
-    tracer.set_option("run:disable_warnings", ["no-data-collected", "no-ctracer", "trace-changed"])
-    return tracer
-
-
 def _new_watcher() -> Any:
     """It starts at once if the sensor wants to know what this process uses."""
     log = os.path.join(_PRIVATE, "usage")
@@ -119,6 +77,8 @@ if __name__ == "sitecustomize" and _is_first_run():
         _redirect = _Redirect(**json.load(places))
     sys.path[:] = map(_redirect.moved, sys.path)
     sys.meta_path.insert(0, _redirect)
+    __import__("specgate_placeholders").watch(_PRIVATE)
+    __import__("specgate_claims").watch(_PRIVATE)
     watcher = _new_watcher()
-    trace_child()
+    __import__("specgate_child_lines").trace(_PRIVATE, _redirect.copy)
     _run_the_hidden_sitecustomize()

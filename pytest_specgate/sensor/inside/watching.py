@@ -28,7 +28,15 @@ _LIBRARY = os.path.join(os.path.dirname(os.__file__), "")
 _SYSTEM = ("/proc/", "/sys/", "/dev/")
 # What these read on their own account says nothing about a test.
 _TOOLS = frozenset({"_pytest", "pluggy", "iniconfig", "coverage", "pytest_specgate", "psutil"})
-_MACHINERY = ("importlib.metadata", "traceback", "warnings", "_py_warnings", "sitecustomize")
+_MACHINERY = (
+    "importlib.metadata",
+    "traceback",
+    "warnings",
+    "_py_warnings",
+    "sitecustomize",
+    "specgate_placeholders",
+    "specgate_claims",
+)
 _IMPORT_STEPS = frozenset({"get_code", "_fill_cache", "set_data", "_write_atomic"})
 _SETTINGS_AND_CODE = (".py", ".ini", ".toml", ".cfg")
 # These run programs only to describe the machine.

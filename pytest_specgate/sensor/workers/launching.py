@@ -20,11 +20,23 @@ _NOT_INHERITED = (
     "PYTHONDONTWRITEBYTECODE",
     "PYTEST_CURRENT_TEST",
     "PYTEST_VERSION",
+    # In a git hook these lead to the user's repository.
+    "GIT_DIR",
+    "GIT_COMMON_DIR",
+    "GIT_INDEX_FILE",
+    "GIT_WORK_TREE",
+)
+_SITE_MODULES = (
+    "inside/watching.py",
+    "inside/child_lines.py",
+    "claims.py",
+    "workspace/placeholders.py",
 )
 _DEFAULTS = {
     "PYTHONHASHSEED": "0",  # test IDs and verdicts must not vary with the order of sets
     "OPENBLAS_NUM_THREADS": "1",  # there is a worker for each core, and threads forbid a fork
     "OMP_NUM_THREADS": "1",
+    "NUMBA_DISABLE_JIT": "1",  # no tracer sees the lines of a compiled function
 }
 
 
@@ -33,10 +45,10 @@ def start_guardian(folder: Path) -> subprocess.Popen[bytes]:
     return _detached(command, folder.parent, None, subprocess.DEVNULL)
 
 
-def start_process(original: Original, space: Workspace, name: str) -> subprocess.Popen[bytes]:
+def start_process(original: Original, space: Workspace, workers: int) -> subprocess.Popen[bytes]:
     flags = [f"-W{option}" for option in sys.warnoptions] + ["-b"] * sys.flags.bytes_warning
     flags += ["-Xdev"] * sys.flags.dev_mode + ["-Xutf8"] * sys.flags.utf8_mode
-    environment = environment_for(original, space, name)
+    environment = environment_for(original, space, workers)
     return _detached([sys.executable, *flags, "-c", _MAIN], space.private, environment)
 
 
@@ -70,7 +82,7 @@ def launch_order(original: Original, space: Workspace, may_fork: bool) -> Launch
     )
 
 
-def environment_for(original: Original, space: Workspace, name: str) -> dict[str, str]:
+def environment_for(original: Original, space: Workspace, workers: int) -> dict[str, str]:
     inherited = {
         key: original.moved(text, space.root)
         for key, text in original.invocation.environment.items()
@@ -86,7 +98,8 @@ def environment_for(original: Original, space: Workspace, name: str) -> dict[str
         "PWD": str(space.directory),
         "PYTHONPATH": os.pathsep.join(map(str, python_path)),
         "HYPOTHESIS_STORAGE_DIRECTORY": str(space.private / "hypothesis"),
-        "PYTEST_XDIST_WORKER": name,
+        "PYTEST_XDIST_WORKER": space.private.name,
+        "PYTEST_XDIST_WORKER_COUNT": str(workers),
         "PYTEST_XDIST_TESTRUNUID": space.private.parent.name,
     }
 
@@ -96,7 +109,8 @@ def _write_site(original: Original, space: Workspace) -> Path:
     site = space.private / "site"
     site.mkdir(exist_ok=True)
     shutil.copyfile(_SENSOR / "inside" / "startup.py", site / "sitecustomize.py")
-    shutil.copyfile(_SENSOR / "inside" / "watching.py", site / "specgate_watching.py")
+    for module in map(Path, _SITE_MODULES):
+        shutil.copyfile(_SENSOR / module, site / f"specgate_{module.name}")
     places = {"real": str(original.root), "copy": str(space.root), "kept": [*original.left_out]}
     (site / "places.json").write_text(json.dumps(places), "ascii")
     return site

@@ -5,6 +5,7 @@ yet imported what the trial changes. Where forking is unsafe or off, the waiting
 used up, and a new one is started: that is all there is to the spawn path.
 """
 
+import os
 import shutil
 import subprocess
 import threading
@@ -15,6 +16,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from pytest_specgate.sensor import claims
 from pytest_specgate.sensor.errors import WorkerLost, disk_trouble
 from pytest_specgate.sensor.guardian import end_family
 from pytest_specgate.sensor.protocol import (
@@ -71,10 +73,11 @@ class Worker:
         may_fork: bool,
         announce: Callable[[str], None],
         logs_usage: bool,
+        workers: int,
     ) -> None:
         """`announce` tells the guardian of each process."""
         self._logs_usage, self._usage = logs_usage, UsageLog(folder)
-        self._original, self._folder = original, folder
+        self._original, self._folder, self._workers = original, folder, workers
         self._may_fork, self._announce = may_fork, announce
         self._process: subprocess.Popen[bytes] | None = None
         self._stack: list[_Level] = []
@@ -100,7 +103,7 @@ class Worker:
             space = self._space
             if self._logs_usage:
                 self._usage.open()
-            self._process = start_process(self._original, space, self._folder.name)
+            self._process = start_process(self._original, space, self._workers)
             self._announce(f"+{self._process.pid}")
 
     def run_live(
@@ -202,9 +205,19 @@ class Worker:
             if self._watch:
                 end_family(self._watch.pid)
 
-    def dismiss(self) -> None:
+    def conflict(self) -> str | None:
+        """The port, server or file that it was kept from using, as another worker does."""
+        with suppress(OSError):
+            return os.fsdecode((self._folder / claims.CONFLICT).read_bytes())
+        return None
+
+    def end_processes(self) -> None:
         if self._process:
             self._end_all()
+        (self._folder / claims.CONFLICT).unlink(missing_ok=True)
+
+    def dismiss(self) -> None:
+        self.end_processes()
         if "_pulse" in vars(self):
             self._pulse.close()
 
@@ -339,7 +352,9 @@ class Worker:
         return ""
 
     def _trusted(self, outcome: Outcome) -> Outcome:
-        """On a full disk any test can fail, and that kills no mutant."""
+        """On a full disk or after a conflict any test can fail, and that kills no mutant."""
+        if self.conflict():
+            raise WorkerLost("it met another worker")
         if outcome.failures and shutil.disk_usage(self._folder).free < _LEAST_FREE_BYTES:
             raise disk_trouble("no space is left")
         return outcome

@@ -11,6 +11,7 @@ from pathlib import Path
 
 from pytest_specgate.sensor.errors import SensorError
 from pytest_specgate.sensor.guardian import remove
+from pytest_specgate.sensor.workspace import placeholders
 from pytest_specgate.sensor.workspace.listing import Listing, Signature, list_folder, signature
 from pytest_specgate.sensor.workspace.original import Original
 
@@ -26,7 +27,7 @@ class Mark:
 
 
 class Workspace:
-    def __init__(self, original: Original, folder: Path) -> None:
+    def __init__(self, original: Original, folder: Path, *, with_placeholders: bool = True) -> None:
         self._original = original
         self.private = folder
         self.watched = folder / "w"
@@ -35,6 +36,7 @@ class Workspace:
         self._anchor = self.watched / "copy"
         self.root = self._anchor / original.root.relative_to(original.anchor)
         self._sources: dict[str, Path] = {}  # by name in the watched folder
+        self._large_files = original.large_files() if with_placeholders else set()
         self._plantings = 0
         self.directory = self._counterpart(original.invocation.directory) or self.root
         for needed in (self.session_files, self.temp, self.root, self.directory):
@@ -119,8 +121,17 @@ class Workspace:
             target.mkdir(exist_ok=True)
         elif stat.S_ISLNK(mode):
             target.symlink_to(self._link_target(source), source.is_dir())
-        else:
+        elif not (source in self._large_files and self._placeholder(source, target)):
             shutil.copy2(source, target)
+
+    def _placeholder(self, source: Path, target: Path) -> bool:
+        (self.private / placeholders.FOLDER).mkdir(exist_ok=True)
+        try:
+            placeholders.create(str(self.private), str(source), str(target))
+        except OSError:  # such as on a file system without hard links
+            return False
+        shutil.copystat(source, target)
+        return True
 
     def _link_target(self, link: Path) -> Path:
         """A link into the project, or to a folder above it, must not let a write through."""

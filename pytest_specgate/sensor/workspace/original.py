@@ -5,6 +5,7 @@ import re
 import stat
 import sys
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -16,6 +17,10 @@ from pytest_specgate.sensor.workspace.listing import Listing, list_folder
 from specgate_analyzers.python.sources import is_tool_folder
 
 SCRATCH_PREFIX = "specgate-run-"
+_TEST_SETUP = re.compile("test|fixture|settings")
+_WORKER_NAME = re.compile(rb"PYTEST_XDIST_WORKER|workerinput|\bworker_id\b")
+_LARGE_FILE, _WORTH_LEAVING_OUT = 2**20, 32 * 2**20  # one file, and all of them
+_CODE = re.compile(r"(\.(py|pyd|dll|dylib|exe|jar|so[.\d]*)|(^|/)[^./]+)$")  # or a program
 
 
 @dataclass(frozen=True)
@@ -57,6 +62,7 @@ class Original:
         self.source = files_from or self.root
         self.left_out: set[str] = set()
         self.checkout: Checkout | None = None
+        self.copies_large_files = False
         self.listing = self._list()
 
     def changes(self) -> set[str]:
@@ -70,12 +76,40 @@ class Original:
         self.listing = {name: now[name] for name in before if name in now}
         return self.listing != before
 
+    def large_files(self) -> set[Path]:
+        """The data that a copy gets only when a test opens it."""
+        sizes = {
+            name: size
+            for name, (mode, size, _) in self.listing.items()
+            if size >= _LARGE_FILE and stat.S_ISREG(mode) and not _CODE.search(name)
+        }
+        if self.copies_large_files or sum(sizes.values()) < _WORTH_LEAVING_OUT:
+            return set()
+        return {self.source / name for name in sizes}
+
+    def tells_workers_apart(self) -> bool:
+        """Whether the suite asks for its worker's name, as one with a database for each does."""
+        if "pytest_django" in sys.modules:  # it does so for the suite
+            return True
+        for name in self.listing:
+            with suppress(OSError):
+                is_setup = name.endswith(".py") and _TEST_SETUP.search(name)
+                if is_setup and _WORKER_NAME.search((self.source / name).read_bytes()):
+                    return True
+        return False
+
     @property
     def with_git(self) -> bool:
         return self.checkout is not None
 
     def take_in_git(self) -> bool:
-        """Adds the repository, which few suites need. False if there is none to add."""
+        """Adds to later copies what few suites need. False if nothing is left to add.
+
+        First the content of large files, for what reads them unseen, and then the repository.
+        """
+        if self.large_files():
+            self.copies_large_files = True
+            return True
         if self.checkout or self.source != self.root:
             return False
         self.checkout = Checkout.around(self.root)
