@@ -95,6 +95,14 @@ def test_a_taken_name_is_varied_and_a_stale_one_is_replaced(library):
     assert [each.name for each in vetting.accepted] == ["flat-fine-2", "not-recorded"]
 
 
+def test_an_edit_that_only_its_indent_makes_unique_is_widened(library):
+    library.write({"late.py": "def f(a):\n    log(a)\n    if a:\n        log(a)\n"})
+    vetting = Vetting(placer_of(library))
+    vetting.vet(entries_in(edit("late.py", "        log(a)", "        pass")), "answer")
+    (widened,) = vetting.accepted[0].edits
+    assert (widened.old, widened.new) == ("    if a:\n        log(a)", "    if a:\n        pass")
+
+
 TABLE = {
     "name": "no-name",
     "criterion": "LOAN-01",

@@ -43,6 +43,18 @@ FOLLOWED = {
     "added parentheses": ("x = (\n    a\n    and b\n)", "x = a and b", "x = a", "x = a"),
     "part of them": ("x = (\n    a\n    and b\n    or c\n)", "x = a and b", "x = b", "x = b or c"),
     "dropped parentheses": ("if a > 1:\n    f()", "if (a > 1):", "if (a > 2):", "if a > 2: f()"),
+    "a parenthesis before": (
+        "f(\n    a\n)\nx = (\n    b > 0\n)",
+        "x = b > 0",
+        "x = c > 0",
+        "f(a)\nx = c > 0",
+    ),
+    "told by its comment": (
+        "f('a')\n" + "g()\n" * 9 + "# late\nf('a')",
+        '# late\nf("a")',
+        "pass",
+        "f('a')\n" + "g()\n" * 9 + "pass",
+    ),
     "a new comment": ("a()  # first\n# then\nb()", "a()\nb()", "b()\na()", "b()\na()"),
     "a lost comment": ("x = 1", "x = 1  # one", "x = 2  # one", "x = 2"),
     "a comment that quotes it": ("# x = 1 is right\nx = 1", "x = 1", "x = 2", "x = 2"),

@@ -14,7 +14,7 @@ Aim the others at what a hurried test would overlook, while the usual case still
 - Only the first item is handled; the order is lost; a total leaves out one of its parts.
 - A filter, an owner check or a part of a condition is gone, so that other records slip in.
 - A limit is off by one, or holds on one side only.
-- One of the cases or alternatives that the criterion names is handled wrongly, and the rest are not.
+- One of the cases or alternatives that the criterion names is handled wrongly, the rest not.
 - What must be refused is refused, but only after something was changed; or with a message
   that does not say what the criterion asks for.
 - The inner function is right, but the command, view or route that users reach misuses it.

@@ -64,10 +64,15 @@ class Text:
         matches = list(self._as_written(old.text)) or list(self._by_tokens(old))
         if len(matches) > 1:
             matches = [m for m in matches if not self._lies_in(m, "long")] or matches
+        if len(matches) > 1:
+            matches = [m for m in matches if self._has_comments_of(old, m)] or matches
         if len(matches) > 1 and old.text[0] in " \t":
             indent = self.indent_at
             matches = [m for m in matches if indent(m.start) == indent_of(old.text)] or matches
         return matches
+
+    def is_unique_in_any_layout(self, old: "Text") -> bool:
+        return len(list(self._by_tokens(old))) == 1
 
     def find_by_tokens(self, old: "Text", around: Match) -> Match | None:
         """The same place as an exact match, for an edit that must be indented anew."""
@@ -112,6 +117,12 @@ class Text:
     def _asides(self) -> list[re.Match[str]]:
         found = _STRING_OR_COMMENT.finditer(self.text) if self.python else iter(())
         return [each for each in found if each.lastgroup]
+
+    def _has_comments_of(self, old: "Text", match: Match) -> bool:
+        """Within the match, or no further from it than the old text is long."""
+        reach = len(old.text)
+        around = self.text[max(match.start - reach, 0) : match.end + reach]
+        return all(each[0].strip("# ") in around for each in old._asides if each["comment"])
 
     def _lies_in(self, match: Match, kind: str) -> bool:
         found = self.text[match.start : match.end]

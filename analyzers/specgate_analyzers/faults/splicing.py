@@ -67,9 +67,17 @@ def _spans(code: Text, found: Sequence[Token], old: Sequence[Token]) -> list[tup
     return [(start, end) for _, _, start, end in sorted(ranked)]
 
 
-def _balance(tokens: Sequence[Token]) -> int:
-    texts = [token.text for token in tokens]
-    return texts.count("(") - texts.count(")")
+def _balance(tokens: Sequence[Token]) -> tuple[int, int]:
+    """How many parentheses are closed but not opened here, and opened but not closed."""
+    closed = opened = 0
+    for token in tokens:
+        if token.text == "(":
+            opened += 1
+        elif token.text == ")" and opened:
+            opened -= 1
+        elif token.text == ")":
+            closed += 1
+    return closed, opened
 
 
 def _indented(code: Text, found: Sequence[Token], old: Text, new: str) -> Iterator[str]:

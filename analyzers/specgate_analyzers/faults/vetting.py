@@ -4,17 +4,21 @@ import builtins
 import symtable
 import warnings
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import count
 
 from specgate_analyzers.core.places import Place
 from specgate_analyzers.faults.answers import Entry
 from specgate_analyzers.faults.loading import CriterionKeys, load_faults
-from specgate_analyzers.faults.model import Fault, Unfit
+from specgate_analyzers.faults.matching import Text
+from specgate_analyzers.faults.model import Fault, TextEdit, Unfit
 from specgate_analyzers.faults.parsing import BadEntry, read_fault
 from specgate_analyzers.faults.placing import Placer
 from specgate_analyzers.mutants.model import Mutant
 from specgate_analyzers.mutants.patches import spliced
+
+_MOST_CONTEXT = 24
 
 
 @dataclass(frozen=True)
@@ -74,10 +78,33 @@ class Vetting:
                 f"it is a duplicate: the fault {self._planted[effect]} makes the same change"
             )
         self._check_names(mutant)
-        fault = replace(fault, name=self._free_name(fault))
+        fault = replace(self._anchored(fault, effect), name=self._free_name(fault))
         self._planted[effect] = fault.name
         self._named[self.file_of(fault.criterion), fault.name] = fault
         self.accepted.append(fault)
+
+    def _anchored(self, fault: Fault, effect: object) -> Fault:
+        """An `old` that only its indent tells from another would not outlive a formatter."""
+        wider = replace(fault, edits=tuple(map(self._widened, fault.edits)))
+        with suppress(Unfit):
+            if self._effect(wider, self._placer.mutant(wider, anywhere=False)) == effect:
+                return wider
+        return fault
+
+    def _widened(self, edit: TextEdit) -> TextEdit:
+        file, match = self._placer.targets.locate(edit, anywhere=False)
+        code = self._placer.targets.text(file)
+        if not match.exact:
+            return edit
+        above = code.text[: match.start].replace("\r\n", "\n").split("\n")
+        below = code.text[match.end :].replace("\r\n", "\n").split("\n")
+        for lines in range(_MOST_CONTEXT):
+            # The first of each is the rest of the edit's own line.
+            before = "\n".join(above[::-1][: (lines + 1) // 2][::-1])
+            after = "\n".join(below[: lines // 2])
+            if code.is_unique_in_any_layout(Text(before + edit.old + after, python=code.python)):
+                return TextEdit(edit.file, before + edit.old + after, before + edit.new + after)
+        return edit
 
     def _criterion(self, name: str, only: str) -> str:
         keys = self._keys.named(name)
