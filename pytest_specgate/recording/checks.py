@@ -79,9 +79,9 @@ class CheckRecorder:
             return
         seen, self._recording, probes.current = self._recording, None, None
         if seen and isinstance(item, pytest.Function):
-            probed = bool(seen.events) or self._has_probes(item)
-            events = [(*event, calls) for event, calls in seen.events.items()]
-            trace = (probed, (*seen.calls.values(),), (*events,))
+            probed = bool(seen.checks) or self._has_probes(item)
+            checks = [(*raw, calls) for raw, calls in seen.checks.items()]
+            trace = (probed, (*seen.calls.values(),), (*checks,))
             self._traces[item.nodeid] = marshal.dumps(trace)
             self._size += len(self._traces[item.nodeid])
             if self._size > _MOST_BYTES and self._detail is probes.THOROUGH:

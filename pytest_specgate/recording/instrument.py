@@ -197,14 +197,10 @@ class _Planter:
         for condition in conditions:
             for operand, repeated in _operands(condition):
                 # Wrapped, `assert (a, b)` would lose the warning that it deserves.
-                if not (
-                    isinstance(check, ast.Assert)
-                    and operand is check.test
-                    and isinstance(operand, ast.Tuple)
-                ):
-                    self._watched.setdefault(operand, []).append(
-                        (probe, self._site(check), repeated)
-                    )
+                is_whole = isinstance(check, ast.Assert) and operand is check.test
+                if not (is_whole and isinstance(operand, ast.Tuple)):
+                    watchers = self._watched.setdefault(operand, [])
+                    watchers.append((probe, self._site(check), repeated))
 
     def _site(self, node: Located) -> str:
         return f"{self._file}|{node_key(node)}"

@@ -63,7 +63,7 @@ class Recording:
         self.phase: Phase = "setup"
         self.thread = get_ident()
         self.calls: dict[str, tuple[Any, ...]] = {}
-        self.events: dict[tuple[Any, ...], int] = {}  # with the number of calls before each
+        self.checks: dict[tuple[Any, ...], int] = {}  # with the number of calls before each
         self.checkers: dict[str, RawCallee] = {}
         self.operands: dict[str, dict[str, tuple[RawValue, int]]] = {}
         self.rounds: dict[str, int] = {}
@@ -77,16 +77,16 @@ class Recording:
         self.calls[site] = (site, callee, self.phase, stack)
         if demands_request(target, callee):
             # It holds when the mock is closed, after all that the test does.
-            self.events[site, callee, "teardown", stack, (), False] = maxsize
+            self.checks[site, callee, "teardown", stack, (), False] = maxsize
 
     def note_check(self, site: str, callee: RawCallee | None) -> None:
         seen = self.operands.pop(site, {})
         self.rounds[site] = self.rounds.get(site, 0) + 1
         values = (*[(key, value) for key, (value, _) in seen.items()],)
-        twins = len({identity for _, identity in seen.values()}) < len(seen)
-        event = (site, callee, self.phase, self.stack(_getframe(2)), values, twins)
-        if event not in self.events:
-            self.events[event] = len(self.calls)
+        same_object = len({identity for _, identity in seen.values()}) < len(seen)
+        raw = (site, callee, self.phase, self.stack(_getframe(2)), values, same_object)
+        if raw not in self.checks:
+            self.checks[raw] = len(self.calls)
             self.sizes[site] = self.sizes.get(site, 0) + len(dumps(values))
 
     def wants(self, site: str) -> bool:

@@ -109,13 +109,13 @@ def test_check_contradicts_no_test_that_the_gate_takes(project):
 
 def test_a_new_file_is_a_new_rule(project, tmp_path):
     rule = """
-        from specgate_analyzers.checks.claims import Flaw
+        from specgate_analyzers.checks.drafts import Flaw
         from specgate_analyzers.core.findings import Rule
 
         RULE = Rule("unlucky-number", "shallow", "error", "13 is expected.", "Expect another.")
 
-        def in_claim(claim):
-            if claim.wanted.scalar == 13:
+        def in_fact(fact):
+            if fact.wanted.scalar == 13:
                 return Flaw(RULE, "weak", "13 is unlucky", "expect another number")
     """
     copy = Project(tmp_path / "copy")

@@ -9,9 +9,9 @@ from typing import get_args
 from specgate_analyzers.audit.citations import read_citations
 from specgate_analyzers.audit.entries import Entry, read_entries
 from specgate_analyzers.audit.evidence import (
+    CitedEvidence,
     ClaimVerdict,
     Doubt,
-    Evidence,
     gather,
     other_values,
     shallowness,
@@ -46,7 +46,7 @@ class CheckedClaim:
 
 def check_written(tree: SourceTree, feature: Feature, text: str) -> list[CheckedClaim]:
     subjects, passages = Subjects(feature), Passages(tree, feature.files)
-    proofs: list[tuple[Entry, list[Criterion], Evidence]] = []
+    proofs: list[tuple[Entry, list[Criterion], CitedEvidence]] = []
     claims: list[CheckedClaim] = []
     bare: dict[str, Entry] = {}
     last_path = ""
@@ -72,7 +72,9 @@ def check_written(tree: SourceTree, feature: Feature, text: str) -> list[Checked
     return sorted(claims + missing, key=lambda claim: (not claim.line, claim.line))
 
 
-def _judge(proofs: Sequence[tuple[Entry, list[Criterion], Evidence]]) -> Iterator[CheckedClaim]:
+def _judge(
+    proofs: Sequence[tuple[Entry, list[Criterion], CitedEvidence]],
+) -> Iterator[CheckedClaim]:
     all_evidence = defaultdict(list)
     for _, criteria, evidence in proofs:
         for criterion in criteria:

@@ -6,11 +6,11 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from specgate_analyzers.audit.citations import Citation, Quote
-from specgate_analyzers.audit.passages import NotThere, Passage, Passages, Statement, Unclear
+from specgate_analyzers.audit.passages import CitedStatement, NotThere, Passage, Passages, Unclear
 from specgate_analyzers.audit.quotes import has_its_values, says
 from specgate_analyzers.checks.grading import mildest
-from specgate_analyzers.checks.reading import Reading
 from specgate_analyzers.checks.rules import own_input
+from specgate_analyzers.checks.sites import DraftCheck
 from specgate_analyzers.promises.model import Expected, Outcome
 
 ClaimVerdict = Literal["CONTRADICTED", "UNCONFIRMED", "CONFIRMED"]
@@ -21,15 +21,17 @@ _SUBJECTS = {"status": "status|code", "exit": "exit|code", "number": r"^(?!.*len
 
 
 @dataclass
-class Evidence:
+class CitedEvidence:
     quoted: bool = False  # whether the report spells out any of its assertions
     doubts: list[Doubt] = field(default_factory=list)
-    assertions: list[Statement] = field(default_factory=list)  # those that it rests on
-    context: list[Statement] = field(default_factory=list)  # all that is in their tests
+    assertions: list[CitedStatement] = field(default_factory=list)  # those that it rests on
+    context: list[CitedStatement] = field(default_factory=list)  # all that is in their tests
 
 
-def gather(passages: Passages, citations: Sequence[Citation], quotes: Sequence[Quote]) -> Evidence:
-    evidence = Evidence()
+def gather(
+    passages: Passages, citations: Sequence[Citation], quotes: Sequence[Quote]
+) -> CitedEvidence:
+    evidence = CitedEvidence()
     found: list[Passage] = []
     for citation in citations:
         try:
@@ -57,7 +59,7 @@ def gather(passages: Passages, citations: Sequence[Citation], quotes: Sequence[Q
     return evidence
 
 
-def shallowness(evidence: Evidence, outcomes: Sequence[Outcome]) -> Iterator[Doubt]:
+def shallowness(evidence: CitedEvidence, outcomes: Sequence[Outcome]) -> Iterator[Doubt]:
     running = [each for each in evidence.assertions if not each.disabled]
     graded = [(statement, each) for statement in running for each in statement.checks]
     asked_for = {value.kind for outcome in outcomes for value in outcome.values}
@@ -73,13 +75,13 @@ def shallowness(evidence: Evidence, outcomes: Sequence[Outcome]) -> Iterator[Dou
         yield "CONTRADICTED" if hollow else "UNCONFIRMED", why
 
 
-def _suffices(reading: Reading, asked_for: Set[str]) -> bool:
+def _suffices(check: DraftCheck, asked_for: Set[str]) -> bool:
     """A count or a class is evidence where the spec asks for no more."""
     kinds = {"call-count": "count", "type": "type"}
-    return any(kinds.get(claim.relation) in asked_for for claim in reading.claims)
+    return any(kinds.get(fact.relation) in asked_for for fact in check.facts)
 
 
-def other_values(evidence: Sequence[Evidence], outcome: Outcome) -> Iterator[Doubt]:
+def other_values(evidence: Sequence[CitedEvidence], outcome: Outcome) -> Iterator[Doubt]:
     """A figure of the spec that the cited tests never name, while they assert another one."""
     context = "\n".join(statement.text for each in evidence for statement in each.context)
     for value in outcome.values:
@@ -93,7 +95,7 @@ def other_values(evidence: Sequence[Evidence], outcome: Outcome) -> Iterator[Dou
             yield verdict, f"the spec says {value.wording}, but {_shown(rival)} has another value"
 
 
-def _is_rival(statement: Statement, value: Expected) -> bool:
+def _is_rival(statement: CitedStatement, value: Expected) -> bool:
     compared = _COMPARED.match(statement.text)
     subject = re.escape(value.field) or _SUBJECTS.get(value.kind)
     if not compared or not subject or float(compared[3]) in value.options:
@@ -109,12 +111,12 @@ def _choose(candidates: Sequence[Passage], citation: Citation, quotes: Sequence[
     return (fitting or candidates)[0]
 
 
-def _quoted(statements: Sequence[Statement], quote: Quote) -> list[Statement]:
+def _quoted(statements: Sequence[CitedStatement], quote: Quote) -> list[CitedStatement]:
     return [each for each in statements if says(each.text, quote.text)]
 
 
 def _misquoted(
-    quote: Quote, reaches: Sequence[Sequence[Statement]], passages: Sequence[Passage]
+    quote: Quote, reaches: Sequence[Sequence[CitedStatement]], passages: Sequence[Passage]
 ) -> Doubt | None:
     cited = "\n".join(each.text for reach in reaches for each in reach)
     if says(cited, quote.text) or (not quote.verbatim and has_its_values(cited, quote.text)):
@@ -131,7 +133,7 @@ def _misquoted(
     return "CONTRADICTED" if quote.verbatim else "UNCONFIRMED", why
 
 
-def _shown(statement: Statement) -> str:
+def _shown(statement: CitedStatement) -> str:
     text = " ".join(statement.text.split())
     if len(text) > 100:
         text = f"{text[:100]}…"

@@ -10,7 +10,7 @@ from posixpath import basename, splitext
 
 from specgate_analyzers.audit.citations import Citation
 from specgate_analyzers.checks.outline import Code
-from specgate_analyzers.checks.reading import Reading
+from specgate_analyzers.checks.sites import DraftCheck
 from specgate_analyzers.checks.unrun import read_unrun
 from specgate_analyzers.core.errors import InputError
 from specgate_analyzers.python.sources import SourceTree, UnreadableSource
@@ -19,17 +19,17 @@ from specgate_analyzers.specs.decoding import read_spec_text
 
 
 @dataclass(frozen=True)
-class Statement:
+class CitedStatement:
     file: str
     first: int
     last: int  # of a block, the last line of its header
     text: str
     function: Function | None = None  # the outermost one around it
     disabled: bool = False  # by a skip or xfail mark
-    read: Callable[[], list[Reading]] = field(default=list, compare=False)
+    read: Callable[[], list[DraftCheck]] = field(default=list, compare=False)
 
     @cached_property
-    def checks(self) -> list[Reading]:
+    def checks(self) -> list[DraftCheck]:
         """None unless it asserts, in Python test code."""
         return self.read()
 
@@ -37,8 +37,8 @@ class Statement:
 @dataclass(frozen=True)
 class Passage:
     file: str
-    statements: tuple[Statement, ...]  # at the cited lines
-    whole_file: tuple[Statement, ...]
+    statements: tuple[CitedStatement, ...]  # at the cited lines
+    whole_file: tuple[CitedStatement, ...]
 
 
 class NotThere(Exception):
@@ -105,20 +105,22 @@ class Passages:
             cited = [each for each in statements if _is_cited(each, citation)]
         return Passage(file, tuple(cited), statements)
 
-    def _read_file(self, file: str) -> tuple[int, tuple[Statement, ...]]:
+    def _read_file(self, file: str) -> tuple[int, tuple[CitedStatement, ...]]:
         try:
             is_python = file.endswith(".py")
             text = self._tree.text(file) if is_python else read_spec_text(self._tree, file)
             lines = re.split(r"\r\n|\r|\n", text.removesuffix("\n"))
             if not is_python:
-                return len(lines), tuple(Statement(file, n, n, t) for n, t in enumerate(lines, 1))
-            walk = _Walk(file, lines, self._code)
+                return len(lines), tuple(
+                    CitedStatement(file, n, n, t) for n, t in enumerate(lines, 1)
+                )
+            walk = _Listing(file, lines, self._code)
             return len(lines), tuple(walk.statements(self._tree.module(file), None, False))
         except (UnreadableSource, InputError, RecursionError) as error:
             raise Unclear(f"cannot read {error}") from error
 
 
-def _is_cited(statement: Statement, citation: Citation) -> bool:
+def _is_cited(statement: CitedStatement, citation: Citation) -> bool:
     """To cite a test's first line alone is to cite all of it."""
     function, line = statement.function, citation.first
     whole = function and line == citation.last <= function.lineno and first_line(function) <= line
@@ -126,14 +128,14 @@ def _is_cited(statement: Statement, citation: Citation) -> bool:
 
 
 @dataclass(frozen=True)
-class _Walk:
+class _Listing:
     file: str
     lines: list[str]
     code: Code
 
     def statements(
         self, node: ast.AST, function: Function | None, off: bool
-    ) -> Iterator[Statement]:
+    ) -> Iterator[CitedStatement]:
         for child in ast.iter_child_nodes(node):
             if isinstance(child, ast.expr) or _is_docstring(child):
                 continue
@@ -144,15 +146,17 @@ class _Walk:
                 yield self._statement(child, inside, disabled)
             yield from self.statements(child, inside, disabled)
 
-    def _statement(self, node: ast.stmt, function: Function | None, disabled: bool) -> Statement:
+    def _statement(
+        self, node: ast.stmt, function: Function | None, disabled: bool
+    ) -> CitedStatement:
         first = first_line(node) if isinstance(node, Function | ast.ClassDef) else node.lineno
         body = getattr(node, "body", None)
         last = max(node.lineno, body[0].lineno - 1) if body else node.end_lineno or first
         text = "\n".join(self.lines[first - 1 : last]).strip()
         if self.code.tree.role(self.file) == "project":
-            return Statement(self.file, first, last, text, function, disabled)
+            return CitedStatement(self.file, first, last, text, function, disabled)
         read = partial(read_unrun, self.code, self.file, node, function)
-        return Statement(self.file, first, last, text, function, disabled, read)
+        return CitedStatement(self.file, first, last, text, function, disabled, read)
 
 
 def _is_docstring(node: ast.AST) -> bool:

@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
-from specgate_analyzers.checks.claims import Flaw
+from specgate_analyzers.checks.drafts import Flaw
 from specgate_analyzers.checks.outline import walk
-from specgate_analyzers.checks.terms import Frame, Scene
+from specgate_analyzers.checks.terms import Frame, TracedTest
 from specgate_analyzers.checks.trace import Located
 from specgate_analyzers.python.asserting_calls import is_check
 from specgate_analyzers.python.syntax import Function, last_name
@@ -16,27 +16,27 @@ from specgate_analyzers.python.syntax import Function, last_name
 
 @dataclass(frozen=True)
 class Body:
-    scene: Scene
+    traced: TracedTest
     ran: frozenset[ast.AST]  # the checks that held in any of its rows
     flaws: tuple[Flaw, ...]  # of those checks
 
     @cached_property
     def frames(self) -> tuple[Frame, ...]:
         """The test function, then the helpers that it calls as whole statements."""
-        found = [self.scene.root] if self.scene.test else []
+        found = [self.traced.root] if self.traced.test else []
         for frame in found:
             for node in walk(frame.function or ast.Pass()):
-                callee = frame.callee(node.value) if isinstance(node, ast.Expr) else None
                 helper = (
-                    self.scene.code.function(callee) if callee and callee.origin == "test" else None
+                    frame.term(node.value).called("test") if isinstance(node, ast.Expr) else None
                 )
-                if helper and (inner := self.scene.frame(*helper)) not in found:
+                if helper and (inner := self.traced.frame(*helper)) not in found:
                     found.append(inner)
         return tuple(found)
 
     def nodes(self) -> Iterator[tuple[Frame, ast.AST]]:
         for frame in self.frames:
-            for statement in frame.function.body if frame.function else ():
+            assert frame.function
+            for statement in frame.function.body:
                 yield from ((frame, node) for node in walk(statement))
 
 
@@ -45,12 +45,12 @@ def is_empty(function: Function) -> bool:
     return all(isinstance(each, ast.Pass | ast.Constant) for each in values)
 
 
-def remarks_say(scene: Scene, words: re.Pattern[str]) -> bool:
+def remarks_say(traced: TracedTest, words: re.Pattern[str]) -> bool:
     """Whether the test's docstring or comments state an intent. Its name has no say."""
-    test = scene.test
+    test = traced.test
     if test is None:
         return False
-    lines = scene.outline.lines[test.lineno - 1 : test.end_lineno]
+    lines = traced.outline.lines[test.lineno - 1 : test.end_lineno]
     comments = (line.partition("# ")[2].partition("specgate:")[0] for line in lines)
     return words.search(" ".join((ast.get_docstring(test) or "", *comments)).lower()) is not None
 

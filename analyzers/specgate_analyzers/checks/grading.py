@@ -1,4 +1,4 @@
-"""Holds each claim against the shallow rules, and writes down the facts of those that stand."""
+"""Holds each draft of a fact against the shallow rules, and finishes those that stand."""
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache
@@ -7,7 +7,7 @@ from pkgutil import iter_modules
 from typing import Any, Literal
 
 from specgate_analyzers.checks import rules
-from specgate_analyzers.checks.claims import Claim, Flaw
+from specgate_analyzers.checks.drafts import DraftFact, Flaw
 from specgate_analyzers.checks.model import Fact
 from specgate_analyzers.checks.ownership import is_computed
 from specgate_analyzers.checks.spelling import callee_of, fields_in, functions_in, root_of, spelt
@@ -23,53 +23,53 @@ def _rules(hook: str) -> tuple[Callable[[Any], Flaw | None], ...]:
     return tuple(getattr(module, hook) for module in modules if hasattr(module, hook))
 
 
-def first_flaw(hook: Literal["in_claim", "in_context", "in_body"], subject: object) -> Flaw | None:
+def first_flaw(hook: Literal["in_fact", "in_context", "in_body"], subject: object) -> Flaw | None:
     for rule in _rules(hook):
         if flaw := rule(subject):
             return flaw
     return None
 
 
-def flaw_of(claim: Claim) -> Flaw | None:
+def flaw_of(fact: DraftFact) -> Flaw | None:
     # Wrong code needs to satisfy only the easiest part of an `or`.
-    of_options = (mildest([flaw_of(each) for each in option]) for option in claim.options)
-    flaws = filter(None, (first_flaw("in_claim", claim), *of_options))
+    of_options = (mildest([flaw_of(each) for each in option]) for option in fact.options)
+    flaws = filter(None, (first_flaw("in_fact", fact), *of_options))
     return max(flaws, key=_gravity, default=None)
 
 
 def mildest(flaws: Sequence[Flaw | None]) -> Flaw | None:
-    """Claims that all hold are as good as the best of them."""
+    """Facts that all hold are as good as the best of them."""
     return None if None in flaws else min(filter(None, flaws), key=_gravity, default=None)
 
 
-def facts_of(claims: Sequence[Claim]) -> tuple[Fact, ...]:
-    return tuple(fact for claim in claims for fact in _facts(claim))
+def finished(drafts: Sequence[DraftFact]) -> tuple[Fact, ...]:
+    return tuple(each for draft in drafts for each in _finished(draft))
 
 
 def _gravity(flaw: Flaw) -> tuple[bool, bool]:
     return flaw.strength == "void", not flaw.is_unsure
 
 
-def _facts(claim: Claim) -> Iterator[Fact]:
-    relation, subject = claim.relation, claim.subject
+def _finished(fact: DraftFact) -> Iterator[Fact]:
+    relation, subject = fact.relation, fact.subject
     if relation in ("either", "opaque", "nothing", "unentered"):
         return
-    of_error = claim.of_error or subject.is_of_error
-    if of_error and relation in ("type", "equals") and claim.wanted.kind == "class":
-        relation = "raises" if "BaseException" in claim.wanted.types else relation
+    of_error = fact.of_error or subject.is_of_error
+    if of_error and relation in ("type", "equals") and fact.wanted.kind == "class":
+        relation = "raises" if "BaseException" in fact.wanted.types else relation
     node = subject.expanded
     root = root_of(node)
     yield Fact(
         relation=relation,
         subject=subject.text,
-        path=() if claim.of_error else (*subject.path, *filter(None, [claim.key])),
-        expected=claim.wanted,
-        actual=claim.actual,
+        path=() if fact.of_error else (*subject.path, *filter(None, [fact.key])),
+        expected=fact.wanted,
+        actual=fact.actual,
         aliases=subject.aliases,
         of_error=of_error,
-        of_mock=claim.of_mock,
-        every_key=claim.every_key,
-        computed=claim.expected is not None and is_computed(claim.expected),
+        of_mock=fact.of_mock,
+        every_key=fact.every_key,
+        computed=fact.expected is not None and is_computed(fact.expected),
         origin=spelt(root),
         callee=callee_of(root),
         outermost=callee_of(node),

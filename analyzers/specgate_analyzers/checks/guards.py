@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 
 from specgate_analyzers.checks.outline import Outline, walk
 from specgate_analyzers.checks.spelling import callee_of, functions_in
-from specgate_analyzers.checks.terms import Frame, Scene
+from specgate_analyzers.checks.terms import Frame, TracedTest
 from specgate_analyzers.checks.trace import IN_FUTURE, IN_LOOP, IN_THREAD, Stack
 from specgate_analyzers.python.asserting_calls import (
     CATCH_ASSERTIONS,
@@ -32,17 +32,17 @@ _TASK_STARTERS = ("create_task", "ensure_future")
 _RELAYED = "relayed"
 
 
-class Context(NamedTuple):
+class CheckContext(NamedTuple):
     """The way from the test to one of its checks."""
 
     steps: Sequence[Step]  # outermost first; the last is the check itself
     stack: Stack = ()
 
 
-def loss(context: Context, failure: Failure) -> str:
+def loss(context: CheckContext, failure: Failure) -> str:
     """What would keep a failure from failing the test, in words; empty if nothing would."""
     steps, stack = context
-    scene = steps[0][0].scene
+    traced = steps[0][0].traced
     for frame, node in reversed(steps):
         if fate := _fate(frame, node, failure):
             return "" if fate == _RELAYED else fate
@@ -53,12 +53,12 @@ def loss(context: Context, failure: Failure) -> str:
             return "nothing awaits the result of its task"
     entry, start = steps[0]
     # A plugin may run the whole test in a thread of its own.
-    is_test = entry.function is scene.test and not any(type(n) is ast.Lambda for n in walk(start))
+    is_test = entry.function is traced.test and not any(type(n) is ast.Lambda for n in walk(start))
     if not stack or is_test:
         return ""
     if stack[-1] == IN_THREAD:
         return "it runs in another thread, whose errors do not fail the test"
-    called = functions_in(scene.test) if scene.test else frozenset()
+    called = functions_in(traced.test) if traced.test else frozenset()
     if stack[-1] == IN_LOOP and "set_exception_handler" not in called:
         return "it runs in a callback of the event loop, which only logs errors"
     asked = not called.isdisjoint({"result", "exception", "wrap_future"})
@@ -128,20 +128,22 @@ def _fate_in_with(frame: Frame, manager: ast.expr, failure: Failure) -> str:
             f"`{made.source}` discards its failure" if _catches(made.frame, kinds, failure) else ""
         )
     callee = made.callee
-    if found := frame.scene.code.function(callee):
+    if found := frame.traced.code.function(callee):
         outline, function = found
         pause = next((each for each in walk(function) if isinstance(each, ast.Yield)), None)
         if pause and function is not frame.function:
-            return _fate(frame.scene.frame(outline, function), pause, failure)
+            return _fate(frame.traced.frame(outline, function), pause, failure)
     elif (
-        callee and callee.origin == "test" and _exit_swallows(frame.scene, callee.file, callee.name)
+        callee
+        and callee.origin == "test"
+        and _exit_swallows(frame.traced, callee.file, callee.name)
     ):
         return f"`{name}` discards its failure"
     return ""
 
 
-def _exit_swallows(scene: Scene, file: str, class_name: str) -> bool:
-    if (outline := scene.code.readable(file)) is None:
+def _exit_swallows(traced: TracedTest, file: str, class_name: str) -> bool:
+    if (outline := traced.code.readable(file)) is None:
         return False
     for function in outline.functions.values():
         owner = getattr(outline.parent[function], "name", "")
@@ -199,7 +201,7 @@ def _is_checked_later(outline: Outline, attempt: ast.stmt, names: set[str]) -> b
 
 def _is_abandoned(frame: Frame, coroutine: ast.AsyncFunctionDef) -> bool:
     """Whether this coroutine is started only as a task, and nothing looks at how it ended."""
-    outline, scope = frame.scene.outline, frame.scene.test or frame.scene.outline.module
+    outline, scope = frame.traced.outline, frame.traced.test or frame.traced.outline.module
     if not frame.outline.is_test_code:
         outline, scope = frame.outline, frame.outline.module
     calls = [node for node in walk(scope) if callee_of(node) == coroutine.name]

@@ -16,7 +16,7 @@ from specgate_analyzers.core.places import Place
 from specgate_analyzers.core.records import FixtureRecord
 from specgate_analyzers.python.imports import imported_names
 from specgate_analyzers.python.sources import SourceTree, UnreadableSource
-from specgate_analyzers.python.syntax import Function, first_line
+from specgate_analyzers.python.syntax import Function, first_line, statements
 
 _SCOPES = (
     *(ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda, ast.ClassDef),
@@ -33,15 +33,14 @@ class Binding:
 
     kind: Literal["value", "part", "entered", "caught", "import", "def", "parameter", "other"]
     node: ast.AST
-    scope: Scope
+    scope: Namespace
     source: ast.expr | None = None
     module: str = ""  # the dotted name that an import gives it
 
 
 @dataclass(eq=False)
-class Scope:
+class Namespace:
     node: ast.AST
-    outer: Scope | None
     bindings: dict[str, list[Binding]] = field(default_factory=lambda: defaultdict(list))
 
 
@@ -62,9 +61,8 @@ class Outline:
         self.sites: dict[str, Located] = {}
         self.functions: dict[int, Function] = {}  # by first line
         self.uses: dict[str, list[ast.Name]] = defaultdict(list)
-        self.scopes: dict[ast.AST, Scope] = {self.module: Scope(self.module, None)}
+        self.scopes: dict[ast.AST, Namespace] = {self.module: Namespace(self.module)}
         self._shared: set[str] = set()  # declared global or nonlocal somewhere
-        self._statements: list[ast.stmt] = []
         self._index()
         for uses in self.uses.values():
             uses.sort(key=_line_of)
@@ -80,9 +78,6 @@ class Outline:
             end = self.source.offset(node.lineno + 1)
         text = self.source.text[start:end].rstrip().replace("\r\n", "\n")
         return Place(self.file, node.lineno, text)
-
-    def statement_at(self, line: int) -> ast.stmt | None:
-        return self._statement_by_line.get(line)
 
     def block_of(self, statement: ast.AST) -> list[ast.stmt]:
         owner = self.parent[statement]
@@ -141,7 +136,8 @@ class Outline:
             node = self.statement_of(node)
         if not isinstance(node, Located):
             return 0
-        return self.span(node)[binding.kind not in ("caught", "def")]
+        start, end = self.span(node)
+        return start if binding.kind in ("caught", "def") else end
 
     def _always_precedes(self, binding: Binding, around: list[ast.AST]) -> bool:
         if binding.kind == "parameter" or binding.node in around:
@@ -156,9 +152,12 @@ class Outline:
         return any(each in around for each in self.block_of(statement))
 
     @cached_property
-    def _statement_by_line(self) -> dict[int, ast.stmt]:
+    def statement_at(self) -> dict[int, ast.stmt]:
+        """By line, the innermost."""
         found: dict[int, ast.stmt] = {}
-        for statement in self._statements:  # an outer one comes before those that it holds
+        for statement in statements(
+            self.module.body
+        ):  # an outer one comes before those that it holds
             for line in range(statement.lineno, (statement.end_lineno or 0) + 1):
                 found[line] = statement
         return found
@@ -172,16 +171,14 @@ class Outline:
             elif type(node) is not ast.Constant:
                 self._note(node, scope)
                 if isinstance(node, _SCOPES):
-                    scope = self.scopes[node] = Scope(node, scope)
+                    scope = self.scopes[node] = Namespace(node)
                 inside[node] = scope
 
-    def _note(self, node: ast.AST, scope: Scope) -> None:
+    def _note(self, node: ast.AST, scope: Namespace) -> None:
         if type(node) in _SITES:
             self.sites[node_key(node)] = node  # type: ignore[arg-type,assignment]
         if isinstance(node, ast.expr):
             return
-        if isinstance(node, ast.stmt):
-            self._statements.append(node)
         if isinstance(node, Function):
             self.functions[first_line(node)] = node
         if isinstance(node, ast.withitem):
@@ -191,7 +188,7 @@ class Outline:
         for name, binding in _declared(node, scope):
             scope.bindings[name].append(binding)
 
-    def _note_name(self, name: ast.Name, scope: Scope) -> None:
+    def _note_name(self, name: ast.Name, scope: Namespace) -> None:
         if isinstance(name.ctx, ast.Load):
             self.uses[name.id].append(name)
             return
@@ -200,7 +197,7 @@ class Outline:
             return
         scope.bindings[name.id].append(self._assigned(name, owner, scope))
 
-    def _assigned(self, name: ast.Name, owner: ast.AST, scope: Scope) -> Binding:
+    def _assigned(self, name: ast.Name, owner: ast.AST, scope: Namespace) -> Binding:
         if isinstance(owner, ast.Assign | ast.AnnAssign | ast.NamedExpr):
             return Binding("value", name, scope, owner.value)
         if isinstance(owner, ast.withitem):
@@ -243,7 +240,7 @@ class Code:
         return (outline, function) if outline and function else None
 
 
-def _declared(node: ast.AST, scope: Scope) -> Iterator[tuple[str, Binding]]:
+def _declared(node: ast.AST, scope: Namespace) -> Iterator[tuple[str, Binding]]:
     """The names that a node binds by other means than assignment."""
     if isinstance(node, Function | ast.ClassDef):
         yield node.name, Binding("def", node, scope)

@@ -3,13 +3,14 @@
 import ast
 import re
 from collections.abc import Iterator
+from enum import IntEnum
 from functools import lru_cache
 
-from specgate_analyzers.checks.claims import Claim
+from specgate_analyzers.checks.drafts import DraftFact
 from specgate_analyzers.checks.model import Value
 from specgate_analyzers.checks.outline import Binding, Outline, walk
 from specgate_analyzers.checks.spelling import functions_in
-from specgate_analyzers.checks.terms import Frame, Scene, Term
+from specgate_analyzers.checks.terms import Frame, TracedTerm, TracedTest
 from specgate_analyzers.python.asserting_calls import is_asserting_name
 from specgate_analyzers.python.imports import split_dotted
 from specgate_analyzers.python.syntax import Function, decorator_named, last_name, text_of
@@ -36,17 +37,17 @@ _CARRIERS = (ast.Attribute, ast.Subscript, ast.Starred, ast.keyword, ast.Tuple, 
 _CONSTANT_NAME = re.compile(r"_*[A-Z][A-Z\d_]*$")
 
 
-def is_own(term: Term) -> bool:
+def is_own(term: TracedTerm) -> bool:
     """Whether the project cannot have had any say in this value."""
-    return is_self_contained(term.frame.scene) or _made_here(term, untouched=True)
+    return is_self_contained(term.frame.traced) or _made_here(term, untouched=True)
 
 
-def is_own_claim(claim: Claim) -> bool:
-    if claim.block:
-        return is_own_block(claim.subject.frame, claim.block)
-    if claim.relation in ("opaque", "either") or claim.of_error or claim.of_mock:
-        return is_self_contained(claim.subject.frame.scene)
-    sides = ((claim.subject, claim.actual), (claim.expected, claim.wanted))
+def is_own_fact(fact: DraftFact) -> bool:
+    if fact.block:
+        return is_own_block(fact.subject.frame, fact.block)
+    if fact.relation in ("opaque", "either") or fact.of_error or fact.of_mock:
+        return is_self_contained(fact.subject.frame.traced)
+    sides = ((fact.subject, fact.actual), (fact.expected, fact.wanted))
     return all(not term or is_own(term) or _is_row_scalar(term, value) for term, value in sides)
 
 
@@ -56,7 +57,7 @@ def is_own_block(frame: Frame, block: list[ast.stmt]) -> bool:
     return simple and all(is_own(frame.term(n)) for n in parts if isinstance(n, ast.expr))
 
 
-def _is_row_scalar(term: Term, value: Value) -> bool:
+def _is_row_scalar(term: TracedTerm, value: Value) -> bool:
     """A number or text from a parametrize row is the same after a call as before."""
     origin = term.origin
     if isinstance(origin.node, ast.BinOp):
@@ -68,39 +69,50 @@ def _is_row_scalar(term: Term, value: Value) -> bool:
     return rows is not None and origin[rows].is_constant
 
 
-def is_self_contained(scene: Scene) -> bool:
+def is_self_contained(traced: TracedTest) -> bool:
     """Whether the whole test, with its helpers and fixtures, has nothing to do with the project."""
-    if scene.self_contained is None:
+    if traced.self_contained is None:
         outside = any(
             callee.origin in ("project", "library") and "pytest" not in callee.module
-            for callee in scene.callees.values()
+            for callee in traced.callees.values()
         )
-        scene.self_contained = bool(
-            scene.test and not outside and _is_closed(scene.root, scene.test, is_test=True)
+        traced.self_contained = bool(
+            traced.test and not outside and _is_closed(traced.root, traced.test, is_test=True)
         )
-    return scene.self_contained
+    return traced.self_contained
 
 
-def givenness(term: Term) -> int:
-    """How much a term looks like the expected side of a comparison: 0 is not at all."""
+class Fixedness(IntEnum):
+    """How much a term looks like the expected side of a comparison."""
+
+    NONE = 0
+    LIKELY = 1  # a display, a constructor's result, or a variable named `expected`
+    NAMED = 2  # a constant by its name, a parametrize value, or `approx(...)`
+    OWN = 3  # the test made it all by itself
+
+
+def fixedness(term: TracedTerm) -> Fixedness:
     if isinstance(term.node, ast.Constant) or is_own(term):
-        return 3
+        return Fixedness.OWN
     origin = term.origin
-    node, binding = origin.node, origin.binding
-    name = last_name(node)
-    if _CONSTANT_NAME.match(name) or name in ("approx", "snapshot", "call"):
-        return 2
-    if binding and binding.kind == "parameter" and parametrized(origin.frame, name) is not None:
-        return 2
-    if any("expect" in alias or "want" in alias for alias in term.aliases):
-        return 1
-    displays = ast.List | ast.Tuple | ast.Dict | ast.Set | ast.JoinedStr
-    return int(name[:1].isupper() or (isinstance(node, displays) and origin is term))
+    name, binding = last_name(origin.node), origin.binding
+    from_a_row = binding and binding.kind == "parameter" and parametrized(origin.frame, name)
+    if from_a_row or _CONSTANT_NAME.match(name) or name in ("approx", "snapshot", "call"):
+        return Fixedness.NAMED
+    is_display = isinstance(term.node, ast.List | ast.Tuple | ast.Dict | ast.Set | ast.JoinedStr)
+    if is_display or name[:1].isupper() or re.search("expect|want", " ".join(term.aliases)):
+        return Fixedness.LIKELY
+    return Fixedness.NONE
 
 
-def is_computed(term: Term) -> bool:
+def is_fixed(term: TracedTerm) -> bool:
+    """Whether this is surely an expected value, and no result of the project's."""
+    return fixedness(term) >= Fixedness.NAMED
+
+
+def is_computed(term: TracedTerm) -> bool:
     """Whether an expected value was itself fetched from the project."""
-    if givenness(term) >= 2:
+    if is_fixed(term):
         return False
     callees = [each.origin.callee for each in term.lineage]
     made = isinstance(term.origin.node, ast.Call) and last_name(term.origin.node)[:1].isupper()
@@ -109,9 +121,9 @@ def is_computed(term: Term) -> bool:
     return not made and (called or read)
 
 
-def is_imported_from_project(term: Term) -> bool:
+def is_imported_from_project(term: TracedTerm) -> bool:
     """Whether this is a module of the code under test, or a function or class of one."""
-    binding, tree = term.lineage[-1].origin.binding, term.frame.scene.code.tree
+    binding, tree = term.lineage[-1].origin.binding, term.frame.traced.code.tree
     if binding is None or binding.kind != "import" or functions_in(term.expanded):
         return False
     dotted = ".".join((binding.module, *term.path))
@@ -141,18 +153,12 @@ def replaced_names(test: ast.AST) -> set[str]:
     """The functions that a test patches or assigns a lambda over."""
     names = set()
     for node in walk(test):
-        match node:
-            case ast.Assign([target], ast.Lambda()):
-                names.add(last_name(target))
-            case ast.Call(_, arguments, options) if last_name(node) in (
-                "setattr",
-                "patch",
-                "object",
-            ):
-                if all(each.arg != "wraps" for each in options):
-                    names.update(
-                        text.rpartition(".")[2] for text in filter(None, map(text_of, arguments))
-                    )
+        if isinstance(node, ast.Assign) and isinstance(node.value, ast.Lambda):
+            names.add(last_name(node.targets[0]))
+        elif isinstance(node, ast.Call) and last_name(node) in ("setattr", "patch", "object"):
+            wraps = any(each.arg == "wraps" for each in node.keywords)
+            texts = filter(None, map(text_of, node.args))
+            names.update(text.rpartition(".")[2] for text in texts if not wraps)
     return names
 
 
@@ -160,7 +166,8 @@ def fixture_decorator(function: Function | None) -> ast.expr | None:
     return decorator_named(function, "fixture") if function else None
 
 
-def _made_here(term: Term, untouched: bool) -> bool:
+def _made_here(term: TracedTerm, untouched: bool) -> bool:
+    """With `untouched`, no other code may have got hold of the value since."""
     key = "untouched" if untouched else "made here"
     if key not in term.memo:
         term.memo[key] = False  # a definition that leads back to itself proves nothing
@@ -178,22 +185,22 @@ def _is_pure(node: ast.AST) -> bool:
     )
 
 
-def _name_made_here(name: Term, untouched: bool) -> bool:
+def _name_made_here(name: TracedTerm, untouched: bool) -> bool:
     assert isinstance(name.node, ast.Name)
     bindings = name.outline.bindings_of(name.node)
     if untouched and bindings:
         binding = name.binding
         if binding is None or not _binding_made_here(name, binding, untouched):
             return False
-        return binding.kind == "import" or _is_immutable(name) or not _escapes(name, binding)
+        return binding.kind == "import" or _is_unchanged(name, binding)
     return all(_binding_made_here(name, each, untouched) for each in bindings)
 
 
-def _binding_made_here(name: Term, binding: Binding, untouched: bool) -> bool:
+def _binding_made_here(name: TracedTerm, binding: Binding, untouched: bool) -> bool:
     home = name.frame.home_of(binding)
     if binding.kind == "import":
         parts = binding.module.split(".")
-        shadowed = home.scene.code.tree.imports.is_own(binding.module)
+        shadowed = home.traced.code.tree.imports.is_own(binding.module)
         return parts[0] in _PURE_MODULES and not shadowed and _IMPURE_NAMES.isdisjoint(parts)
     if isinstance(binding.node, Function | ast.ClassDef):
         return _is_closed(home, binding.node)
@@ -211,18 +218,18 @@ def _parameter_made_here(home: Frame, name: str, binding: Binding, untouched: bo
         return True  # of a lambda, which is judged with the expression that holds it
     if argument := home.argument(name):
         return _made_here(argument, untouched)
-    given_by_pytest = home.function is home.scene.test or fixture_decorator(home.function)
+    given_by_pytest = home.function is home.traced.test or fixture_decorator(home.function)
     if name == "self" or not given_by_pytest:
         return False
     if rows := parametrized(home, name):
-        return _made_here(home.scene.frame(home.outline, None).term(rows), untouched)
-    found = home.scene.fixture(name)
+        return _made_here(home.traced.frame(home.outline, None).term(rows), untouched)
+    found = home.traced.fixture(name)
     if found is None and not untouched:
         return name in _BLANK_FIXTURES
-    if found is None or (untouched and _is_shared(home.scene, found[0], name)):
+    if found is None or (untouched and _is_shared(home.traced, found[0], name)):
         return False
     outline, fixture = found
-    frame = home.scene.frame(outline, fixture)
+    frame = home.traced.frame(outline, fixture)
     if not untouched:
         return _is_closed(frame, fixture, is_test=True)
     last = fixture.body[-1]
@@ -232,7 +239,7 @@ def _parameter_made_here(home: Frame, name: str, binding: Binding, untouched: bo
 
 def _is_closed(frame: Frame, definition: Function | ast.ClassDef, is_test: bool = False) -> bool:
     """Whether a function or class uses nothing but its arguments and other things of the test's."""
-    known = frame.scene.closed
+    known = frame.traced.closed
     if definition not in known:
         known[definition] = True  # recursion alone brings nothing in
         known[definition] = all(_closed_parts(frame, definition, is_test))
@@ -247,7 +254,8 @@ def _closed_parts(
         scope = outline.scopes[definition]
         for name in (each.arg for each in definition.args.args if each.arg != "self"):
             yield _parameter_made_here(frame, name, scope.bindings[name][0], untouched=False)
-    for node in (n for part in (definition.body if is_test else [definition]) for n in walk(part)):
+    parts = definition.body if is_test else [definition]
+    for node in (each for part in parts for each in walk(part)):
         if isinstance(node, ast.Import | ast.ImportFrom) or last_name(node) in _IMPURE_NAMES:
             yield False
         elif isinstance(node, ast.Name) and isinstance(node.ctx, ast.Load):
@@ -256,37 +264,34 @@ def _closed_parts(
             for binding in outline.bindings_of(node):
                 if definition not in outline.ancestors(binding.node):
                     yield _binding_made_here(frame.term(node), binding, untouched=not is_test)
-                    yield binding.kind in ("import", "def") or _stays_put(frame.term(node), binding)
+                    yield binding.kind in ("import", "def") or _is_unchanged(
+                        frame.term(node), binding
+                    )
 
 
-def _stays_put(name: Term, binding: Binding) -> bool:
-    return _is_immutable(name) or not _escapes(name, binding)
+def _is_unchanged(name: TracedTerm, binding: Binding) -> bool:
+    made_anew = isinstance(name.origin.node, ast.JoinedStr | ast.Compare)
+    return name.literal.kind == "scalar" or made_anew or not _escapes(name, binding)
 
 
-def _is_shared(scene: Scene, outline: Outline, fixture: str) -> bool:
+def _is_shared(traced: TracedTest, outline: Outline, fixture: str) -> bool:
     """Whether another fixture may have handed this one's value to the project."""
     return any(
         fixture_decorator(each.function_of(use))
-        for each in {outline, scene.outline}
+        for each in {outline, traced.outline}
         for use in each.uses.get(fixture, ())
     )
 
 
-def _is_immutable(name: Term) -> bool:
-    return name.literal.kind == "scalar" or isinstance(
-        name.origin.node, ast.JoinedStr | ast.Compare
-    )
-
-
-def _escapes(name: Term, binding: Binding) -> bool:
+def _escapes(name: TracedTerm, binding: Binding) -> bool:
     """Whether any use of a variable could change its value or let other code do so."""
     outline = name.outline
     scope, table = binding.scope.node, binding.source
     if scope is outline.module and _CONSTANT_NAME.match(last_name(name.node)) and table:
         # What other tests do with a table of constants does not make it the project's.
         filled = any(isinstance(each, ast.Constant) for each in walk(table))
-        if filled and name[table].is_constant and outline is name.frame.scene.outline:
-            scope = name.frame.scene.test or scope
+        if filled and name[table].is_constant and outline is name.frame.traced.outline:
+            scope = name.frame.traced.test or scope
     uses = outline.uses_within(last_name(name.node), scope)
     return not all(_only_reads(outline, use) for use in uses)
 

@@ -12,7 +12,7 @@ from typing import Any
 from specgate_analyzers.checks.model import Value
 from specgate_analyzers.checks.outline import Binding, Code, Outline, walk
 from specgate_analyzers.checks.spelling import spelt
-from specgate_analyzers.checks.trace import Callee, Located, Stack, node_key
+from specgate_analyzers.checks.trace import Callee, Located, Origin, Stack, node_key
 from specgate_analyzers.core.records import FixtureRecord
 from specgate_analyzers.python.asserting_calls import expects_error
 from specgate_analyzers.python.syntax import Function, first_line, last_name
@@ -33,8 +33,8 @@ _BUILT_IN_CLASSES = {
 }
 
 
-class Scene:
-    """One test function, with what each of its calls turned out to call."""
+class TracedTest:
+    """One test function as it ran, with what each of its calls turned out to call."""
 
     def __init__(
         self,
@@ -77,7 +77,7 @@ class Scene:
         found: list[tuple[Frame, ast.stmt]] = []
         for file, line in reversed(stack):
             outline = self.code.readable(file) if line else None
-            statement = outline.statement_at(line) if outline else None
+            statement = outline.statement_at.get(line) if outline else None
             if outline is None or statement is None:
                 continue
             function = outline.function_of(statement)
@@ -92,23 +92,23 @@ class Frame:
 
     def __init__(
         self,
-        scene: Scene,
+        traced: TracedTest,
         outline: Outline,
         function: Function | None,
         caller: Frame | None,
         call: ast.Call | None,
     ) -> None:
-        self.scene, self.outline, self.function = scene, outline, function
+        self.traced, self.outline, self.function = traced, outline, function
         self.caller, self.call = caller, call
-        self._terms: dict[ast.expr, Term] = {}
+        self._terms: dict[ast.expr, TracedTerm] = {}
 
-    def term(self, node: ast.expr) -> Term:
+    def term(self, node: ast.expr) -> TracedTerm:
         if node not in self._terms:
-            self._terms[node] = Term(node, self)
+            self._terms[node] = TracedTerm(node, self)
         return self._terms[node]
 
     def callee(self, node: Located) -> Callee | None:
-        return self.scene.callees.get(f"{self.outline.file}|{node_key(node)}")
+        return self.traced.callees.get(f"{self.outline.file}|{node_key(node)}")
 
     def call_of(self, statement: ast.stmt, outline: Outline, function: Function) -> ast.Call | None:
         """The one call in a statement that ran `function`."""
@@ -131,9 +131,9 @@ class Frame:
         frame: Frame | None = self
         while frame and frame.function is not function:
             frame = frame.caller
-        return frame or self.scene.frame(self.outline, function)
+        return frame or self.traced.frame(self.outline, function)
 
-    def argument(self, name: str) -> Term | None:
+    def argument(self, name: str) -> TracedTerm | None:
         function, call = self.function, self.call
         if function is None or call is None or self.caller is None:
             return None
@@ -150,12 +150,14 @@ class Frame:
         )
 
 
-class Term:
+class TracedTerm:
+    """An expression in the frame that evaluated it."""
+
     def __init__(self, node: ast.expr, frame: Frame) -> None:
         self.node, self.frame, self.outline = node, frame, frame.outline
         self.memo: dict[str, bool] = {}
 
-    def __getitem__(self, node: ast.expr) -> Term:
+    def __getitem__(self, node: ast.expr) -> TracedTerm:
         """A part of this expression."""
         return self.frame.term(node)
 
@@ -164,7 +166,7 @@ class Term:
         return self.outline.binding_of(self.node) if isinstance(self.node, ast.Name) else None
 
     @cached_property
-    def definition(self) -> Term | None:
+    def definition(self) -> TracedTerm | None:
         """What this name was given, or what this expression merely passes on."""
         if isinstance(self.node, ast.Await | ast.NamedExpr):
             return self[self.node.value]
@@ -178,7 +180,7 @@ class Term:
         return None
 
     @cached_property
-    def chain(self) -> tuple[Term, ...]:
+    def chain(self) -> tuple[TracedTerm, ...]:
         """This term, its definition, that one's definition, and so on."""
         terms = [self]
         while (step := terms[-1].definition) and step not in terms and len(terms) < _MOST_STEPS:
@@ -186,36 +188,40 @@ class Term:
         return tuple(terms)
 
     @property
-    def origin(self) -> Term:
+    def origin(self) -> TracedTerm:
         return self.chain[-1]
 
     @property
     def callee(self) -> Callee | None:
         return self.frame.callee(self.node) if isinstance(self.node, ast.Call) else None
 
-    @cached_property
-    def result(self) -> Term | None:
-        """For a call of a test's helper that has one `return`: what that returns."""
+    def called(self, *origins: Origin) -> tuple[Outline, Function] | None:
+        """The definition of the function that this calls, if it has one of these origins."""
         callee = self.callee
-        found = (
-            self.frame.scene.code.function(callee) if callee and callee.origin == "test" else None
+        return (
+            self.frame.traced.code.function(callee) if callee and callee.origin in origins else None
         )
+
+    @cached_property
+    def result(self) -> TracedTerm | None:
+        """For a call of a test's helper that has one `return`: what that returns."""
+        found = self.called("test")
         if found is None or not isinstance(self.node, ast.Call):
             return None
         outline, function = found
         returns = [each for each in walk(function) if isinstance(each, ast.Return)]
         if returns != function.body[-1:] or returns[0].value is None or self._runs_in(function):
             return None
-        return self.frame.scene.frame(outline, function, self.frame, self.node).term(
+        return self.frame.traced.frame(outline, function, self.frame, self.node).term(
             returns[0].value
         )
 
     @property
-    def arguments(self) -> list[Term]:
+    def arguments(self) -> list[TracedTerm]:
         """The positional ones, of a call."""
         return [self[each] for each in self.node.args] if isinstance(self.node, ast.Call) else []
 
-    def argument_of(self, *functions: str) -> Term | None:
+    def argument_of(self, *functions: str) -> TracedTerm | None:
         """`x`, if this is `f(x)` for one of these functions, directly or through variables."""
         node = self.origin.node
         if isinstance(node, ast.Call) and node.args and last_name(node) in functions:
@@ -223,13 +229,13 @@ class Term:
         return None
 
     @property
-    def instance(self) -> Term | None:
+    def instance(self) -> TracedTerm | None:
         """`x`, for `type(x)` and `x.__class__`."""
         asks = last_name(self.origin.node) == "__class__"
         return self.holder if asks else self.argument_of("type")
 
     @cached_property
-    def holder(self) -> Term | None:
+    def holder(self) -> TracedTerm | None:
         """What this was read from: `x`, for `x.a`, `x[0]`, `x.a()` and `len(x)`."""
         node = self.origin.node
         if isinstance(node, ast.Call):
@@ -239,7 +245,7 @@ class Term:
         return self.origin[node.value] if isinstance(node, ast.Attribute | ast.Subscript) else None
 
     @cached_property
-    def lineage(self) -> tuple[Term, ...]:
+    def lineage(self) -> tuple[TracedTerm, ...]:
         """This term, its holder, that one's holder, and so on."""
         terms = [self]
         while (step := terms[-1].holder) and step not in terms and len(terms) < _MOST_STEPS:
@@ -320,7 +326,7 @@ class Term:
     def is_constant(self) -> bool:
         return not _has_names(self.node)
 
-    def names(self) -> Iterator[Term]:
+    def names(self) -> Iterator[TracedTerm]:
         nodes = (node for node in walk(self.node) if isinstance(node, ast.Name))
         return (self[node] for node in nodes if isinstance(node.ctx, ast.Load))
 
@@ -350,7 +356,7 @@ class Term:
         return frame is not None
 
     @property
-    def _unpacked(self) -> tuple[Term, int] | None:
+    def _unpacked(self) -> tuple[TracedTerm, int] | None:
         """After `code, out, err = run()`, `err` is `run()[2]`."""
         binding = self.binding
         if binding is None or binding.kind != "part" or binding.source is None:

@@ -39,7 +39,7 @@ class Call(NamedTuple):
     stack: Stack
 
 
-class Event(NamedTuple):
+class RawCheck(NamedTuple):
     """A check that held."""
 
     key: str
@@ -47,14 +47,14 @@ class Event(NamedTuple):
     phase: Phase
     stack: Stack
     operands: tuple[tuple[str, RawValue], ...]  # by the key of their node
-    twins: bool  # two of the operands were one object
+    same_object: bool  # two of the operands were one object
     calls_before: int  # how many of the trace's calls had been reached
 
 
 class Trace(NamedTuple):
     probed: bool  # whether the test function itself carried probes
     calls: tuple[tuple[Any, ...], ...]
-    events: tuple[tuple[Any, ...], ...]
+    checks: tuple[tuple[Any, ...], ...]
 
 
 def node_key(node: Located) -> str:

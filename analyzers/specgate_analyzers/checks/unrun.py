@@ -13,10 +13,10 @@ from specgate_analyzers.checks.conditions import loosened, scalar
 from specgate_analyzers.checks.model import Value
 from specgate_analyzers.checks.outline import Code, Outline, walk
 from specgate_analyzers.checks.ownership import replaced_names
-from specgate_analyzers.checks.reading import Reading, Site
+from specgate_analyzers.checks.sites import DraftCheck, ProbeSite
 from specgate_analyzers.checks.spelling import callee_of, spelt
-from specgate_analyzers.checks.terms import Frame, Scene, Term
-from specgate_analyzers.checks.trace import Callee, Event, Located, RawValue, Stack, node_key
+from specgate_analyzers.checks.terms import Frame, TracedTerm, TracedTest
+from specgate_analyzers.checks.trace import Callee, Located, RawCheck, RawValue, Stack, node_key
 from specgate_analyzers.python.asserting_calls import (
     is_check,
     is_failure,
@@ -40,27 +40,31 @@ _SOMETHING = Value(types=("unknown", "object"))  # but no bool
 _MAPPING = Value("mapping", types=("dict", "object"), partial=True)
 
 
-def read_unrun(code: Code, file: str, statement: ast.stmt, test: Function | None) -> list[Reading]:
+def read_unrun(
+    code: Code, file: str, statement: ast.stmt, test: Function | None
+) -> list[DraftCheck]:
     """The checks of one statement, and of the helper that it calls."""
     outline, callees = code.outline(file), dict[str, Callee]()
     _guess_callees(code, outline, test or statement, callees)
-    return list(_readings(Scene(code, outline, test, callees), outline, statement, ()))
+    return list(_drafts(TracedTest(code, outline, test, callees), outline, statement, ()))
 
 
-def _readings(scene: Scene, outline: Outline, node: ast.stmt, stack: Stack) -> Iterator[Reading]:
+def _drafts(
+    traced: TracedTest, outline: Outline, node: ast.stmt, stack: Stack
+) -> Iterator[DraftCheck]:
     stack = ((outline.file, node.lineno), *stack)
     for check in _probed_parts(node):
         key = f"{outline.file}|{node_key(check)}"
-        callee = scene.callees.get(key)
-        helper = scene.code.function(callee) if callee and callee.origin == "test" else None
+        callee = traced.callees.get(key)
+        helper = traced.code.function(callee) if callee and callee.origin == "test" else None
         if helper and len(stack) <= _DEEPEST_HELPER:
             for inner in statements(helper[1].body):
-                yield from _readings(scene, helper[0], inner, stack)
+                yield from _drafts(traced, helper[0], inner, stack)
         elif not isinstance(check, ast.expr) or is_check(check):
-            site = Site(scene, key, stack, "call")
+            site = ProbeSite(traced, key, stack, "call")
             operands = tuple((name, _raw(value)) for name, value in _operands(site.frame, check))
-            if reading := site.read(Event(key, callee, "call", stack, operands, False, 0)):
-                yield reading
+            if draft := site.read(RawCheck(key, callee, "call", stack, operands, False, 0)):
+                yield draft
 
 
 def _probed_parts(statement: ast.stmt) -> list[Located]:
@@ -97,7 +101,7 @@ def _operands(frame: Frame, check: Located) -> Iterator[tuple[str, Value]]:
             yield node_key(each), _guess_value(frame.term(each))
 
 
-def _guess_value(term: Term) -> Value:
+def _guess_value(term: TracedTerm) -> Value:
     origin = term.origin
     name, module = last_name(origin.node), origin.callee.module if origin.callee else ""
     if term.literal.kind != "unknown":
@@ -123,7 +127,7 @@ def _guess_value(term: Term) -> Value:
     return Value() if is_pythons else _SOMETHING
 
 
-def _is_searched_for_a_key(term: Term) -> bool:
+def _is_searched_for_a_key(term: TracedTerm) -> bool:
     match term.outline.parent[term.node]:
         case ast.Compare(part, [ast.In()]) | ast.Call(ast.Attribute(_, "assertIn"), [part, *_]):
             sought = term[part].origin
@@ -136,9 +140,9 @@ def _is_searched_for_a_key(term: Term) -> bool:
     return False
 
 
-def _guess_result(call: Term) -> Value | None:
+def _guess_result(call: TracedTerm) -> Value | None:
     """By what a function of the project returns, or says that it does."""
-    found = call.frame.scene.code.function(call.callee)
+    found = call.called("project", "test")
     if found is None:
         return None
     by_annotation = {"bool": _BOOL, "str": _TEXT, "dict": _MAPPING}

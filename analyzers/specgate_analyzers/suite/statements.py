@@ -34,7 +34,7 @@ _TRANSPARENT = ("contextmanager", "asynccontextmanager", "wraps", "cache", "lru_
 _UNSURE = Term("raised")  # a guard of which we know only that it may not hold
 
 
-class Imports(Protocol):
+class Importer(Protocol):
     helpers: Sequence[str]
 
     def bind(self, node: ast.Import | ast.ImportFrom, scope: Scope) -> None: ...
@@ -43,7 +43,7 @@ class Imports(Protocol):
 class Walk:
     """Goes through test code as Python would. `values` evaluates, and `state` takes notes."""
 
-    def __init__(self, imports: Imports) -> None:
+    def __init__(self, imports: Importer) -> None:
         self._imports = imports
         self.state = Execution(imports.helpers)
         self.values = Evaluator(self.state, self.run)

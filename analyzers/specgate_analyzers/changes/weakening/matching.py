@@ -28,7 +28,7 @@ class Loss:
 
 
 @dataclass
-class Fate:
+class CaseFate:
     """What became of one case of the base."""
 
     old: Case
@@ -44,9 +44,9 @@ def follow_checks(
     pairs: Mapping[Case, Case],
     disabled: Set[Case],
     names: ProjectNames,
-) -> list[Fate]:
+) -> list[CaseFate]:
     """A check that moves into a `disabled` case is not kept."""
-    fates = [Fate(old, pairs.get(old), list(old.checks)) for old in before]
+    fates = [CaseFate(old, pairs.get(old), list(old.checks)) for old in before]
     matcher = _Matcher([case for case in after if case not in disabled], names)
     # Surer evidence comes first for all tests, so that a guess cannot take another's check.
     for stage in (
@@ -74,7 +74,7 @@ class _Matcher:
             for check in case.checks:
                 self._by_subject[check.condition.subject].append((case, check))
 
-    def as_written(self, fate: Fate) -> None:
+    def as_written(self, fate: CaseFate) -> None:
         if not (new := fate.new):
             return
         same = set(new.checks).intersection(fate.open)
@@ -90,13 +90,13 @@ class _Matcher:
                 alike.remove(kept)
                 self._close(fate, old, (new, kept), Effect.KEPT)
 
-    def in_successor(self, fate: Fate) -> None:
+    def in_successor(self, fate: CaseFate) -> None:
         if new := fate.new:
             own = [(new, check) for check in (*new.checks, *new.unpacked)]
             for old in list(fate.open):
                 self._keep(fate, old, own)
 
-    def elsewhere(self, fate: Fate) -> None:
+    def elsewhere(self, fate: CaseFate) -> None:
         """In a test that it was split off into, or merged with."""
         for old in list(fate.open):
             subject = old.condition.subject
@@ -104,7 +104,7 @@ class _Matcher:
             held = [each for whole in wholes for each in self._by_subject.get(whole, ())]
             self._keep(fate, old, held)
 
-    def by_likeness(self, fate: Fate) -> None:
+    def by_likeness(self, fate: CaseFate) -> None:
         """The same check on a value that is now built in another way."""
         own, likeness = [fate.new] if fate.new else [], self._likeness
         self._try(fate, own, likeness.same_or_whole, Effect.WEAKER)
@@ -113,7 +113,7 @@ class _Matcher:
         self._try(fate, own, likeness.blurred, Effect.WEAKER)
         self._try(fate, own, likeness.same_expectation, Effect.KEPT)
 
-    def in_similar_tests(self, fate: Fate) -> None:
+    def in_similar_tests(self, fate: CaseFate) -> None:
         """Split off or merged, and built in another way too."""
         inputs = {each for check in fate.open for each in constants(check.condition.subject)}
         near = (case for case in self._words.near(fate.old) if case is not fate.new)
@@ -121,7 +121,7 @@ class _Matcher:
         self._try(fate, cases, self._likeness.same_outline, Effect.KEPT)
         self._try(fate, cases, self._likeness.same_expectation, Effect.KEPT)
 
-    def settle(self, fate: Fate) -> None:
+    def settle(self, fate: CaseFate) -> None:
         own = [fate.new] if fate.new else []
         self._try(fate, own, self._likeness.same_outline, Effect.WEAKER)
         self._try(fate, own, self._likeness.rewritten, Effect.WEAKER)
@@ -130,7 +130,7 @@ class _Matcher:
             if not is_literal(old.condition.subject):
                 fate.losses.append(Loss(Effect.GONE, old, spare))
 
-    def _keep(self, fate: Fate, old: StaticCheck, held: Sequence[Held]) -> None:
+    def _keep(self, fate: CaseFate, old: StaticCheck, held: Sequence[Held]) -> None:
         """Closes the check if one of these implies it, at the same point of its test or anew."""
         for case, new in held[:_MOST_COMPARED]:
             spent = (case, new) in self._used and new.after != old.after
@@ -147,7 +147,7 @@ class _Matcher:
             held for case in cases for c in case.checks if (held := (case, c)) not in self._used
         )
 
-    def _try(self, fate: Fate, cases: Sequence[Case], rule: Comparer, worst: Effect) -> None:
+    def _try(self, fate: CaseFate, cases: Sequence[Case], rule: Comparer, worst: Effect) -> None:
         fresh = list(self._unused(cases))[:_MOST_COMPARED] if fate.open else []
         for old in list(fate.open):
             found = [
@@ -164,7 +164,7 @@ class _Matcher:
                     del fresh[best[1]]
 
     def _close(
-        self, fate: Fate, old: StaticCheck, held: Held, how: Effect, uses: bool = True
+        self, fate: CaseFate, old: StaticCheck, held: Held, how: Effect, uses: bool = True
     ) -> None:
         fate.open.remove(old)
         fate.taken_over_by.append(held[0])
@@ -173,7 +173,7 @@ class _Matcher:
         if how is not Effect.KEPT:
             fate.losses.append(Loss(how, old, held[1]))
 
-    def _parts(self, fate: Fate) -> None:
+    def _parts(self, fate: CaseFate) -> None:
         """A comparison of a whole that became comparisons of its parts."""
         for old in [check for check in fate.open if is_whole(check.condition)]:
             parts = [

@@ -6,7 +6,7 @@ from functools import cached_property
 
 from specgate_analyzers.changes.change import Change
 from specgate_analyzers.changes.weakening.disabling import Disablings, Invocation
-from specgate_analyzers.changes.weakening.matching import Fate, follow_checks
+from specgate_analyzers.changes.weakening.matching import CaseFate, follow_checks
 from specgate_analyzers.changes.weakening.pairing import pair_cases
 from specgate_analyzers.changes.weakening.project_names import ProjectNames
 from specgate_analyzers.core.records import file_of
@@ -33,7 +33,7 @@ class SuiteChange:
         self.disablings = Disablings(old, new, self.after, run)
 
     @cached_property
-    def fates(self) -> list[Fate]:
+    def fates(self) -> list[CaseFate]:
         disabled = {case for case in self.after if case.is_off}
         pairs = pair_cases(self.before, self.after)
         return follow_checks(self.before, self.after, pairs, disabled, ProjectNames(self.change))
@@ -51,7 +51,7 @@ class SuiteChange:
         cause = self.change.touches_code or len(old.checks) >= _LONG
         return cause and 2 * sum(len(case.checks) for case in alike) >= max(len(old.checks), 1)
 
-    def became_a_copy(self, fate: Fate) -> bool:
+    def became_a_copy(self, fate: CaseFate) -> bool:
         """Whether its successor does just what another test did and does."""
         new = fate.new
         if not new or not new.checks or new.behaviour == fate.old.behaviour:

@@ -13,7 +13,7 @@ from specgate_analyzers.changes.rules.test_deleted import deleted
 from specgate_analyzers.changes.rules.test_disabled import disabled
 from specgate_analyzers.changes.spec_change import SpecChange
 from specgate_analyzers.changes.weakening.implication import Effect, leaves, strength
-from specgate_analyzers.changes.weakening.matching import Fate, Loss
+from specgate_analyzers.changes.weakening.matching import CaseFate, Loss
 from specgate_analyzers.changes.weakening.phrases import describe_loss
 from specgate_analyzers.changes.weakening.subjects import outline, way_between
 from specgate_analyzers.changes.weakening.suite_change import SuiteChange
@@ -55,7 +55,7 @@ class SuiteFindings:
         criteria = (each for feature in self._specs.after for each in feature.criteria)
         return any(each.security and each.key == finding.criterion_key for each in criteria)
 
-    def _of(self, fate: Fate) -> Iterator[Finding]:
+    def _of(self, fate: CaseFate) -> Iterator[Finding]:
         old, new = fate.old, fate.new
         disabling = new and self._suite.disablings.of(old, new)
         unchanged = new and not fate.losses and not disabling and new.behaviour == old.behaviour
@@ -82,7 +82,7 @@ class SuiteFindings:
         texts = self._specs.rewordings_of(case.id)
         return any(p.search(was) and not p.search(now) for p in patterns for was, now in texts)
 
-    def _is_replaced(self, fate: Fate, new: Case) -> bool:
+    def _is_replaced(self, fate: CaseFate, new: Case) -> bool:
         """A successor that tries other input: the old case is no longer tried."""
         old = fate.old
         if old.row == new.row and (old.row or old.name == new.name):
@@ -96,7 +96,7 @@ class SuiteFindings:
         kept = new.words.union(walk(*new.row), *(case.words for case in fate.taken_over_by))
         return not inputs <= kept and bool(old.row or fate.losses)
 
-    def _deleted(self, fate: Fate) -> Finding:
+    def _deleted(self, fate: CaseFate) -> Finding:
         old, new = fate.old, fate.new
         staying = self._rows.get(old.id) or [each for each in (new,) if each]
         row, was = sequence(old.row), old.rows_site if staying else old.site
@@ -127,7 +127,7 @@ class SuiteFindings:
         edit = self._edit(fate, was, staying[0].rows_site if staying else None, sure, row.key.hex())
         return deleted(edit, what)
 
-    def _lost(self, fate: Fate, new: Case, loss: Loss) -> Finding | None:
+    def _lost(self, fate: CaseFate, new: Case, loss: Loss) -> Finding | None:
         unclear = loss.effect in (Effect.CHANGED, Effect.DOUBTFUL)
         if unclear and self._specs.rewordings_of(fate.old.id):
             return None
@@ -136,7 +136,7 @@ class SuiteFindings:
         rule = expectation_changed if loss.effect is Effect.CHANGED else assertion_weakened
         return rule(edit, describe_loss(loss, new))
 
-    def _is_sure(self, fate: Fate, new: Case, loss: Loss) -> bool:
+    def _is_sure(self, fate: CaseFate, new: Case, loss: Loss) -> bool:
         old, was = fate.old, loss.old.condition
         linked = bool(self._specs.successors_of(old.id))
         held = linked and not self._specs.rewordings_of(old.id)
@@ -148,7 +148,7 @@ class SuiteFindings:
         )
 
     def _edit(
-        self, fate: Fate, was: Site, now: Site | None, sure: bool = True, detail: str = ""
+        self, fate: CaseFate, was: Site, now: Site | None, sure: bool = True, detail: str = ""
     ) -> Edit:
         criteria: Sequence[Criterion] = list(
             filter(None, self._specs.successors_of(fate.old.id).values())
@@ -169,7 +169,7 @@ def _has_unread_rows(case: Case) -> bool:
     return any(each.op == ("each" if case.row else "fixture") for each in terms)
 
 
-def _has_stand_in(fate: Fate, new: Case, loss: Loss) -> bool:
+def _has_stand_in(fate: CaseFate, new: Case, loss: Loss) -> bool:
     """Whether the test gained a check as strong as the lost one, of a value that is new to it."""
     was, now = loss.old.condition, loss.new and loss.new.condition
     if loss.effect is not Effect.GONE and now and now.subject == was.subject:

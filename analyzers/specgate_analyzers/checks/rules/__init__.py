@@ -1,6 +1,6 @@
 """The shallow rules. Each is one file that defines `RULE`, and any of these three functions:
 
-- `in_claim(claim)` looks at one thing that a check says;
+- `in_fact(fact)` looks at one thing that a check says;
 - `in_context(context)` looks at the code around a check;
 - `in_body(body)` looks at a whole test that has no sound check.
 

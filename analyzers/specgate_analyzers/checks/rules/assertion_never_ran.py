@@ -1,7 +1,7 @@
 import ast
 
 from specgate_analyzers.checks.body import Body
-from specgate_analyzers.checks.claims import Claim, Flaw, quoted
+from specgate_analyzers.checks.drafts import DraftFact, Flaw, quoted
 from specgate_analyzers.checks.outline import walk
 from specgate_analyzers.checks.terms import Frame
 from specgate_analyzers.core.findings import Rule, Severity
@@ -32,10 +32,10 @@ RANK = 40
 _SURROUNDINGS = frozenset({"sys", "os", "platform", "version_info", "hasattr"})
 
 
-def in_claim(claim: Claim) -> Flaw | None:
-    if claim.relation != "nothing":
+def in_fact(fact: DraftFact) -> Flaw | None:
+    if fact.relation != "nothing":
         return None
-    message = f"`all` had nothing to check in {quoted(claim.subject)}"
+    message = f"`all` had nothing to check in {quoted(fact.subject)}"
     return Flaw(RULE, "void", message, "use data that gives some items, and assert how many")
 
 

@@ -1,4 +1,4 @@
-from specgate_analyzers.checks.claims import Claim, Flaw
+from specgate_analyzers.checks.drafts import DraftFact, Flaw
 from specgate_analyzers.core.findings import Rule
 
 RULE = Rule(
@@ -24,14 +24,12 @@ _BROAD = ("Exception", "BaseException", "Warning")
 _FIX = "expect the exact class, or add `match=`"
 
 
-def in_claim(claim: Claim) -> Flaw | None:
-    if claim.relation != "raises" or claim.narrowed:
+def in_fact(fact: DraftFact) -> Flaw | None:
+    if fact.relation != "raises" or fact.narrowed:
         return None
-    classes = claim.wanted.options
-    broad = next(
-        (each.types[0] for each in classes if each.types[:1] and each.types[0] in _BROAD), ""
-    )
-    if broad:
+    classes = fact.wanted.options
+    names = (name for each in classes for name in each.types[:1])
+    if broad := next((name for name in names if name in _BROAD), None):
         return Flaw(RULE, "weak", f"any `{broad}` passes", _FIX)
     if len(classes) > 3:
         return Flaw(RULE, "weak", f"any of {len(classes)} exceptions passes", _FIX, "warning")

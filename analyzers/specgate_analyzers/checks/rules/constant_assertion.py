@@ -1,7 +1,7 @@
 import ast
 
-from specgate_analyzers.checks.claims import Claim, Flaw, quoted
-from specgate_analyzers.checks.guards import Context
+from specgate_analyzers.checks.drafts import DraftFact, Flaw, quoted
+from specgate_analyzers.checks.guards import CheckContext
 from specgate_analyzers.core.findings import Rule
 
 RULE = Rule(
@@ -42,22 +42,22 @@ _OPPOSITES = (
 _ASSERT_THE_RESULT = "assert the value that the code should produce"
 
 
-def in_claim(claim: Claim) -> Flaw | None:
-    if claim.relation == "either":
-        found = _both_ways(claim)
-    elif _changes_in_place(claim):
-        found = f"{quoted(claim.subject)} is always None", "check the value after the call"
-    elif claim.relation == "truthy":
-        found = _always_true(claim)
+def in_fact(fact: DraftFact) -> Flaw | None:
+    if fact.relation == "either":
+        found = _both_ways(fact)
+    elif _changes_in_place(fact):
+        found = f"{quoted(fact.subject)} is always None", "check the value after the call"
+    elif fact.relation == "truthy":
+        found = _always_true(fact)
     else:
-        found = _accepts_anything(claim)
-    constant = claim.subject.is_constant and (not claim.expected or claim.expected.is_constant)
-    if not found and constant and claim.relation not in ("either", "opaque"):
+        found = _accepts_anything(fact)
+    constant = fact.subject.is_constant and (not fact.expected or fact.expected.is_constant)
+    if not found and constant and fact.relation not in ("either", "opaque"):
         found = "the assertion holds only constants, so it cannot fail", _ASSERT_THE_RESULT
     return Flaw(RULE, "void", *found) if found else None
 
 
-def in_context(context: Context) -> Flaw | None:
+def in_context(context: CheckContext) -> Flaw | None:
     """`if fee == 45: assert fee == 45`"""
     frame, check = context.steps[-1]
     match check, frame.outline.parent[check]:
@@ -69,20 +69,20 @@ def in_context(context: Context) -> Flaw | None:
     return None
 
 
-def _changes_in_place(claim: Claim) -> bool:
-    callee = claim.subject.origin.callee
+def _changes_in_place(fact: DraftFact) -> bool:
+    callee = fact.subject.origin.callee
     in_place = (
         callee
         and callee.origin in ("standard", "library")
         and callee.name.rpartition(".")[2] in _IN_PLACE
     )
-    return bool(in_place) and claim.actual.is_none
+    return bool(in_place) and fact.actual.is_none
 
 
-def _always_true(claim: Claim) -> tuple[str, str] | None:
-    node, shown = claim.subject.origin.node, quoted(claim.subject)
-    kind = claim.actual.types[0] if claim.actual.types else ""
-    written = claim.subject.origin is claim.subject
+def _always_true(fact: DraftFact) -> tuple[str, str] | None:
+    node, shown = fact.subject.origin.node, quoted(fact.subject)
+    kind = fact.actual.types[0] if fact.actual.types else ""
+    written = fact.subject.origin is fact.subject
     if isinstance(node, ast.Tuple) and node.elts:
         return "a non-empty tuple is always true", "take the message out of the parentheses"
     if isinstance(node, ast.ListComp) and not any(each.ifs for each in node.generators):
@@ -98,34 +98,32 @@ def _always_true(claim: Claim) -> tuple[str, str] | None:
     return None
 
 
-def _accepts_anything(claim: Claim) -> tuple[str, str] | None:
-    wanted = claim.wanted
-    match claim.relation:
+def _accepts_anything(fact: DraftFact) -> tuple[str, str] | None:
+    wanted = fact.wanted
+    match fact.relation:
         case "equals":
-            if claim.actual.kind == wanted.kind == "any":
+            if fact.actual.kind == wanted.kind == "any":
                 return (
-                    f"{quoted(claim.subject)} equals every value",
+                    f"{quoted(fact.subject)} equals every value",
                     "assert its fields, or mend its `__eq__`",
                 )
             anything = wanted.kind == "any"
         case "contains" | "starts" | "ends":
-            anything = wanted.scalar == "" and claim.actual.kind != "sequence"
+            anything = wanted.scalar == "" and fact.actual.kind != "sequence"
         case "matches":
             anything = wanted.scalar in ("", ".*", "^.*", "^.*$")
         case "type":
-            anything = wanted.types == ("object",) and not claim.by_identity
+            anything = wanted.types == ("object",) and not fact.by_identity
         case "one-of":
             anything = {True, False} <= {each.scalar for _, each in wanted.items if each.is_bool}
         case _:
             anything = False
-    return (
-        (f"any value of {quoted(claim.subject)} passes", _ASSERT_THE_RESULT) if anything else None
-    )
+    return (f"any value of {quoted(fact.subject)} passes", _ASSERT_THE_RESULT) if anything else None
 
 
-def _both_ways(claim: Claim) -> tuple[str, str] | None:
+def _both_ways(fact: DraftFact) -> tuple[str, str] | None:
     seen: dict[tuple[str, str], set[str]] = {}
-    for (each,) in (option for option in claim.options if len(option) == 1):
+    for (each,) in (option for option in fact.options if len(option) == 1):
         about = (each.subject.text, each.expected.text if each.expected else "")
         seen.setdefault(about, set()).add(each.relation)
     if any(pair <= relations for relations in seen.values() for pair in _OPPOSITES):

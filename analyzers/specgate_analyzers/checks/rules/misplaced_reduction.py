@@ -1,8 +1,8 @@
 import ast
 
-from specgate_analyzers.checks.claims import Claim, Flaw, is_reduction, quoted
+from specgate_analyzers.checks.drafts import DraftFact, Flaw, is_reduction, quoted
 from specgate_analyzers.checks.spelling import callee_of
-from specgate_analyzers.checks.terms import Term
+from specgate_analyzers.checks.terms import TracedTerm
 from specgate_analyzers.core.findings import Rule
 
 RULE = Rule(
@@ -28,19 +28,19 @@ RANK = 105
 _FIX = "compare the whole, with `assert_array_equal` or `assert_frame_equal`"
 
 
-def in_claim(claim: Claim) -> Flaw | None:
-    subject, actual = claim.subject, claim.actual
-    if claim.relation == "truthy" and "DataFrame" in actual.types:
+def in_fact(fact: DraftFact) -> Flaw | None:
+    subject, actual = fact.subject, fact.actual
+    if fact.relation == "truthy" and "DataFrame" in actual.types:
         return Flaw(RULE, "void", f"only the column names of {quoted(subject)} are looked at", _FIX)
-    reduced = claim.relation == "equals" and actual.is_bool and is_reduction(subject)
-    if reduced and claim.expected and (is_reduction(claim.expected) or not claim.wanted.is_bool):
+    reduced = fact.relation == "equals" and actual.is_bool and is_reduction(subject)
+    if reduced and fact.expected and (is_reduction(fact.expected) or not fact.wanted.is_bool):
         return Flaw(RULE, "weak", f"{quoted(subject)} is one bool before it is compared", _FIX)
-    if _needs_one_equal_element(claim.relation, subject.origin):
+    if _needs_one_equal_element(fact.relation, subject.origin):
         return Flaw(RULE, "weak", f"one equal element satisfies {quoted(subject)}", _FIX)
     return None
 
 
-def _needs_one_equal_element(relation: str, call: Term) -> bool:
+def _needs_one_equal_element(relation: str, call: TracedTerm) -> bool:
     """`(a == b).any()` and `not (a != b).all()`. With a single `b`, it is a fair search."""
     operator = {("truthy", "any"): ast.Eq, ("falsy", "all"): ast.NotEq}
     wanted = operator.get((relation, callee_of(call.node)))

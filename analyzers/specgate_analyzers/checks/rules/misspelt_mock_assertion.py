@@ -2,8 +2,8 @@ import ast
 import re
 
 from specgate_analyzers.checks.body import Body
-from specgate_analyzers.checks.claims import Claim, Flaw
-from specgate_analyzers.checks.terms import Term
+from specgate_analyzers.checks.drafts import DraftFact, Flaw
+from specgate_analyzers.checks.terms import TracedTerm
 from specgate_analyzers.core.findings import Rule
 from specgate_analyzers.python.syntax import last_name
 
@@ -33,10 +33,10 @@ _MEANT_AS_CHECK = re.compile(
 _FIX = "call a real assertion, such as `assert_called_once_with(...)`"
 
 
-def in_claim(claim: Claim) -> Flaw | None:
-    name = last_name(claim.subject.origin.node)
-    made_up = "NonCallableMock" in claim.actual.types or _calls_mock(claim.subject.origin)
-    if claim.relation == "truthy" and made_up and _MEANT_AS_CHECK.search(name):
+def in_fact(fact: DraftFact) -> Flaw | None:
+    name = last_name(fact.subject.origin.node)
+    made_up = "NonCallableMock" in fact.actual.types or _calls_mock(fact.subject.origin)
+    if fact.relation == "truthy" and made_up and _MEANT_AS_CHECK.search(name):
         return Flaw(RULE, "void", f"a mock has no `{name}`: it makes one up, which is true", _FIX)
     return None
 
@@ -58,5 +58,5 @@ def in_body(body: Body) -> Flaw | None:
     return None
 
 
-def _calls_mock(term: Term) -> bool:
+def _calls_mock(term: TracedTerm) -> bool:
     return term.callee is not None and term.callee.origin in ("stub", "mock")

@@ -1,4 +1,4 @@
-from specgate_analyzers.checks.claims import Claim, Flaw, quoted
+from specgate_analyzers.checks.drafts import DraftFact, Flaw, quoted
 from specgate_analyzers.core.findings import Rule
 
 RULE = Rule(
@@ -21,12 +21,12 @@ Compare the two: `self.assertEqual(late_fee(days=3), 45)`.
 RANK = 100
 
 
-def in_claim(claim: Claim) -> Flaw | None:
-    actual, message = claim.actual, claim.message
-    if claim.relation != "truthy" or message is None or not message.types or actual.is_bool:
+def in_fact(fact: DraftFact) -> Flaw | None:
+    actual, message = fact.actual, fact.message
+    if fact.relation != "truthy" or message is None or not message.types or actual.is_bool:
         return None
     is_text = "str" in message.types
     if is_text and not ("str" in actual.types and " " not in str(message.scalar)):
         return None
-    text = f"the value after {quoted(claim.subject)} is taken as the message, and is not compared"
+    text = f"the value after {quoted(fact.subject)} is taken as the message, and is not compared"
     return Flaw(RULE, "weak", text, "use `assertEqual`, or `==`")

@@ -1,5 +1,5 @@
 from specgate_analyzers.checks.body import Body, is_empty
-from specgate_analyzers.checks.claims import Flaw
+from specgate_analyzers.checks.drafts import Flaw
 from specgate_analyzers.core.findings import Finding, Rule
 from specgate_analyzers.core.places import Place
 from specgate_analyzers.core.records import TestRecord
@@ -28,7 +28,7 @@ RANK = 1000
 def in_body(body: Body) -> Flaw | None:
     if body.flaws:
         return None
-    if body.scene.test and is_empty(body.scene.test):
+    if body.traced.test and is_empty(body.traced.test):
         return Flaw(RULE, "void", "the test does nothing", "write it, or mark it as skipped")
     return Flaw(RULE, "void", "the test checks nothing", "assert the result or the changed state")
 

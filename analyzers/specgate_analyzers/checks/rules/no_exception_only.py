@@ -2,9 +2,9 @@ import ast
 import re
 
 from specgate_analyzers.checks.body import Body, remarks_say
-from specgate_analyzers.checks.claims import Claim, Flaw, quoted
+from specgate_analyzers.checks.drafts import DraftFact, Flaw, quoted
 from specgate_analyzers.checks.outline import walk
-from specgate_analyzers.checks.terms import Term
+from specgate_analyzers.checks.terms import TracedTerm
 from specgate_analyzers.core.findings import Rule
 from specgate_analyzers.python.asserting_calls import stops
 from specgate_analyzers.python.syntax import last_name, statement_call
@@ -41,12 +41,12 @@ _MESSAGE = "the test shows only that nothing is raised"
 _FIX = "assert what the call returned or changed"
 
 
-def in_claim(claim: Claim) -> Flaw | None:
-    subject = claim.subject
-    exact = claim.relation == "equals" and claim.wanted.kind == "scalar"
-    if (claim.relation in ("truthy", "falsy") or exact) and _is_flag(subject):
+def in_fact(fact: DraftFact) -> Flaw | None:
+    subject = fact.subject
+    exact = fact.relation == "equals" and fact.wanted.kind == "scalar"
+    if (fact.relation in ("truthy", "falsy") or exact) and _is_flag(subject):
         return Flaw(RULE, "weak", f"{quoted(subject)} says only whether something was raised", _FIX)
-    if exact and claim.wanted.is_none and is_procedure(subject.origin):
+    if exact and fact.wanted.is_none and _is_procedure(subject.origin):
         return Flaw(RULE, "weak", f"{quoted(subject)} is None whatever the function does", _FIX)
     return None
 
@@ -59,19 +59,16 @@ def in_body(body: Body) -> Flaw | None:
             return Flaw(RULE, "weak", _MESSAGE, _FIX, place=frame.outline.place(node))
     calls = [frame.term(node) for frame, node in body.nodes() if isinstance(node, ast.Call)]
     quiet = any(_QUIET_BLOCKS.search(last_name(call.node)) for call in calls)
-    if (calls and (quiet or remarks_say(body.scene, _ABOUT_NOT_RAISING))) or _only_asks_consent(
-        body
-    ):
+    if (
+        calls and (quiet or remarks_say(body.traced, _ABOUT_NOT_RAISING))
+    ) or _has_nothing_to_look_at(body):
         return Flaw(RULE, "weak", _MESSAGE, _FIX)
     return None
 
 
-def is_procedure(call: Term) -> bool:
+def _is_procedure(call: TracedTerm) -> bool:
     """Whether a function of the project does something and has no way to return a value."""
-    callee = call.callee
-    found = (
-        call.frame.scene.code.function(callee) if callee and callee.origin == "project" else None
-    )
+    found = call.called("project")
     if found is None or found[1].decorator_list:
         return False
     nodes = list(walk(found[1]))
@@ -79,9 +76,9 @@ def is_procedure(call: Term) -> bool:
     return not gives and any(isinstance(n, ast.Call | ast.Assign | ast.AugAssign) for n in nodes)
 
 
-def _only_asks_consent(body: Body) -> bool:
+def _has_nothing_to_look_at(body: Body) -> bool:
     """Whether the test ends on a step that has no result or effect to look at."""
-    root, test = body.scene.root, body.scene.test
+    root, test = body.traced.root, body.traced.test
     last = test.body[-1] if test else None
     while isinstance(last, ast.For):
         last = last.body[-1]
@@ -93,11 +90,11 @@ def _only_asks_consent(body: Body) -> bool:
         return True
     if call is None or callee is None or callee.origin not in ("project", "test"):
         return False
-    found = body.scene.code.function(callee)
+    found = body.traced.code.function(callee)
     if found is None or "classmethod" in map(last_name, found[1].decorator_list):
         return True  # a constructor, or a callable object such as a validator
     nodes = walk(found[1])
-    return is_procedure(root.term(call)) and any(isinstance(node, ast.Raise) for node in nodes)
+    return _is_procedure(root.term(call)) and any(isinstance(node, ast.Raise) for node in nodes)
 
 
 def _lists_accepted_inputs(block: list[ast.stmt]) -> bool:
@@ -106,7 +103,7 @@ def _lists_accepted_inputs(block: list[ast.stmt]) -> bool:
     return len(block) > 2 and len(names) == 1 and "" not in names
 
 
-def _is_flag(term: Term) -> bool:
+def _is_flag(term: TracedTerm) -> bool:
     """A variable that is set to one constant or another, depending on how a `try` ends."""
     bindings = term.outline.bindings_of(term.node) if isinstance(term.node, ast.Name) else []
     in_try = False

@@ -1,7 +1,7 @@
 import ast
 
-from specgate_analyzers.checks.claims import Claim, Flaw, quoted
-from specgate_analyzers.checks.ownership import is_own_claim
+from specgate_analyzers.checks.drafts import DraftFact, Flaw, quoted
+from specgate_analyzers.checks.ownership import is_own_fact
 from specgate_analyzers.core.findings import Rule
 from specgate_analyzers.python.syntax import last_name
 
@@ -25,20 +25,20 @@ Call the project and assert what it gives: `assert late_fee(days=3) == 45`.
 RANK = 90
 
 
-def in_claim(claim: Claim) -> Flaw | None:
+def in_fact(fact: DraftFact) -> Flaw | None:
     fix = "call the project's code and assert what it gives"
-    if claim.block and _raises_itself(claim):
+    if fact.block and _raises_itself(fact):
         return Flaw(RULE, "void", "the test raises the expected exception itself", fix)
-    if not is_own_claim(claim):
+    if not is_own_fact(fact):
         return None
-    what = "the exception" if claim.of_error else quoted(claim.subject)
+    what = "the exception" if fact.of_error else quoted(fact.subject)
     return Flaw(RULE, "void", f"{what} does not depend on the project's code", fix)
 
 
-def _raises_itself(claim: Claim) -> bool:
+def _raises_itself(fact: DraftFact) -> bool:
     """Unless the message of the project's exception, or another context manager, is on trial."""
-    *before, last = claim.block
-    if not isinstance(last, ast.Raise) or claim.narrowed or not last_name(last.exc)[:1].isupper():
+    *before, last = fact.block
+    if not isinstance(last, ast.Raise) or fact.narrowed or not last_name(last.exc)[:1].isupper():
         return False
-    managers = getattr(claim.subject.outline.parent[last], "items", ())
+    managers = getattr(fact.subject.outline.parent[last], "items", ())
     return len(managers) == 1 and all(isinstance(each, ast.Expr | ast.Assign) for each in before)

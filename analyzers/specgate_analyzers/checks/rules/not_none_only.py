@@ -1,4 +1,4 @@
-from specgate_analyzers.checks.claims import Claim, Flaw, quoted
+from specgate_analyzers.checks.drafts import DraftFact, Flaw, quoted
 from specgate_analyzers.core.findings import Rule
 
 RULE = Rule(
@@ -20,10 +20,10 @@ an assertion, the check does no harm.
 RANK = 130
 
 
-def in_claim(claim: Claim) -> Flaw | None:
-    if claim.relation != "differs" or not claim.wanted.is_none:
+def in_fact(fact: DraftFact) -> Flaw | None:
+    if fact.relation != "differs" or not fact.wanted.is_none:
         return None
-    message = f"any value of {quoted(claim.subject)} but None passes"
-    unsure = claim.subject.argument_of("getattr")  # asks whether the attribute exists
+    message = f"any value of {quoted(fact.subject)} but None passes"
+    unsure = fact.subject.argument_of("getattr")  # asks whether the attribute exists
     fix = "assert the value, or its fields"
     return Flaw(RULE, "weak", message, fix, "warning" if unsure else None)

@@ -1,8 +1,8 @@
 import ast
 
 from specgate_analyzers.checks.body import Body
-from specgate_analyzers.checks.claims import Flaw
-from specgate_analyzers.checks.guards import Context, demands_error
+from specgate_analyzers.checks.drafts import Flaw
+from specgate_analyzers.checks.guards import CheckContext, demands_error
 from specgate_analyzers.checks.ownership import is_own_block
 from specgate_analyzers.checks.spelling import callee_of
 from specgate_analyzers.checks.terms import Frame
@@ -33,7 +33,7 @@ Demand the exception: `with pytest.raises(NotLendable) as caught:`, then assert 
 RANK = 110
 
 
-def in_context(context: Context) -> Flaw | None:
+def in_context(context: CheckContext) -> Flaw | None:
     for frame, node in context.steps:
         for above in frame.outline.ancestors(node):
             if isinstance(above, Function) or not frame.outline.is_test_code:

@@ -2,9 +2,9 @@ import ast
 import re
 
 from specgate_analyzers.checks.body import acts_between, remarks_say
-from specgate_analyzers.checks.claims import Claim, Flaw, quoted
-from specgate_analyzers.checks.ownership import is_own_claim
-from specgate_analyzers.checks.terms import Term
+from specgate_analyzers.checks.drafts import DraftFact, Flaw, quoted
+from specgate_analyzers.checks.ownership import is_own_fact
+from specgate_analyzers.checks.terms import TracedTerm
 from specgate_analyzers.core.findings import Rule
 from specgate_analyzers.python.syntax import Function, last_name, statement_call
 
@@ -36,35 +36,32 @@ _RECORDS = ("dict", "SimpleNamespace", "Mock", "MagicMock")
 _FIX = "assert the result of the call, or the state that it changed"
 
 
-def in_claim(claim: Claim) -> Flaw | None:
-    subject = claim.subject
-    if is_own_claim(claim):
+def in_fact(fact: DraftFact) -> Flaw | None:
+    subject = fact.subject
+    if is_own_fact(fact):
         steps = (each.origin.node for each in subject.lineage)
         made = (last_name(each) for each in steps if isinstance(each, ast.Call | ast.BinOp))
         is_data = all(name in (*_RECORDS, "len", "get") for name in made)
-        if not is_data or claim.relation == "raises":
+        if not is_data or fact.relation == "raises":
             return None
         return Flaw(RULE, "void", f"{quoted(subject)} is the test's own data", _FIX)
-    if claim.relation != "equals" or claim.expected is None or subject.origin.holder is None:
+    if fact.relation != "equals" or fact.expected is None or subject.origin.holder is None:
         return None
-    if _was_just_set(subject.origin, claim.expected):
+    if _was_just_set(subject.origin, fact.expected):
         return Flaw(RULE, "void", f"the test has just set {quoted(subject)} to this value", _FIX)
     initial = _initial_value(subject.origin)
-    if (
-        initial
-        and _alike(initial, claim.expected)
-        and not remarks_say(subject.frame.scene, _ABOUT_LEAVING_ALONE)
-    ):
+    unchanged = initial and _alike(initial, fact.expected)
+    if unchanged and not remarks_say(subject.frame.traced, _ABOUT_LEAVING_ALONE):
         message = f"{quoted(subject)} is the test's own input, as it was before the call"
         return Flaw(RULE, "weak", message, _FIX, "warning")
     return None
 
 
-def _alike(first: Term, second: Term) -> bool:
+def _alike(first: TracedTerm, second: TracedTerm) -> bool:
     return first.origin is second.origin or first.origin.source == second.origin.source
 
 
-def _initial_value(part: Term) -> Term | None:
+def _initial_value(part: TracedTerm) -> TracedTerm | None:
     """What the test wrote for this key or attribute when it built the object."""
     holder = part.holder
     if holder is None or not isinstance(holder.node, ast.Name) or holder.binding is None:
@@ -84,7 +81,7 @@ def _initial_value(part: Term) -> Term | None:
     return None
 
 
-def _was_just_set(read: Term, expected: Term) -> bool:
+def _was_just_set(read: TracedTerm, expected: TracedTerm) -> bool:
     frame, outline = read.frame, read.outline
     if not isinstance(read.node, ast.Attribute) or frame.function is None:
         return False
@@ -96,7 +93,7 @@ def _was_just_set(read: Term, expected: Term) -> bool:
     return False
 
 
-def _value_set(read: Term, statement: ast.stmt) -> ast.expr | None:
+def _value_set(read: TracedTerm, statement: ast.stmt) -> ast.expr | None:
     if isinstance(statement, ast.Assign):
         target = statement.targets[0]
         # A setter is the project's code, and reading back is the way to try it.

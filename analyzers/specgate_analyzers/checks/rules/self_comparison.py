@@ -2,9 +2,9 @@ import ast
 import re
 
 from specgate_analyzers.checks.body import acts_between, remarks_say
-from specgate_analyzers.checks.claims import Claim, Flaw, quoted
+from specgate_analyzers.checks.drafts import DraftFact, Flaw, quoted
 from specgate_analyzers.checks.outline import walk
-from specgate_analyzers.checks.terms import Term
+from specgate_analyzers.checks.terms import TracedTerm
 from specgate_analyzers.core.findings import Rule
 from specgate_analyzers.python.syntax import last_name
 
@@ -41,34 +41,34 @@ _CONTAINERS = (("list",), ("dict",), ("set",))
 _FIX = "compare it with a value worked out from the spec"
 
 
-def in_claim(claim: Claim) -> Flaw | None:
-    if claim.expected and _is_made_of_subject(claim, claim.expected):
-        return Flaw(RULE, "void", f"{quoted(claim.subject)} is compared with itself", _FIX)
-    if claim.expected is None or claim.relation not in _REFLEXIVE:
+def in_fact(fact: DraftFact) -> Flaw | None:
+    if fact.expected and _is_made_of_subject(fact, fact.expected):
+        return Flaw(RULE, "void", f"{quoted(fact.subject)} is compared with itself", _FIX)
+    if fact.expected is None or fact.relation not in _REFLEXIVE:
         return None
-    expected = claim.expected.argument_of("type") if claim.relation == "type" else claim.expected
+    expected = fact.expected.argument_of("type") if fact.relation == "type" else fact.expected
     if expected is None:
         return None
     if expected.origin is expected:
         expected = expected.argument_of("approx") or expected
-    first, second = sorted((claim.subject.origin, expected.origin), key=_position)
+    first, second = sorted((fact.subject.origin, expected.origin), key=_position)
     if first is not second and not _reads_the_same(first, second):
         return None
-    shown = quoted(claim.subject)
+    shown = quoted(fact.subject)
     once = first is second or isinstance(first.node, ast.Name)
-    if once and claim.actual.kind == "object" and not claim.by_identity:
+    if once and fact.actual.kind == "object" and not fact.by_identity:
         # Its class may define `==`, but the default would pass this too.
         return Flaw(RULE, "weak", f"{shown} is compared with itself", _FIX, "warning")
     if once:
         return Flaw(RULE, "void", f"{shown} is compared with itself", _FIX)
-    return None if claim.by_identity else _evaluated_twice(claim, first, second)
+    return None if fact.by_identity else _evaluated_twice(fact, first, second)
 
 
-def _is_made_of_subject(claim: Claim, expected: Term) -> bool:
+def _is_made_of_subject(fact: DraftFact, expected: TracedTerm) -> bool:
     """`x in (1, x)`, a fresh copy of a plain container, or a dict filled from its own keys."""
-    subject, made = claim.subject, expected.origin
-    parts: list[Term | None]
-    match claim.relation, made.node:
+    subject, made = fact.subject, expected.origin
+    parts: list[TracedTerm | None]
+    match fact.relation, made.node:
         case "one-of", ast.List(options) | ast.Tuple(options) | ast.Set(options):
             return any(made[each].origin is subject.origin for each in options)
         case "equals", ast.Dict(keys, values):
@@ -77,7 +77,7 @@ def _is_made_of_subject(claim: Claim, expected: Term) -> bool:
             parts = [made[arguments[0]] if arguments else made.holder]
         case _:
             return False
-    plain = claim.actual.types[:1] in _CONTAINERS and not claim.by_identity
+    plain = fact.actual.types[:1] in _CONTAINERS and not fact.by_identity
     if not (plain and parts and all(each and each.origin is subject.origin for each in parts)):
         return False
     return made is expected or (
@@ -85,11 +85,11 @@ def _is_made_of_subject(claim: Claim, expected: Term) -> bool:
     )
 
 
-def _evaluated_twice(claim: Claim, first: Term, second: Term) -> Flaw | None:
+def _evaluated_twice(fact: DraftFact, first: TracedTerm, second: TracedTerm) -> Flaw | None:
     shown = quoted(first)
     has_call = any(isinstance(each, ast.Call) for each in walk(first.node))
     if acts_between(first.frame, first.node, second.node):
-        if claim.twins and not has_call and claim.actual.types[:1] in _CONTAINERS:
+        if fact.same_object and not has_call and fact.actual.types[:1] in _CONTAINERS:
             message = f"the saved {shown} is the same object, so it changes along with it"
             return Flaw(RULE, "weak", message, "save a copy before the action", "warning")
         return None
@@ -97,24 +97,24 @@ def _evaluated_twice(claim: Claim, first: Term, second: Term) -> Flaw | None:
         return Flaw(RULE, "void", f"{shown} is compared with itself", _FIX)
     name = last_name(first.node)
     builds = name[:1].isupper() or (first.callee and first.callee.file and not first.callee.line)
-    if builds or _may_vary(first) or remarks_say(first.frame.scene, _ABOUT_REPEATING):
+    if builds or _may_vary(first) or remarks_say(first.frame.traced, _ABOUT_REPEATING):
         return None
     message = f"the expected value comes from the same call, {shown}"
-    return Flaw(RULE, "weak", message, _FIX, "warning" if claim.actual.kind == "object" else None)
+    return Flaw(RULE, "weak", message, _FIX, "warning" if fact.actual.kind == "object" else None)
 
 
-def _may_vary(call: Term) -> bool:
+def _may_vary(call: TracedTerm) -> bool:
     """Whether two calls could well differ, so that their agreeing is worth a test."""
-    found = call.frame.scene.code.function(call.callee)
+    found = call.called("project", "test")
     nodes = (*walk(call.node), *(walk(found[1]) if found else ()))
     return any(_MAY_VARY.search(getattr(each, "arg", None) or last_name(each)) for each in nodes)
 
 
-def _position(term: Term) -> tuple[int, int]:
+def _position(term: TracedTerm) -> tuple[int, int]:
     return term.node.lineno, term.node.col_offset
 
 
-def _reads_the_same(first: Term, second: Term) -> bool:
+def _reads_the_same(first: TracedTerm, second: TracedTerm) -> bool:
     for call, helper in ((first, second), (second, first)):
         wraps_it = helper.result and call.frame is helper.frame and helper.result.text == call.text
         if wraps_it and not call.is_constant:

@@ -3,11 +3,11 @@ from collections.abc import Iterator
 from fnmatch import fnmatch
 from posixpath import basename
 
-from specgate_analyzers.checks.claims import Claim, Flaw, quoted
+from specgate_analyzers.checks.drafts import DraftFact, Flaw, quoted
 from specgate_analyzers.checks.outline import walk
 from specgate_analyzers.checks.ownership import is_imported_from_project, parametrized
 from specgate_analyzers.checks.spelling import callee_of
-from specgate_analyzers.checks.terms import Term
+from specgate_analyzers.checks.terms import TracedTerm
 from specgate_analyzers.core.findings import Rule
 from specgate_analyzers.python.syntax import last_name, statements, text_of
 
@@ -37,21 +37,21 @@ _COMPILED = ("co_consts", "co_code", "co_names")
 _RUNNERS = ("subprocess", "runpy", "importlib")
 
 
-def in_claim(claim: Claim) -> Flaw | None:
-    scene = claim.subject.frame.scene
-    may_read = not scene.called_names.isdisjoint((*_OF_OBJECTS, *_READERS))
-    if not may_read and last_name(claim.subject.origin.node) not in _COMPILED:
+def in_fact(fact: DraftFact) -> Flaw | None:
+    traced = fact.subject.frame.traced
+    may_read = not traced.called_names.isdisjoint((*_OF_OBJECTS, *_READERS))
+    if not may_read and last_name(fact.subject.origin.node) not in _COMPILED:
         return None
-    inputs = list(_inputs(claim.subject, set()))
+    inputs = list(_inputs(fact.subject, set()))
     if any(map(_runs_code, inputs)) or not any(map(_reads_source, inputs)):
         return None
-    message = f"{quoted(claim.subject)} comes from the project's source text, not from running it"
-    forbids = claim.relation in ("lacks", "falsy", "opaque") or claim.wanted.is_empty
+    message = f"{quoted(fact.subject)} comes from the project's source text, not from running it"
+    forbids = fact.relation in ("lacks", "falsy", "opaque") or fact.wanted.is_empty
     fix = "call the code and assert what it does"
     return Flaw(RULE, "void", message, fix, "warning" if forbids else None)
 
 
-def _inputs(term: Term, seen: set[Term]) -> Iterator[Term]:
+def _inputs(term: TracedTerm, seen: set[TracedTerm]) -> Iterator[TracedTerm]:
     """Each expression that a value is made from, through variables, helpers and fixtures."""
     for part in (term[node] for node in walk(term.node) if isinstance(node, ast.expr)):
         if part not in seen:
@@ -61,8 +61,8 @@ def _inputs(term: Term, seen: set[Term]) -> Iterator[Term]:
                 yield from _inputs(source, seen)
 
 
-def _sources(term: Term) -> Iterator[Term]:
-    binding, scene = term.binding, term.frame.scene
+def _sources(term: TracedTerm) -> Iterator[TracedTerm]:
+    binding, traced = term.binding, term.frame.traced
     if direct := term.definition or term.result:
         yield direct
     elif binding and binding.source:
@@ -70,12 +70,12 @@ def _sources(term: Term) -> Iterator[Term]:
     elif binding and binding.kind == "parameter":
         if rows := parametrized(term.frame, term.source):
             yield term[rows]
-        elif fixture := scene.fixture(term.source):
+        elif fixture := traced.fixture(term.source):
             returns = (each for each in statements(fixture[1].body) if type(each) is ast.Return)
-            yield from (scene.frame(*fixture).term(each.value) for each in returns if each.value)
+            yield from (traced.frame(*fixture).term(each.value) for each in returns if each.value)
 
 
-def _runs_code(term: Term) -> bool:
+def _runs_code(term: TracedTerm) -> bool:
     """Source that goes into the project, a library or an interpreter is a test's input."""
     callee = term.callee
     if callee is None:
@@ -87,7 +87,7 @@ def _runs_code(term: Term) -> bool:
     return callee.module != "" or callee.origin == "project"
 
 
-def _reads_source(term: Term) -> bool:
+def _reads_source(term: TracedTerm) -> bool:
     name = last_name(term.node)
     if name in _COMPILED or callee_of(term.node) in _OF_OBJECTS[:3]:
         return any(map(is_imported_from_project, _inputs(term, set())))
@@ -103,5 +103,5 @@ def _reads_source(term: Term) -> bool:
         return any(map(is_imported_from_project, path))
     texts = filter(None, (text_of(each.node) for each in path))
     patterns = [basename(each) for each in texts if each.endswith(".py")]
-    files = term.frame.scene.code.tree.project_code
+    files = term.frame.traced.code.tree.project_code
     return any(fnmatch(basename(file), each) for each in patterns for file in files)

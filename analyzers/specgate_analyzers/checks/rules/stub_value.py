@@ -1,9 +1,13 @@
 import ast
 
-from specgate_analyzers.checks.claims import Claim, Flaw, quoted
+from specgate_analyzers.checks.drafts import DraftFact, Flaw, quoted
 from specgate_analyzers.checks.outline import walk
-from specgate_analyzers.checks.ownership import givenness, is_imported_from_project, replaced_names
-from specgate_analyzers.checks.terms import Term
+from specgate_analyzers.checks.ownership import (
+    fixedness,
+    is_imported_from_project,
+    replaced_names,
+)
+from specgate_analyzers.checks.terms import TracedTerm
 from specgate_analyzers.core.findings import Rule
 from specgate_analyzers.python.syntax import last_name
 
@@ -29,21 +33,21 @@ RANK = 60
 _FIX = "call the real code, and stub only what it depends on"
 
 
-def in_claim(claim: Claim) -> Flaw | None:
-    subject = claim.subject
-    if claim.of_mock:
-        once = claim.relation != "call-count" or claim.wanted.number == 1
+def in_fact(fact: DraftFact) -> Flaw | None:
+    subject = fact.subject
+    if fact.of_mock:
+        once = fact.relation != "call-count" or fact.wanted.number == 1
         if once and _test_calls(subject):
             return Flaw(RULE, "void", f"the test calls {quoted(subject)} itself", _FIX)
         return None
-    if claim.block:
-        calls = [subject[s.value] for s in claim.block if isinstance(s, ast.Expr | ast.Assign)]
-        if len(calls) == len(claim.block) and all(_is_stubbed(each.origin) for each in calls):
+    if fact.block:
+        calls = [subject[s.value] for s in fact.block if isinstance(s, ast.Expr | ast.Assign)]
+        if len(calls) == len(fact.block) and all(_is_stubbed(each.origin) for each in calls):
             return Flaw(RULE, "void", "the exception comes from the test's own stub", _FIX)
         return None
     if not _comes_from_stub(subject):
         return None
-    if claim.expected and not givenness(claim.expected) and not _comes_from_stub(claim.expected):
+    if fact.expected and not fixedness(fact.expected) and not _comes_from_stub(fact.expected):
         return None
     return Flaw(RULE, "void", f"{quoted(subject)} is what the test's own stub returns", _FIX)
 
@@ -56,35 +60,35 @@ def _sets_return_value(function: ast.AST) -> bool:
     )
 
 
-def _comes_from_stub(term: Term) -> bool:
+def _comes_from_stub(term: TracedTerm) -> bool:
     if last_name(term.origin.node) == "return_value":
         return _sets_return_value(term.frame.function or term.node)
     for index, each in enumerate(term.lineage):
         if _is_stubbed(each.origin):
             # The project may have changed an object that the stub handed out.
-            callees = term.frame.scene.callees.values()
+            callees = term.frame.traced.callees.values()
             return index == 0 or not any(c.origin == "project" and c.line for c in callees)
         if each.origin.callee and each.origin.callee.origin != "standard":
             break
     return False
 
 
-def _is_stubbed(call: Term) -> bool:
+def _is_stubbed(call: TracedTerm) -> bool:
     callee = call.callee
     if callee is None or callee.origin != "test":
         return callee is not None and callee.origin == "stub"
     # A function of the test's answers to a name which the test patched, or which is the project's.
-    name, scene = last_name(call.node), call.frame.scene
+    name, traced = last_name(call.node), call.frame.traced
     function: ast.expr = call.node.func  # type: ignore[attr-defined]
     patched = (
-        isinstance(function, ast.Attribute) and scene.test and name in replaced_names(scene.test)
+        isinstance(function, ast.Attribute) and traced.test and name in replaced_names(traced.test)
     )
     if not patched and not is_imported_from_project(call[function]):
         return False
-    return not any(c.origin == "project" and c.name.endswith(name) for c in scene.callees.values())
+    return not any(c.origin == "project" and c.name.endswith(name) for c in traced.callees.values())
 
 
-def _test_calls(mock: Term) -> bool:
+def _test_calls(mock: TracedTerm) -> bool:
     """Whether the test, and not the project, made the call that it then asserts."""
     function = mock.frame.function
     for node in walk(function) if function else ():

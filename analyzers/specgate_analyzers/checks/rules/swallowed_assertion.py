@@ -1,8 +1,8 @@
 import ast
 
 from specgate_analyzers.checks.body import Body
-from specgate_analyzers.checks.claims import Flaw
-from specgate_analyzers.checks.guards import Context, Failure, loss
+from specgate_analyzers.checks.drafts import Flaw
+from specgate_analyzers.checks.guards import CheckContext, Failure, loss
 from specgate_analyzers.core.findings import Rule
 from specgate_analyzers.core.places import Place
 from specgate_analyzers.python.asserting_calls import is_check, is_failure
@@ -30,14 +30,14 @@ Move the assertion out of the `try`. Let a thread hand its result back, and asse
 RANK = 10
 
 
-def in_context(context: Context) -> Flaw | None:
+def in_context(context: CheckContext) -> Flaw | None:
     frame, node = context.steps[-1]
     cause = loss(context, _failure_of(node))
     if not cause and isinstance(node, ast.ExceptHandler):
         # In `try: f(); assert False; except Exception:` the handler catches the alarm too.
         last = frame.outline.parent[node].body[-1]  # type: ignore[attr-defined]
         if is_failure(last):
-            cause = loss(Context([(frame, last)]), _failure_of(last))
+            cause = loss(CheckContext([(frame, last)]), _failure_of(last))
     return _flaw(cause) if cause else None
 
 
@@ -48,7 +48,7 @@ def in_body(body: Body) -> Flaw | None:
     for frame, node in body.nodes():
         if not isinstance(node, ast.stmt | ast.expr) or not is_check(node) or node in body.ran:
             continue
-        cause = loss(Context([(frame, node)]), "assertion")
+        cause = loss(CheckContext([(frame, node)]), "assertion")
         # Within `raises` it is likelier that the expected error came first.
         if cause and "raises" not in cause.lower():
             return _flaw(cause, frame.outline.place(node))

@@ -1,7 +1,7 @@
 import ast
 import re
 
-from specgate_analyzers.checks.claims import Claim, Flaw, quoted
+from specgate_analyzers.checks.drafts import DraftFact, Flaw, quoted
 from specgate_analyzers.core.findings import Rule
 from specgate_analyzers.python.syntax import last_name
 
@@ -26,9 +26,9 @@ RANK = 140
 _PREDICATE = re.compile(r"_?(is|has|can|should|contains|match|exists|findall|count|search)(_|es|$)")
 
 
-def in_claim(claim: Claim) -> Flaw | None:
-    actual, node = claim.actual, claim.subject.origin.node
-    if claim.relation != "truthy" or actual.is_bool or actual.own_truth or "Match" in actual.types:
+def in_fact(fact: DraftFact) -> Flaw | None:
+    actual, node = fact.actual, fact.subject.origin.node
+    if fact.relation != "truthy" or actual.is_bool or actual.own_truth or "Match" in actual.types:
         return None
     filters = isinstance(node, ast.ListComp | ast.SetComp)
     masks = isinstance(node, ast.BinOp) and isinstance(node.op, ast.BitAnd)
@@ -36,7 +36,7 @@ def in_claim(claim: Claim) -> Flaw | None:
         return None
     if not actual.types and isinstance(node, ast.Call):
         return None
-    message = f"any value of {quoted(claim.subject)} passes, unless it is empty or zero"
+    message = f"any value of {quoted(fact.subject)} passes, unless it is empty or zero"
     fix = "compare it with the value that it should have"
     sure = actual.types and last_name(node) != "hash"
     return Flaw(RULE, "weak", message, fix, None if sure else "warning")

@@ -2,11 +2,12 @@ import ast
 import re
 
 from specgate_analyzers.checks.body import remarks_say
-from specgate_analyzers.checks.claims import UNKNOWN, Claim, Flaw, quoted
+from specgate_analyzers.checks.drafts import UNKNOWN, DraftFact, Flaw, quoted
 from specgate_analyzers.checks.model import Value
 from specgate_analyzers.checks.outline import walk
-from specgate_analyzers.checks.terms import Term
+from specgate_analyzers.checks.terms import TracedTerm
 from specgate_analyzers.core.findings import Rule
+from specgate_analyzers.python.asserting_calls import meaning_of
 from specgate_analyzers.python.syntax import last_name
 
 RULE = Rule(
@@ -34,94 +35,89 @@ _GENERAL = frozenset(
     | {"Number", "Exception", "BaseException", "Path", "UUID", "ndarray", "DataFrame"}
 )
 _ABOUT_TYPES = re.compile(r"\b(types?|instance|class|casts?)\b|\b(conver|coerc|iter(at|abl))")
-_TYPE_CHECKS = ("isinstance", "assertIsInstance", "is_instance")
+_COMMON_BASES = {"object", "Generic", "ABC", "tuple", "dict", "BaseModel", "Model", "AltersData"}
 
 
-def in_claim(claim: Claim) -> Flaw | None:
-    if claim.relation != "type":
-        return in_claim(typed) if (typed := _in_disguise(claim)) else None
-    classes = claim.wanted.options
+def in_fact(fact: DraftFact) -> Flaw | None:
+    if fact.relation != "type":
+        return in_fact(typed) if (typed := _as_type_check(fact)) else None
+    classes = fact.wanted.options
     general = any(each.types[:1] and each.types[0] in _GENERAL for each in classes)
-    if _tells_classes_apart(claim) or (not general and _is_chosen(claim, classes[0])):
+    if _tells_classes_apart(fact) or (not general and _is_chosen(fact, classes[0])):
         return None
-    sure = general and not remarks_say(claim.subject.frame.scene, _ABOUT_TYPES)
-    message = f"any value of the right type passes for {quoted(claim.subject)}"
-    return Flaw(
-        RULE, "weak", message, "assert the value, or its fields", None if sure else "warning"
-    )
+    sure = general and not remarks_say(fact.subject.frame.traced, _ABOUT_TYPES)
+    message = f"any value of the right type passes for {quoted(fact.subject)}"
+    fix = "assert the value, or its fields"
+    return Flaw(RULE, "weak", message, fix, None if sure else "warning")
 
 
-def _in_disguise(claim: Claim) -> Claim | None:
+def _as_type_check(fact: DraftFact) -> DraftFact | None:
     """`type(x).__name__ == "int"`, `not isinstance(x, str)` and `is_dataclass(x)`."""
-    subject, node = claim.subject, claim.subject.origin.node
+    subject, node = fact.subject, fact.subject.origin.node
     instance, name = None, ""
-    if claim.relation == "equals" and last_name(node) == "__name__" and subject.holder:
-        instance, name = subject.holder.instance, str(claim.wanted.scalar)
-    elif claim.relation == "truthy":
+    if fact.relation == "equals" and last_name(node) == "__name__" and subject.holder:
+        instance, name = subject.holder.instance, str(fact.wanted.scalar)
+    elif fact.relation == "truthy":
         instance, name = subject.argument_of("is_dataclass"), "dataclass"
-    elif claim.relation == "falsy" and isinstance(node, ast.Call) and len(node.args) == 2:
+    elif fact.relation == "falsy" and isinstance(node, ast.Call) and len(node.args) == 2:
         name = last_name(node.args[1])
         instance = subject.argument_of("isinstance") if name in _GENERAL else None
     if instance is None:
         return None
-    return Claim("type", instance, UNKNOWN, claim.expected, Value("class", types=(name,)))
+    return DraftFact("type", instance, UNKNOWN, fact.expected, Value("class", types=(name,)))
 
 
-def _tells_classes_apart(claim: Claim) -> bool:
+def _tells_classes_apart(fact: DraftFact) -> bool:
     """The same function must give one class for this input and another for that."""
-    binding = claim.expected.origin.binding if claim.expected else None
-    computed = claim.expected and isinstance(claim.expected.origin.node, ast.Call)
+    binding = fact.expected.origin.binding if fact.expected else None
+    computed = fact.expected and isinstance(fact.expected.origin.node, ast.Call)
     if computed or (binding and binding.kind in ("parameter", "part")):
         return True
-    subject = claim.subject
+    subject = fact.subject
     wanted = {
         subject[node.args[1]].source
         for node in walk(subject.frame.function or subject.node)
-        if isinstance(node, ast.Call) and last_name(node) in _TYPE_CHECKS and len(node.args) > 1
+        if isinstance(node, ast.Call)
+        and meaning_of(last_name(node)) == meaning_of("isinstance")
+        and len(node.args) > 1
         if subject[node.args[0]].path == subject.path
     }
     return len(wanted) > 1 and subject.origin.callee is not None
 
 
-def _is_chosen(claim: Claim, wanted: Value) -> bool:
-    subject = claim.subject
+def _is_chosen(fact: DraftFact, wanted: Value) -> bool:
+    subject = fact.subject
     if subject.is_of_error or "BaseException" in wanted.types:
         return True
     name = wanted.types[0] if wanted.types else ""
     if last_name(subject.origin.node) == name:
         return False  # straight from the constructor
-    makers = _classes_made_by(subject.origin)
-    has_family = len([each for each in wanted.types if each not in _COMMON_BASES]) > 1
-    return len(makers) > 1 or (has_family and makers != {name}) or _looks_up(subject.origin)
+    results = _results(subject.origin)
+    made = {each for result in results if (each := last_name(result.node))[:1].isupper()}
+    has_family = len(set(wanted.types) - _COMMON_BASES) > 1
+    looked_up = any(map(_is_of_a_looked_up_class, results))
+    return len(made) > 1 or (has_family and made != {name}) or looked_up
 
 
-_COMMON_BASES = ("object", "Generic", "ABC", "tuple", "dict", "BaseModel", "Model", "AltersData")
+def _results(call: TracedTerm) -> list[TracedTerm]:
+    """What the called function may return."""
+    if (found := call.called("project", "test")) is None:
+        return []
+    frame, results = call.frame.traced.frame(*found), []
+    for node in walk(found[1]):
+        match node:
+            case ast.Return(ast.IfExp(_, first, second)):
+                results += [frame.term(first), frame.term(second)]
+            case ast.Return(ast.expr() as value):
+                results.append(frame.term(value))
+    return results
 
 
-def _classes_made_by(call: Term) -> set[str]:
-    found = call.frame.scene.code.function(call.callee)
-    returns = [n.value for n in walk(found[1]) if isinstance(n, ast.Return)] if found else []
-    choices = [
-        c for r in returns for c in ((r.body, r.orelse) if isinstance(r, ast.IfExp) else (r,))
-    ]
-    return {name for each in choices if (name := last_name(each))[:1].isupper()}
-
-
-def _looks_up(call: Term) -> bool:
-    """`return HANDLERS[kind]()`, or a class that was put in a variable first."""
-    found = call.frame.scene.code.function(call.callee)
-    if found is None:
-        return False
-    outline, function = found
-    for node in walk(function):
-        made = (
-            node.value.func
-            if isinstance(node, ast.Return) and isinstance(node.value, ast.Call)
-            else None
-        )
-        binding = outline.bindings_of(made)[:1] if isinstance(made, ast.Name) else []
-        if isinstance(made, ast.Subscript | ast.Call) or any(
-            each.kind == "value" for each in binding
-        ):
+def _is_of_a_looked_up_class(result: TracedTerm) -> bool:
+    """`HANDLERS[kind]()`, or a class that was put in a variable first."""
+    match result.node:
+        case ast.Call(ast.Name() as name):
+            return any(each.kind == "value" for each in result.outline.bindings_of(name))
+        case ast.Call(ast.Subscript() | ast.Call()):
             return True
     return False

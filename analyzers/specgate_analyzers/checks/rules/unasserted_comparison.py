@@ -1,9 +1,9 @@
 import ast
 
 from specgate_analyzers.checks.body import Body
-from specgate_analyzers.checks.claims import Claim, Flaw
-from specgate_analyzers.checks.guards import Context, loss
-from specgate_analyzers.checks.terms import Frame, Term
+from specgate_analyzers.checks.drafts import DraftFact, Flaw
+from specgate_analyzers.checks.guards import CheckContext, loss
+from specgate_analyzers.checks.terms import Frame, TracedTerm
 from specgate_analyzers.core.findings import Rule
 from specgate_analyzers.python.asserting_calls import is_check
 from specgate_analyzers.python.syntax import last_name, statement_call
@@ -33,10 +33,10 @@ _PREDICATES = frozenset(
 )
 
 
-def in_claim(claim: Claim) -> Flaw | None:
-    if claim.relation != "unentered":
+def in_fact(fact: DraftFact) -> Flaw | None:
+    if fact.relation != "unentered":
         return None
-    message = f"`{last_name(claim.subject.node)}` checks nothing on its own"
+    message = f"`{last_name(fact.subject.node)}` checks nothing on its own"
     return Flaw(RULE, "void", message, "use it in a `with` statement")
 
 
@@ -45,7 +45,7 @@ def in_body(body: Body) -> Flaw | None:
         if not isinstance(node, ast.stmt) or statement_call(node) in body.ran:
             continue
         # Inside `raises`, the comparison is the action that must fail.
-        if (found := _dropped(frame, node)) and not loss(Context([(frame, node)]), "error"):
+        if (found := _dropped(frame, node)) and not loss(CheckContext([(frame, node)]), "error"):
             return Flaw(RULE, "void", *found, place=frame.outline.place(node))
     return None
 
@@ -55,7 +55,7 @@ def _dropped(frame: Frame, statement: ast.stmt) -> tuple[str, str] | None:
     match statement:
         case ast.Expr(value) if not is_check(value) and _is_comparison(frame.term(value)):
             return "the answer of this comparison is thrown away", fix
-        case ast.Return(ast.expr() as value) if outline.function_of(statement) is frame.scene.test:
+        case ast.Return(ast.expr() as value) if outline.function_of(statement) is frame.traced.test:
             if _is_comparison(frame.term(value)):
                 return "pytest ignores what a test returns", "write `assert` in place of `return`"
         case ast.Assign([ast.Name(name)], ast.Compare()) if frame.function:
@@ -64,7 +64,7 @@ def _dropped(frame: Frame, statement: ast.stmt) -> tuple[str, str] | None:
     return None
 
 
-def _is_comparison(term: Term) -> bool:
+def _is_comparison(term: TracedTerm) -> bool:
     match term.origin.node:
         case ast.Tuple([first, *_]) | ast.BoolOp(_, [first, *_]) | ast.UnaryOp(ast.Not(), first):
             return _is_comparison(term.origin[first])
