@@ -7,6 +7,7 @@ assert it. There is no list of those: whatever is not matched here has no cue.
 from specgate_analyzers.language.tokens import NOTHING, Token
 from specgate_analyzers.promises.mentions import ValueMention
 from specgate_analyzers.promises.spelling import is_plain_noun
+from specgate_analyzers.promises.splitting import REACH
 
 # The object of these is the result.
 _GIVING = ("give", "show", "contain", "omit")
@@ -19,7 +20,7 @@ def cue_of(mention: ValueMention) -> str:
     """Why a text, a figure or a constant is the result; empty if nothing says so."""
     if mention.is_subject:
         return _as_subject(mention)
-    if _selects(mention):
+    if _selects(mention) or _is_in_denial(mention):
         return ""
     if mention.field_place is not None:
         name = ValueMention(mention.clause, (mention.field_place,))
@@ -40,6 +41,8 @@ def describes_result(mention: ValueMention) -> bool:
         return any(each.has("give", "show", "set", "call") for each in mention.predicate)
     if _selects(mention) or preposition.has("by", "for", "without"):
         return False
+    if mention.previous.key == ":" and not mention.verb.has("consume", "fail"):
+        return True  # "the defaults apply: `size=3`"
     if preposition.has("to", "place") and not (mention.nouns or mention.verb.has("set")):
         return False
     return mention.verb.has(*_MAKING, "keep") or (mention.verb is NOTHING and not clause.predicate)
@@ -85,6 +88,17 @@ def _selects(mention: ValueMention) -> bool:
     return many or action.has("fail") or not action.has(*_MAKING)
 
 
+def _is_in_denial(mention: ValueMention) -> bool:
+    """As in "no score is set to 0": the "not" is of more than the literal, so it says nothing."""
+    clause = mention.clause
+    for index in range(mention.first - 1, max(-1, mention.first - 2 * REACH), -1):
+        if clause[index].has("and") or clause[index].key == ":":
+            break
+        if clause[index].has("not", "no") and not clause[index - 1].numbers:  # "404 Not Found"
+            return not clause.is_negated(mention.first)
+    return False
+
+
 def _is_plural(token: Token) -> bool:
     is_noun = token.kind == "word" and not token.has("be", "filler", "article", "status")
     return is_noun and token.key.endswith("s") and not token.key.endswith("ss")
@@ -111,9 +125,10 @@ def _is_object(mention: ValueMention) -> bool:
         position = clause.verb_before(mention.first)
         earlier = clause.verb_before(position)
         reported = earlier > 0 and clause[earlier].has("show", "reports")
-        if clause[mention.first].kind == "quote":
-            return verb.key != "being"
-        return verb.kind == "mark" or not reported
+        if verb.key.endswith("ing"):  # 'for being "late"', "the remaining 3"
+            return False
+        is_direct = not mention.nouns and (verb.kind == "mark" or not reported)
+        return is_direct or clause[mention.first].kind == "quote"
     if verb.has("reports") or (verb.has("fail") and verb.key.endswith("ed")):  # 'is rejected "x"'
         return clause[mention.first].kind in ("quote", "code")
     if verb.has("keep"):  # 'keep the order "packed"', 'keep "secret" out of the log'

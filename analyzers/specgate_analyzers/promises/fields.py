@@ -24,7 +24,13 @@ def names_field(mention: ValueMention, token: Token) -> bool:
     if lead.has("field") or following.has("field"):
         return (token.kind != "word" or several or "_" in name) and _is_held(mention)
     described = following.has("state", "message", "column") or spelling.is_plain_noun(following)
-    if described or mention.offers_choice or not name[0].islower() or not _is_held(mention):
+    if (
+        described
+        or mention.offers_choice
+        or not name[0].islower()
+        or "." in name
+        or not _is_held(mention)
+    ):
         return False
     # "the output contains `done`" speaks of a text, and "the body contains `id`" of a field.
     holders = (

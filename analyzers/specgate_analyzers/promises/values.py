@@ -82,12 +82,10 @@ def _read_pairs(mention: ValueMention, code: str) -> list[Expected]:
         return [replace(each, cue="", given_as="argument", about=call[1]) for each in arguments]
     if (header := _HEADER.fullmatch(code)) and (mention.clause.has("field") or "-" in header[1]):
         return _cued([value_of(header[2], header[1])], "a header has it")
-    is_text = (
-        _SENTENCE.match(code)
-        or spelling.PATH.fullmatch(code.partition(" ")[0])
-        or read_literal(code)
-    )
-    return [] if is_text else read_shape(code)
+    if _SENTENCE.match(code) or spelling.PATH.fullmatch(code.partition(" ")[0]):
+        return []
+    is_one_name = re.fullmatch(r"[\w:.-]+", code)  # such as `python:3.12`
+    return [] if is_one_name or read_literal(code) else read_shape(code)
 
 
 def _read_literal(mention: ValueMention, token: Token, cue: str) -> Expected | None:
@@ -127,7 +125,7 @@ def _as_text(mention: ValueMention, value: Expected, cue: str) -> Expected | Non
         return replace(
             value, cue=cue, partial=True, anchor="starts" if edge.has("starts") else "ends"
         )
-    whole = lead.has("be", "give", "to", "as", "state", "of") or verb.has("set")
+    whole = lead.has("be", "give", "to", "as", "state", "of") or verb.has("set", "be")
     in_longer_text = lead.has("message") or verb.has("show", "contain") or text.count(" ") > 1
     return replace(value, cue=cue, partial=in_longer_text or not whole)
 
@@ -141,13 +139,18 @@ def _is_unquoted_text(mention: ValueMention, token: Token) -> bool:
         return False
     if is_labelled(mention):
         return token.kind == "code" or "_" in text or lead.has("state", "code")
-    if mention.is_subject or mention.previous.has("article", "of") or re.search(r"\w\.\w", text):
+    if (
+        mention.is_subject
+        or mention.previous.has("article", "of", "former")
+        or re.search(r"\w\.\w", text)
+    ):
         return False
     if token.kind == "word":  # "is CANCELLED" may be a state, "return JSON" is none
         is_code = "_" in text and text.isupper() and lead.has("give", "with")
         return is_code or (lead.has("be", "to", "as") and mention.clause.has("state", "set"))
     if lead.has("be", "contain") and "_" in text:
-        return mention.clause.has("state", "message", "output", "code")
+        assigned = mention.field_place is not None and not lead.key.startswith("equal")
+        return assigned or mention.clause.has("state", "message", "output", "code")
     return not mention.nouns or (mention.verb.has("set") and not mention.is_enumeration)
 
 

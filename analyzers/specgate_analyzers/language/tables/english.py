@@ -33,7 +33,7 @@ WORDS = {
         in_case regardless according_to based_on as_in as_per as_defined as_described upon
         using consistent_with same_as as_before as_today""",
     "if": "when whenever if unless while",
-    "contrast": "instead_of rather_than as_opposed_to",
+    "contrast": "instead_of rather_than as_opposed_to not_only not_just",
     "example": """e.g eg for_example for_instance such_as like something_like similar_to example
         examples ex say see cf typically usually""",
     "reference": """section step chapter story requirement criterion scenario rule phase
