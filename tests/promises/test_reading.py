@@ -160,7 +160,9 @@ VALUES = [
     ("~leave the existing `paid_on` unchanged", []),
     ("the stops are bay 7 and bay 8", ["?7", "?8"]),
     ("~return `stops.ods` and `fares.ods`", []),
+    ("~reset the pass 5 days after the report", ["?5 days"]),
     # Cues
+    ("~set a wait of 5 days", ["5 days"]),
     ("the usual fares are used: `day=3`, `night=5`", ["day = 3", "night = 5"]),
     ("`kind` is `day_pass`", ['kind = "day_pass"']),
     ("~mark it with reason `gate:jammed`", ['"gate:jammed"']),

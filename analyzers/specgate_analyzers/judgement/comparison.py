@@ -105,8 +105,7 @@ class Comparer:
     def share_of_values(self, outcome: Outcome, tests: Sequence[str]) -> float:
         """How many of the values that could tell this criterion from another the tests assert."""
         assertions = [each for test in tests for each in self.assertions(test)]
-        values = [value for value in outcome.values if value.certain]
-        values = values or [value for value in outcome.values if _tells_apart(value)]
+        values = outcome.identifying_values
         asserted = [value for value in values if asserting(value, outcome, assertions)]
         telling = any(
             not v.negated or any(denies(v, each) for each in assertions) for v in asserted
@@ -123,11 +122,6 @@ class Comparer:
                 action.callee[:1].isupper() and any(p.fact.of_error for p in self.assertions(test))
             )
         ]
-
-
-def _tells_apart(note: Expected) -> bool:
-    """Whether a test that asserts this note is about its criterion: a text or a measure is."""
-    return note.kind in ("text", "count") or bool(note.unit and not note.bound)
 
 
 def _is_asked_for(value: Expected) -> bool:

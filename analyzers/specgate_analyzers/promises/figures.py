@@ -92,10 +92,12 @@ def _is_plain_amount(mention: ValueMention, index: int, value: Expected) -> bool
         if nouns_after(clause, index):
             return previous.has("give") and token.numbers != (1,)
         return previous.has("give", "be", "to", "of") and not clause[index + 1].has("of")
-    assigned = verb.has("be", "set") or mention.preposition.has("to") or mention.field_place
+    assigned = verb.has("be") or mention.preposition.has("to") or mention.field_place is not None
     if value.unit in ("time", "percent"):
-        return bool(assigned) or (verb.has("give", "show") and not verb.has("produce"))
-    return bool(assigned) or not verb.has("adjust")
+        if verb.has("set"):  # "set a wait of 5 days", but not "reset it 5 days later"
+            return mention.preposition.has(*PREPOSITIONS)
+        return assigned or (verb.has("give", "show") and not verb.has("produce"))
+    return assigned or not verb.has("adjust")
 
 
 def _is_demanded_count(mention: ValueMention, index: int) -> bool:

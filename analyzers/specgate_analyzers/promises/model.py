@@ -73,5 +73,16 @@ class Outcome:
         return bool(self.kept)
 
     @property
+    def identifying_values(self) -> list[Expected]:
+        """Those by which its test is told from others: the required ones, or else some notes."""
+        if required := [value for value in self.values if value.certain]:
+            return required
+        return [
+            note
+            for note in self.values
+            if note.kind in ("text", "count") or note.seconds or (note.unit and not note.bound)
+        ]
+
+    @property
     def basis(self) -> Literal["values", "prose"]:
         return "values" if any(value.certain for value in self.values) else "prose"

@@ -52,7 +52,7 @@ def report(
         message = f"{name} {why}" + (f" ({test.reason})" if test.reason else "")
         related = (Place(test.file, test.line),)
     elif grouped:
-        values = ", ".join(value.wording for value in outcome.values if value.certain)
+        values = ", ".join(value.wording for value in outcome.identifying_values)
         message = (
             f"no test of its group asserts {values}"
             if values
