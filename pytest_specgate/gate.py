@@ -10,6 +10,7 @@ import pytest
 
 from pytest_specgate import __version__
 from pytest_specgate.git.checkout import open_base
+from pytest_specgate.git.checksums import project_checksums
 from pytest_specgate.options import added_dialects, repeating_command, report_files
 from pytest_specgate.sensor.stage import Sensor
 from specgate_analyzers.changes.model import Comparison
@@ -25,11 +26,12 @@ from specgate_analyzers.judgement.judge import judge
 from specgate_analyzers.judgement.model import Assessment
 from specgate_analyzers.links.model import Linking
 from specgate_analyzers.mutants.model import Sensing
-from specgate_analyzers.python.provenance import take_checksums
 from specgate_analyzers.python.sources import SourceTree
 from specgate_analyzers.specs.selection import Specs
+from specgate_analyzers.specs.stray_settings import stray_settings
 from specgate_analyzers.verdict.code_claims import deviations, stubs_run, stubs_to_look_for
 from specgate_analyzers.verdict.conclusion import conclude
+from specgate_analyzers.verdict.packages import own_part
 from specgate_analyzers.verdict.result import Measurements, Request, Result
 
 if TYPE_CHECKING:
@@ -87,7 +89,7 @@ class Gate:
         sensor = Sensor(config, tree, self.settings, ignored=report_files(config, tree))
         self.sensor = cleanup.enter_context(sensor)
         spec_files = (file for feature in self.specs.features for file in feature.files)
-        self.checksums = take_checksums(tree, spec_files)
+        self.checksums = project_checksums(tree, spec_files)
 
     def link(self, tests: tuple[TestRecord, ...]) -> Linking:
         if not self.request.coverage:
@@ -103,7 +105,15 @@ class Gate:
         sensing = self._sense(run, judged, console)
         claims = self._inspect_code(run, judged)
         comparison = self._compare(run, linking)
-        found = specs.findings + linking.findings + judged.findings + claims + self._fault_findings
+        strays = tuple(stray_settings(tree, self.config.invocation_params.dir))
+        found = (
+            strays
+            + specs.findings
+            + linking.findings
+            + judged.findings
+            + claims
+            + self._fault_findings
+        )
         measurements = Measurements(
             request=self.request,
             settings=self.settings,
@@ -123,7 +133,8 @@ class Gate:
             rootdir=path_in_repository(tree.root),
             files_run=self._files_run(run, judged, sensing),
         )
-        return conclude(measurements, tree, self.baseline, date.today())
+        result = conclude(measurements, tree, self.baseline, date.today())
+        return own_part(result, tree) if self.request.part else result
 
     def _prepare_faults(self) -> None:
         from specgate_analyzers.faults.placing import Placer
@@ -160,6 +171,12 @@ class Gate:
 
             former = tuple(former_criteria(self.base.change, self.base.specs))
             comparison = replace(comparison, former=former)
+        from specgate_analyzers.changes.evasion import evasions
+
+        evaded = evasions(
+            self.base.specs, self.specs.features, linking, run.tests, run.checks, self.baseline
+        )
+        comparison = replace(comparison, findings=(*comparison.findings, *evaded))
         if not may_lose_lines:
             return comparison
         from specgate_analyzers.changes.line_coverage import UnrunLines

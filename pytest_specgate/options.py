@@ -34,6 +34,7 @@ def read_request(config: pytest.Config) -> Request:
         tasks=tuple(option.spec_task or ()),
         base=option.spec_base,
         shard=None if option.spec_shard is None else _shard(option.spec_shard),
+        part=option.spec_part,
     )
 
 

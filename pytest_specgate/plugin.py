@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from pytest_specgate.api import Dialect, Result
 
 # Each of these promises a verdict. To ignore one would let CI pass without any.
-_NEED_A_MODE = ("path", "feature", "task", "base", "shard", "strict", "debug")
+_NEED_A_MODE = ("path", "feature", "task", "base", "shard", "part", "strict", "debug")
 
 
 class Hooks:
@@ -72,6 +72,7 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     value("workers", "N", "Sensor processes (one a core).")
     value("budget", "SECONDS", "Stop the sensor after this long; what is left blocks.")
     value("shard", "I/N", "Run the I-th of N shares of the mutants.")
+    flag("part", "Other packages test the rest of the specs; `merge` gives the verdict.")
     flag("no-cache", "Neither read nor write the sensor's cache.")
     value("base", "REF", "Compare tests and specs with the merge base of REF.")
     flag("strict", "Warnings fail the gate too.")

@@ -20,7 +20,7 @@ COMMANDS = {
     "challenge": "have faults written for each criterion, and see whether its tests catch them",
     "check": "check that a validation.md or JSON report is true and up to date",
     "baseline": "record today's gaps, so that only new ones fail",
-    "merge": "join the JSON reports of all shards into one verdict",
+    "merge": "join the JSON reports of shards or packages into one verdict",
     "show": "show a mutant: its diff, its tests, and how to run it again",
     "explain": "explain a rule, or list them all",
 }
@@ -65,5 +65,8 @@ def _parser(chosen: str) -> argparse.ArgumentParser:
         if name == chosen:
             module = import_module(f"{__name__}.{name}_command")
             module.add_arguments(command)
+            command.add_argument(
+                "--rootdir", metavar="DIR", help="the project's folder (found as pytest finds it)"
+            )
             command.set_defaults(run=module.run)
     return parser

@@ -39,11 +39,18 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> int:
     if arguments.report and arguments.options:
         raise InputError("--report takes the place of a run, so it takes no options for pytest")
-    tree, settings = open_project()
+    tree, settings = open_project(arguments)
     old = read_baseline(tree.root).entries
     if arguments.prune and not (tree.root / BASELINE_FILE).exists():
         raise InputError("does not exist, so there is nothing to prune", BASELINE_FILE)
-    report = _read(arguments.report) if arguments.report else _run_gate(arguments.options)
+    if arguments.report:
+        report = _read(arguments.report)
+    elif arguments.rootdir:
+        # pytest looks for tests and its own settings from the working folder, whatever the rootdir.
+        folder = None if Path.cwd().is_relative_to(tree.root) else tree.root
+        report = _run_gate([f"--rootdir={tree.root}", *arguments.options], folder)
+    else:
+        report = _run_gate(arguments.options)
     try:
         sight = _sight(tree, report)
         found, obstacles = _gaps(report, sight), _obstacles(report)
@@ -71,14 +78,16 @@ def run(arguments: argparse.Namespace) -> int:
     return 0
 
 
-def _run_gate(options: list[str]) -> Json:
+def _run_gate(options: list[str], working_folder: Path | None = None) -> Json:
     has_mode = any(each in ("--spec-lint", "--spec-sensor=full") for each in options)
     with TemporaryDirectory(prefix="specgate-baseline-") as folder:
         path = Path(folder, "report.json")
         words = [*["--spec-coverage"] * (not has_mode), *options]
         print(f"Running pytest {' '.join(words)}", flush=True)
         command = [sys.executable, "-m", "pytest", *words, "--spec-no-write", f"--spec-json={path}"]
-        done = subprocess.run(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT)
+        done = subprocess.run(
+            command, cwd=working_folder, stdout=subprocess.PIPE, stderr=subprocess.STDOUT
+        )
         if not path.exists():
             said = done.stdout.decode("utf-8", "replace").strip().removeprefix("ERROR: ")
             raise InputError(f"the gate gave no verdict, so nothing was recorded.\n{said[-2000:]}")
@@ -94,7 +103,7 @@ def _read(path: Path) -> Json:
         raise InputError(f"is not JSON: {error}", str(path)) from error
     if not isinstance(report, dict) or report.get("schema") != 1:
         raise InputError("is not a report of --spec-json that this release reads", str(path))
-    if "measurements" in report:
+    if report.get("measurements", {}).get("request", {}).get("shard"):
         raise InputError("is one shard's: join them with `pytest-specgate merge`", str(path))
     return report
 

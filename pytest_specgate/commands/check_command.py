@@ -35,15 +35,15 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    checker = _Checker()
+    checker = _Checker(arguments)
     named = [path / "validation.md" if path.is_dir() else path for path in arguments.reports]
     held = [checker.check(path) for path in named] or checker.check_every_feature()
     return 0 if all(held) else 1
 
 
 class _Checker:
-    def __init__(self) -> None:
-        self._tree, self._settings = open_project()
+    def __init__(self, arguments: argparse.Namespace) -> None:
+        self._tree, self._settings = open_project(arguments, arguments.reports)
         self._screen = Screen(console_for())
         self._freshness = Freshness(self._tree, self._settings, load_project_specs)
 

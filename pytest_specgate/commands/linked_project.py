@@ -7,6 +7,7 @@ from pathlib import Path
 from pytest_specgate.commands.plugins import load_project_specs
 from pytest_specgate.commands.project import open_project
 from specgate_analyzers.core.errors import InputError
+from specgate_analyzers.core.repository import path_from
 from specgate_analyzers.links.linker import link_tests
 from specgate_analyzers.links.model import Link
 from specgate_analyzers.python.sources import SourceTree
@@ -23,12 +24,14 @@ def add_selection(parser: argparse.ArgumentParser) -> None:
 def open_linked_project(
     arguments: argparse.Namespace,
 ) -> tuple[SourceTree, Specs, tuple[Link, ...]]:
-    tree, settings = open_project()
+    tree, settings = open_project(arguments)
     if "marker" not in settings.links:
         message = 'the setting `links` leaves out "marker", so a new marker would link nothing'
         raise InputError(message, "pyproject.toml")
     if arguments.paths:
-        paths = tuple(tree.relative(Path(each).absolute()) or each for each in arguments.paths)
+        paths = tuple(
+            path_from(tree.root, Path(each).absolute()) or each for each in arguments.paths
+        )
         settings = replace(settings, paths=paths)
     specs = load_project_specs(tree, settings, arguments.feature)
     return tree, specs, link_tests(tree, specs, (), settings).links

@@ -19,6 +19,7 @@ from pytest_specgate.reports.screen import Screen, prose
 from pytest_specgate.reports.terminal import console_for
 from pytest_specgate.reports.wording import one_line
 from specgate_analyzers.core.findings import Blocker, Finding
+from specgate_analyzers.core.repository import path_from
 from specgate_analyzers.links.linker import link_tests
 from specgate_analyzers.links.model import Link
 from specgate_analyzers.promises.model import Outcome
@@ -35,9 +36,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    tree, settings = open_project()
+    tree, settings = open_project(arguments)
     if arguments.paths:
-        paths = (tree.relative(Path(each).absolute()) or each for each in arguments.paths)
+        paths = (path_from(tree.root, Path(each).absolute()) or each for each in arguments.paths)
         settings = replace(settings, paths=tuple(paths))
     specs = load_project_specs(tree, settings, arguments.feature)
     check_stated_values(specs.features)

@@ -1,19 +1,47 @@
-"""Finds the project that a command runs in, as pytest would."""
+"""Finds the project that a command runs in, with pytest's own search for the rootdir."""
 
+import argparse
+import inspect
+import sys
+from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
+
+import pytest
+from _pytest.config.findpaths import determine_setup
 
 from pytest_specgate.pytest_settings import read_collection
+from specgate_analyzers.core.errors import InputError
 from specgate_analyzers.core.settings import Settings
 from specgate_analyzers.core.settings_file import read_settings
-from specgate_analyzers.python.collection_settings import CONFIG_FILES
 from specgate_analyzers.python.sources import SourceTree
+from specgate_analyzers.specs.stray_settings import stray_settings
 
-_ROOT_MARKS = (*CONFIG_FILES, "setup.py", ".git")
 
-
-def open_project() -> tuple[SourceTree, Settings]:
+def open_project(
+    arguments: argparse.Namespace, paths: Sequence[Path] = ()
+) -> tuple[SourceTree, Settings]:
+    """`paths` below the working folder lead to their project, as a test's path does in pytest."""
     here = Path.cwd()
-    folders = (here, *here.parents)
-    root = next((f for f in folders if any((f / mark).exists() for mark in _ROOT_MARKS)), here)
+    below = [str(path) for path in paths if path.resolve().is_relative_to(here)]
+    root = _rootdir(here, below, arguments.rootdir)
     settings = read_settings(root)
-    return SourceTree(root, read_collection(root)), settings
+    tree = SourceTree(root, read_collection(root))
+    for finding in stray_settings(tree, here):
+        print(f"WARNING: {finding.place}: {finding.message}", file=sys.stderr)
+    return tree, settings
+
+
+def _rootdir(here: Path, paths: Sequence[str], given: str | None) -> Path:
+    options: dict[str, Any] = {
+        "inifile": None,
+        "args": paths,
+        "rootdir_cmd_arg": given,
+        "invocation_dir": here,
+    }
+    if "override_ini" in inspect.signature(determine_setup).parameters:  # from pytest 9
+        options["override_ini"] = None
+    try:
+        return determine_setup(**options)[0]
+    except (pytest.UsageError, pytest.fail.Exception, OSError, ValueError) as error:
+        raise InputError(str(error)) from error

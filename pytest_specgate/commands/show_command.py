@@ -58,7 +58,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    tree, _ = open_project()
+    tree, _ = open_project(arguments)
     entries = _from_report(arguments.report) if arguments.report else _from_cache(tree.root)
     entry = _find(arguments.mutant, entries)
     console = console_for()

@@ -4,24 +4,54 @@ import io
 import os
 import shlex
 import subprocess
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
 from pathlib import Path
 
 from specgate_analyzers.core.errors import InputError
+from specgate_analyzers.core.repository import repository_top
 
-_REGULAR_FILE = b"100"  # how the mode of a file starts; links and submodules have others
+# A hook sets these for the top of its own work tree. They mislead git in any other folder.
+_HOOK_VARIABLES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX")
+
+
+@dataclass(frozen=True)
+class Entry:
+    """A path in a commit or in the index."""
+
+    mode: str
+    object: str
+    is_skipped: bool = False  # a sparse checkout leaves it out of the work tree
+
+    @property
+    def is_file(self) -> bool:
+        return self.mode.startswith("100")
+
+    @property
+    def is_submodule(self) -> bool:
+        return self.mode == "160000"
 
 
 class Repository:
+    """Paths start at the folder that it was opened in."""
+
     def __init__(self, root: Path) -> None:
-        self._root = root
-        inside = self._run("rev-parse", "--is-inside-work-tree")
-        if inside.returncode or inside.stdout.strip() != b"true":
-            said = _text(inside.stderr)
+        self.root = root
+        self._environment = dict(os.environ)
+        if (repository_top(root) / ".git").exists():
+            for name in _HOOK_VARIABLES:
+                self._environment.pop(name, None)
+
+    def top(self) -> Path:
+        found = self._run("rev-parse", "--is-inside-work-tree", "--show-cdup")
+        inside, _, way_up = _text(found.stdout).partition(" ")
+        if found.returncode or inside != "true":
+            said = _text(found.stderr) or "this is not a work tree"
             raise InputError(
-                f"--spec-base needs a git repository at {root}: run in a clone, or start one with "
-                f"`git init`. git says: {said or 'this is not a work tree'}"
+                f"--spec-base needs a git repository at {self.root}: run in a clone, or start one "
+                f"with `git init`. git says: {said}"
             )
+        return (self.root / way_up).resolve()
 
     def merge_base(self, ref: str) -> str:
         commit = self._commit(ref)
@@ -45,29 +75,36 @@ class Repository:
             "from (`git branch --all` lists them)"
         )
 
-    def export(self, commit: str, folder: Path, wanted: Callable[[str], bool]) -> None:
-        """Copies the wanted files under the root, as they were at a commit, into a folder."""
-        home = folder.resolve()
-        for file, content in self._files_at(commit, wanted):
-            if not (path := (home / file).resolve()).is_relative_to(home):
-                raise InputError("this path at the merge base leads out of the project", file)
-            try:
-                path.parent.mkdir(parents=True, exist_ok=True)
-                path.write_bytes(content)
-            except OSError as error:
-                raise InputError(
-                    f"cannot be copied from the base: {error.strerror}", file
-                ) from error
+    def has_commit(self, commit: str) -> bool:
+        return self._commit(commit) is not None
 
-    def _files_at(self, commit: str, wanted: Callable[[str], bool]) -> Iterator[tuple[str, bytes]]:
-        blobs = {}
-        for row in self._read("ls-tree", "-r", "-z", commit).split(b"\0"):
-            facts, _, name = row.partition(b"\t")
-            if facts.startswith(_REGULAR_FILE) and wanted(file := os.fsdecode(name)):
-                blobs[file] = facts.split()[2]
-        asked = b"".join(blob + b"\n" for blob in blobs.values())
+    def entries_at(self, commit: str) -> dict[str, Entry]:
+        rows = self._rows("ls-tree", "-r", "-z", commit)
+        return {path: Entry(mode, object) for (mode, _, object), path in rows}
+
+    def index(self) -> dict[str, Entry]:
+        rows = self._rows("ls-files", "-z", "-t", "--stage")
+        return {path: Entry(mode, object, tag == "S") for (tag, mode, object, _), path in rows}
+
+    def new_files(self) -> list[str]:
+        """Those that git neither tracks nor ignores."""
+        return self._paths("ls-files", "-z", "--others", "--exclude-standard")
+
+    def missing_files(self) -> list[str]:
+        """Those that are still in the index, and gone from the work tree."""
+        return self._paths("ls-files", "-z", "--deleted")
+
+    def ignored(self) -> list[str]:
+        """A folder that is ignored whole is listed once, with a closing slash."""
+        return self._paths(
+            "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory"
+        )
+
+    def contents(self, objects: Mapping[str, str]) -> Iterator[tuple[str, bytes]]:
+        """Each file's content, from its object's name."""
+        asked = "".join(f"{name}\n" for name in objects.values()).encode()
         stream = io.BytesIO(self._read("cat-file", "--batch", stdin=asked))
-        for file in blobs:
+        for file in objects:
             size = stream.readline().split()[-1]
             if not size.isdigit():
                 raise InputError(
@@ -76,10 +113,13 @@ class Repository:
             yield file, stream.read(int(size))
             stream.readline()
 
-    def working_files(self) -> frozenset[str]:
-        """Tracked and new files; not ignored ones, nor those of submodules."""
-        listing = self._read("ls-files", "-z", "--cached", "--others", "--exclude-standard")
-        return frozenset(os.fsdecode(name) for name in listing.split(b"\0") if name)
+    def _paths(self, *words: str) -> list[str]:
+        return [os.fsdecode(row) for row in self._read(*words).split(b"\0") if row]
+
+    def _rows(self, *words: str) -> Iterator[tuple[list[str], str]]:
+        for row in self._paths(*words):
+            fields, _, path = row.partition("\t")
+            yield fields.split(), path
 
     def _commit(self, ref: str) -> str | None:
         if ref.startswith("-"):
@@ -99,8 +139,9 @@ class Repository:
             return "This clone is shallow: run `git fetch --unshallow`."
         branch = ref.removeprefix("origin/")
         target = f"refs/remotes/{ref}" if branch != ref else branch
-        words = ["git", "fetch", *["--unshallow"] * shallow, "origin", f"{branch}:{target}"]
-        return f"Check the name with `git branch --all`, or run `{shlex.join(words)}`."
+        fetch = "git fetch --unshallow" if shallow else "git fetch"
+        refspec = shlex.quote(f"{branch}:{target}")
+        return f"Check the name with `git branch --all`, or run `{fetch} origin {refspec}`."
 
     def _is_shallow(self) -> bool:
         return _text(self._read("rev-parse", "--is-shallow-repository")) == "true"
@@ -113,7 +154,13 @@ class Repository:
 
     def _run(self, *words: str, stdin: bytes = b"") -> subprocess.CompletedProcess[bytes]:
         try:
-            return subprocess.run(["git", *words], cwd=self._root, input=stdin, capture_output=True)
+            return subprocess.run(
+                ["git", *words],
+                cwd=self.root,
+                env=self._environment,
+                input=stdin,
+                capture_output=True,
+            )
         except OSError as error:
             raise InputError(
                 f"--spec-base needs git, which cannot be run ({error.strerror}). Install it, as "

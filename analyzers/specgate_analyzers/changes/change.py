@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Set
+from collections.abc import Collection, Set
 from difflib import SequenceMatcher
 from functools import cached_property
 
@@ -10,9 +10,10 @@ from specgate_analyzers.changes.quoting import content
 from specgate_analyzers.core.baseline import BASELINE_FILE
 from specgate_analyzers.mutants.model import Lines
 from specgate_analyzers.python.sources import SourceTree
+from specgate_analyzers.specs.dialects.bmad import SPRINT_STATUS
 
-SPEC_SUFFIXES = (".md", ".markdown", ".feature")
-_COMPARED_SUFFIXES = (".py", ".toml", ".ini", ".cfg", *SPEC_SUFFIXES)
+_SPEC_ENDINGS = (".md", ".markdown", ".feature", "faults.toml", SPRINT_STATUS)
+_COMPARED_SUFFIXES = (".py", ".toml", ".ini", ".cfg", *_SPEC_ENDINGS)
 _SNAPSHOT = re.compile(
     r"(^|/)__snapshots__/|\.(ambr|snap|golden)$|\.approved\.\w+$"
     r"|(^|/)test(s|ing)?/(.*/)?(snapshots?|golden|expected|test_\w+)/.*(?<!\.py)(?<!\.pyc)$"
@@ -23,16 +24,35 @@ def is_snapshot(file: str) -> bool:
     return bool(_SNAPSHOT.search(file))
 
 
+def is_compared_spec(file: str) -> bool:
+    """Whether a file may be a spec, or be read with one."""
+    return file.lower().endswith(_SPEC_ENDINGS)
+
+
 def is_compared(file: str) -> bool:
     return file.lower().endswith(_COMPARED_SUFFIXES) or file == BASELINE_FILE or is_snapshot(file)
 
 
+def _existing(tree: SourceTree, files: Collection[str]) -> list[str]:
+    return [file for file in files if (tree.root / file).is_file()]
+
+
 class Change:
-    def __init__(self, before: SourceTree, after: SourceTree, versioned: Set[str]) -> None:
-        """`versioned` names the files of `after` that git tracks or would; no others are new."""
+    def __init__(
+        self,
+        before: SourceTree,
+        after: SourceTree,
+        versioned: Set[str],
+        outer: Collection[str] = (),
+    ) -> None:
+        """`versioned` names the files of `after` that git tracks or would; no others are new.
+
+        `outer` names the specs outside the rootdir, on either side.
+        """
         self.before, self.after = before, after
-        old = set(before.files)
+        old = self.files_before = {*before.files, *_existing(before, outer)}
         new = {f for f in after.files if f in old or (f in versioned and is_compared(f))}
+        new.update(_existing(after, outer))
         self.added, self.removed = new - old, old - new
         self.edited = {f for f in old & new if content(before, f) != content(after, f)}
         self.files = self.added | self.removed | self.edited

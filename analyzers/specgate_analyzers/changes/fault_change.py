@@ -19,7 +19,7 @@ from specgate_analyzers.specs.model import Feature
 
 def faults_at_base(change: Change, specs: SpecChange) -> FaultFile:
     """The base's entries whose criteria are still there, each under its criterion's key today."""
-    if not any(file.endswith("faults.toml") for file in change.before.files):
+    if not any(file.endswith("faults.toml") for file in change.files_before):
         return FaultFile()
     keys = {old.key: new.key for old, new in specs.successors.items() if new}
     faults: list[Fault] = []

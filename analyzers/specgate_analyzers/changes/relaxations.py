@@ -4,20 +4,19 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import replace
 from difflib import get_close_matches
 
 from specgate_analyzers.changes.change import Change
+from specgate_analyzers.changes.evasion import softening
 from specgate_analyzers.changes.quoting import at_base, content, settings_line
 from specgate_analyzers.changes.rules.gate_relaxed import gate_relaxed
-from specgate_analyzers.changes.spec_change import SpecChange, wording
+from specgate_analyzers.changes.spec_change import SpecChange
 from specgate_analyzers.changes.strictness import LEVELS
 from specgate_analyzers.core.baseline import BASELINE_FILE, Baseline, read_baseline
 from specgate_analyzers.core.errors import InputError
 from specgate_analyzers.core.findings import Finding
 from specgate_analyzers.core.places import Place
 from specgate_analyzers.core.settings import Settings
-from specgate_analyzers.promises.reading import read_outcome
 from specgate_analyzers.python.collection_settings import Collection
 from specgate_analyzers.specs.model import Criterion
 from specgate_analyzers.suite.selection import is_under
@@ -60,7 +59,7 @@ def _settings(old: Settings, new: Settings) -> Iterator[tuple[str, str]]:
     for name in ("security", "critical", "challenge"):
         for pattern in sorted(set(getattr(old, name)) - set(getattr(new, name))):
             yield name, f"takes {pattern!r} out of `{name}`{_HOLDS}"
-    for name in ("deferred", "exclude", "assertion_helpers"):
+    for name in ("deferred", "tested_elsewhere", "exclude", "assertion_helpers"):
         for entry in sorted(set(getattr(new, name)) - set(getattr(old, name))):
             yield name, f"adds {entry!r} to `{name}`"
     for name in ("paths", "source"):
@@ -110,45 +109,35 @@ def _criteria(specs: SpecChange) -> Iterator[Finding]:
             continue
         if new is None:
             gone[old.feature].append(old)
-        elif what := _softening(old, new, specs):
+        elif what := _relaxing_edit(old, new, specs.settings_before, specs.settings_after):
             yield gate_relaxed(f"{what} {new.key}", new.place, (at_base(old.place),), new.feature)
     for name, olds in gone.items():
         if name not in features:
             what = f"removes the feature {name}, or takes it out of the gate"
             before = tuple(at_base(old.place) for old in olds[:3])
             yield gate_relaxed(what, Place(olds[0].file, 0), before)
-        for old in olds if name in features else ():
-            what = f"removes the {'security ' * old.security}criterion {old.key}"
+            continue
+        for old in olds:
+            kind = "security criterion" if old.security else "criterion"
+            what = f"removes the {kind} {old.key}"
             yield gate_relaxed(what, Place(features[name].spec, 0), (at_base(old.place),), name)
 
 
-def _softening(old: Criterion, new: Criterion, specs: SpecChange) -> str:
-    before, after = specs.settings_before, specs.settings_after
-    # What a setting did is reported at the setting.
+def _relaxing_edit(old: Criterion, new: Criterion, before: Settings, after: Settings) -> str:
+    """What the spec itself gave up. What a setting did is reported at the setting."""
+
+    def same(*names: str) -> bool:
+        return all(getattr(before, name) == getattr(after, name) for name in names)
+
     if new.deferred:
-        return "defers" * (before.deferred == after.deferred)
+        return softening(old, new) if same("deferred", "tested_elsewhere") else ""
     if not new.gates:
-        return "no longer requires" * (before.require == after.require)
-    if old.security and not new.security and before.security == after.security:
+        return softening(old, new) if same("require") else ""
+    if old.security and not new.security and same("security"):
         return "takes the security mark, which still holds for this run, off"
-    if (
-        old.critical
-        and not new.critical
-        and (before.critical, before.security) == (after.critical, after.security)
-    ):
+    if old.critical and not new.critical and same("critical", "security"):
         return "lowers the priority, which still holds for this run, of"
-    return "blurs" * (wording(old) != wording(new) and _is_blurred(old, new))
-
-
-def _is_blurred(old: Criterion, new: Criterion) -> bool:
-    # What the setting `values` did is reported at the setting.
-    was, now = (read_outcome(replace(each, stated_values=())) for each in (old, new))
-    exact = [[v for v in each.values if v.certain and not v.bound] for each in (was, now)]
-    more_choice = sum(len(v.options) - 1 for v in exact[1] if v.unit != "time") > sum(
-        len(v.options) - 1 for v in exact[0] if v.unit != "time"
-    )
-    lost = len(exact[1]) < len(exact[0]) or len(new.examples) < len(old.examples)
-    return lost or more_choice or now.vague > was.vague or now.unchanged < was.unchanged
+    return softening(old, new)
 
 
 def _pragmas(change: Change) -> Iterator[Finding]:
@@ -169,7 +158,9 @@ def _pragmas(change: Change) -> Iterator[Finding]:
 
 
 def _pragma_lines(source: bytes) -> list[tuple[int, bytes]]:
-    lines = enumerate(source.splitlines(), 1) if b"pragma" in source else ()
+    if b"pragma" not in source:
+        return []
+    lines = enumerate(source.splitlines(), 1)
     return [(number, line.strip()) for number, line in lines if _PRAGMA.search(line)]
 
 
@@ -185,7 +176,7 @@ def _baseline(change: Change) -> Iterator[Finding]:
         if key not in before.entries or before.entries[key].count < entry.count
     ]
     if added:
-        more = f" and {len(added) - 3} more" * (len(added) > 3)
+        more = f" and {len(added) - 3} more" if len(added) > 3 else ""
         what = f"adds to the baseline: {', '.join(sorted(added)[:3])}{more}"
         yield gate_relaxed(what, Place(BASELINE_FILE, 0))
 

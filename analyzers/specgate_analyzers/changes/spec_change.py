@@ -7,7 +7,7 @@ from dataclasses import replace
 from difflib import SequenceMatcher
 from functools import cached_property
 
-from specgate_analyzers.changes.change import SPEC_SUFFIXES, Change
+from specgate_analyzers.changes.change import Change, is_compared_spec
 from specgate_analyzers.changes.pairs import pair_by
 from specgate_analyzers.core.errors import InputError
 from specgate_analyzers.core.records import function_id
@@ -57,7 +57,7 @@ class SpecChange:
             # The change may be the one that mends them, so this cannot be a refusal.
             self.settings_before, self.base_problem = Settings(), str(error)
         self._asked = settings.paths if settings.paths != self.settings_after.paths else ()
-        self.touched = any(f.endswith(SPEC_SUFFIXES) or f == SETTINGS_FILE for f in change.files)
+        self.touched = any(is_compared_spec(f) or f == SETTINGS_FILE for f in change.files)
 
     @cached_property
     def before(self) -> tuple[Feature, ...]:
@@ -116,7 +116,7 @@ class SpecChange:
     def _is_deferred_in_spec(self, criterion: Criterion) -> bool:
         feature = next(each for each in self.after if each.name == criterion.feature)
         by_setting = named_ids(feature, self.settings_after.deferred)
-        return bool(criterion.deferred) and criterion.id not in by_setting
+        return criterion.deferred and not criterion.elsewhere and criterion.id not in by_setting
 
     def _features(self, tree: SourceTree, settings: Settings) -> tuple[Feature, ...]:
         found: dict[str, Feature] = {}

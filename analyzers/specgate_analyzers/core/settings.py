@@ -42,6 +42,7 @@ class Settings:
     paths: tuple[str, ...] = ()  # none: the usual places
     require: tuple[Kind, ...] | None = None  # None: each spec's usual kinds
     deferred: tuple[str, ...] = ()
+    tested_elsewhere: Mapping[str, str] = field(default_factory=dict)  # a pattern, and where
     critical: tuple[str, ...] = ()
     security: tuple[str, ...] = ()
     challenge: tuple[str, ...] = ()

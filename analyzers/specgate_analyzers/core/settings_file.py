@@ -107,6 +107,17 @@ def _texts(value: object) -> tuple[str, ...]:
     return tuple(item.strip() for item in items)
 
 
+def _elsewhere(value: object) -> dict[str, str]:
+    if not isinstance(value, dict):
+        return dict.fromkeys(_texts(value), "another suite")
+    for pattern, where in value.items():
+        if not isinstance(where, str) or not where.strip():
+            raise BadValue(
+                f'must say where {pattern} is tested, as in "{pattern}" = "web/e2e"', pattern
+            )
+    return value
+
+
 def _one_of(*choices: str) -> Reader:
     def read(value: object) -> object:
         if value not in choices:
@@ -238,6 +249,7 @@ _READERS: dict[str, Reader] = {
     "paths": _texts,
     "require": _some_of(*get_args(Kind)),
     "deferred": _texts,
+    "tested_elsewhere": _elsewhere,
     "critical": _texts,
     "security": _texts,
     "challenge": _texts,

@@ -18,6 +18,11 @@ def grade(feature: Feature, settings: Settings) -> Feature:
         named_ids(feature, settings.critical),
         named_ids(feature, settings.security),
     )
+    elsewhere = {
+        id: where
+        for pattern, where in settings.tested_elsewhere.items()
+        for id in named_ids(feature, [pattern])
+    }
 
     def graded(each: Criterion) -> Criterion:
         guarded = each.id in security or bool(SECURITY.search(f"{each.text} {each.story}"))
@@ -25,7 +30,8 @@ def grade(feature: Feature, settings: Settings) -> Feature:
         return replace(
             each,
             gates=vital or each.kind in kinds,
-            deferred=each.deferred or each.id in deferred,
+            deferred=each.deferred or each.id in deferred or each.id in elsewhere,
+            elsewhere=elsewhere.get(each.id, ""),
             critical=vital,
             security=guarded,
             stated_values=tuple(s for s in settings.values if names_criterion(s.criterion, each)),
@@ -44,7 +50,7 @@ def narrow(feature: Feature, ids: Iterable[str]) -> Feature:
 
 def unmatched_patterns(features: Sequence[Feature], settings: Settings) -> Iterator[Finding]:
     known = [each.key for feature in features for each in feature.criteria]
-    for setting in ("security", "critical", "deferred", "challenge"):
+    for setting in ("security", "critical", "deferred", "tested_elsewhere", "challenge"):
         for pattern in getattr(settings, setting):
             if not any(named_ids(feature, [pattern]) for feature in features):
                 yield pattern_unmatched(setting, pattern, known)

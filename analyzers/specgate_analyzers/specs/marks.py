@@ -53,6 +53,14 @@ _TEMPLATE_WORDS = re.compile(
     rf"|{words.MODAL}|{words.ARTICLE}|system|sistema|système|users?|be able to|what happens"
     r"|how does|handle|scenario|not)\b"
 )
+_NONE = re.compile(
+    r"(?i)\W{0,9}(?:n/a|not applicable|none(?: (?:identified|known|apply|foreseen|so far|yet))?)"
+    r"(?:[.,]|$| [(—–-])"
+)
+_DENIAL = re.compile(
+    r"(?i)(?:\S+ ){0,4}?\W{0,4}\b(?:no|not|none|não|nenhum|sem|ningún|sin|aucun|pas|keine)\b"
+)
+_DEMAND = re.compile(rf"(?i)\b(?:{words.MODAL}|{words.THEN}|may)\b|→|->")
 SECURITY = re.compile(r"(?i)`?\[security\]`?")
 NEEDS_CLARIFICATION = re.compile(r"\[(?:NEEDS[ _]CLARIFICATION|TBD)\b[^\[\]]{0,400}\]?")
 
@@ -100,6 +108,18 @@ def cut_trailing_ids(text: str) -> tuple[str, list[str]]:
 
 def says_deferred(text: str) -> bool:
     return _DEFERRED.search(_LITERAL.sub("", text)) is not None
+
+
+def says_no_edge_cases(text: str) -> bool:
+    """A remark such as "None known" or "There are no edge cases", which promises nothing."""
+    sentence = text[:300].partition(". ")[0]
+    if found := _NONE.match(text):
+        # "None - the name is blank" may be about Python's None.
+        is_bare_none = found[0].lower().strip(" (—–-,") == "none" and found.end() < len(text)
+        return not is_bare_none and not _DEMAND.search(sentence)
+    denial = _DENIAL.match(sentence)
+    is_about_them = denial is not None and words.role_of(sentence[denial.end() :]) == "edge"
+    return is_about_them and not _DEMAND.search(sentence)
 
 
 def unstrike(text: str) -> tuple[str, bool]:

@@ -68,6 +68,8 @@ def _check_complete(shards: Sequence[tuple[str, Measurements]]) -> None:
         total = total or count
         if count != total:
             raise InputError(f"is shard {index}/{count}, but another is one of {total}", name)
+        if index in names and not shard.request.shard:
+            raise InputError(f"is the report of the same package as {names[index]}", name)
         if index in names:
             raise InputError(f"is shard {index}/{count}, and so is {names[index]}", name)
         names[index] = name

@@ -19,7 +19,7 @@ from specgate_analyzers.specs.gating import named_ids
 
 class Selection:
     def __init__(self, arguments: argparse.Namespace) -> None:
-        self.tree, settings = open_project()
+        self.tree, settings = open_project(arguments)
         self._options: list[str] = [f"--rootdir={self.tree.root}", *arguments.pytest_arguments]
         paths = [each for each in arguments.names if Path(each).exists() and _is_path(each)]
         if paths:

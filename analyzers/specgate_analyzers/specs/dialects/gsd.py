@@ -21,6 +21,7 @@ def _read(document: Document) -> Reading:
     sections = [block for block in document.root.walk() if block.level == 2]
     scheduled = _scheduled(sections)
     drafts: dict[str, Draft] = {}
+    groups: set[str] = set()
     current: tuple[int, ...] = ()
     for section in sections:
         is_later = bool(_LATER.search(section.text))
@@ -35,38 +36,44 @@ def _read(document: Document) -> Reading:
         is_later = is_later or (version > current and not is_scheduled)
         for draft in found:
             draft.deferred = draft.deferred or is_later
-            # Summaries and lists by phase repeat IDs.
-            drafts.setdefault(draft.written or str(draft.line), draft)
+            # Summaries and lists by phase repeat the IDs of requirements and of their headings.
+            if draft.written not in groups:
+                drafts.setdefault(draft.written or str(draft.line), draft)
+            groups.update(draft.groups)
     return Reading(list(drafts.values())) if drafts else extract(document)
 
 
 def _requirements(parent: Block) -> Iterator[Draft]:
-    story = Story(parent.text)
+    """What has an ID or a checkbox, and the items under a title with an ID or of criteria."""
+    story, group = Story(parent.text), _id_of(parent)
+    lists_them = bool(parent.level) and (
+        bool(group) or role_of(parent.text) in ("acceptance", "edge")
+    )
     for block in parent.children:
         found: list[Draft] = []
+        is_marked = bool(_id_of(block)) or block.tick is not None
         if block.kind == "table":
             found = [draft for draft in table_drafts(block, "acceptance") if draft.written]
-        elif _is_requirement(block):
+        elif (is_marked or (lists_them and block.kind == "item")) and not _heads_others(block):
             found = [draft_of("acceptance", [block], titled=bool(block.level))]
         elif role_of(block.text) != "excluded":
-            for draft in _requirements(block):
-                draft.deferred = draft.deferred or says_deferred(block.text)
-                yield draft
+            found = list(_requirements(block))
         for draft in found:
-            draft.story = story
+            draft.story = draft.story or story
+            draft.deferred = draft.deferred or says_deferred(parent.text)
+            draft.groups += (group,) if group else ()
             yield draft
 
 
-def _is_requirement(block: Block) -> bool:
-    """It has an ID or a checkbox, and does not merely head others that have IDs."""
-    if any(map(_has_id, list(block.walk())[1:])):
-        return False
-    return _has_id(block) or block.tick is not None
+def _heads_others(block: Block) -> bool:
+    below = list(block.walk())[1:]
+    has_list = block.kind == "heading" and any(each.kind == "item" for each in below)
+    return has_list or any(map(_id_of, below))
 
 
-def _has_id(block: Block) -> bool:
+def _id_of(block: Block) -> str:
     found = leading_id(block.text.replace("~~", ""), bold=block.raw.startswith("**"))
-    return found is not None and not found["id"][0].isdigit()
+    return found["id"] if found and not found["id"][0].isdigit() else ""
 
 
 def _scheduled(sections: list[Block]) -> set[str]:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Literal
 
 from specgate_analyzers.core.errors import InputError
 from specgate_analyzers.specs.ids import ID
-from specgate_analyzers.specs.markdown.inline import plain_text
+from specgate_analyzers.specs.markdown.inline import plain_text, starred
 from specgate_analyzers.specs.vocabulary import BINDING, SCENARIO_TITLE, STEP, STORY
 
 if TYPE_CHECKING:
@@ -78,7 +78,7 @@ def text_blocks(content: str, first_line: int) -> list[Block]:
     """A paragraph's statements: wrapped lines are joined, and a keyword or ID starts a new one."""
     runs: list[tuple[int, list[str]]] = []
     after_tag = False
-    for number, written in enumerate(content.split("\n"), first_line):
+    for number, written in enumerate(starred(content).split("\n"), first_line):
         line = written.strip().removesuffix("\\")
         if not line or _TAG_LINE.fullmatch(line):
             after_tag = True
@@ -164,7 +164,7 @@ class _Builder:
         return len(line) - len(line.lstrip())
 
     def _inline(self, token: "Token", opening: "Token", line: int) -> None:
-        content = token.content
+        content = starred(token.content)
         if opening.type in ("th_open", "td_open"):
             table = self._siblings[-1]
             holder = table.children[-1] if table.children else table

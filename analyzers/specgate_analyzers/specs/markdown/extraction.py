@@ -21,7 +21,13 @@ from specgate_analyzers.specs.markdown.shapes import (
 from specgate_analyzers.specs.markdown.sightings import Sighting, demote_doubtful, without_echoes
 from specgate_analyzers.specs.markdown.statements import draft_of
 from specgate_analyzers.specs.markdown.tables import table_drafts
-from specgate_analyzers.specs.marks import kind_of, leading_id, says_deferred, unstrike
+from specgate_analyzers.specs.marks import (
+    kind_of,
+    leading_id,
+    says_deferred,
+    says_no_edge_cases,
+    unstrike,
+)
 from specgate_analyzers.specs.vocabulary import BINDING, SCENARIO_TITLE, STORY, Role, role_of
 
 _KINDS: dict[Role | None, Kind] = {
@@ -117,13 +123,20 @@ class _Walk:
         if _LAST_RESORT.match(title):
             items = (each for each in block.children if each.kind == "item")
             self.last_resort += (draft_of("requirement", [each]) for each in items)
-        promises = self.reading.empty_headings
-        before = len(self.sightings), len(promises)
-        self.blocks(block.children, context)
-        promising = role in ("acceptance", "edge") and not (context.deferred or context.of_tests)
-        says_none = any(_NOTHING.match(each.text) for each in block.children[:1])
-        if promising and not says_none and before == (len(self.sightings), len(promises)):
-            promises.append(self._place(block))
+        self._section_body(block, role, context)
+
+    def _section_body(self, section: Block, role: Role | None, context: _Context) -> None:
+        children = section.children
+        says_none = any(_NOTHING.match(each.text) for each in children[:1])
+        if role == "edge" and children and says_no_edge_cases(children[0].text):
+            # A fence after such a remark shows what an edge case would look like.
+            children, says_none = _without_fences([*children[0].children, *children[1:]]), True
+        empty_headings = self.reading.empty_headings
+        before = len(self.sightings), len(empty_headings)
+        self.blocks(children, context)
+        announces = role in ("acceptance", "edge") and not (context.deferred or context.of_tests)
+        if announces and not says_none and before == (len(self.sightings), len(empty_headings)):
+            empty_headings.append(self._place(section))
 
     def _under_story(self, title: str, named: re.Match[str] | None, context: _Context) -> _Context:
         priority = _PRIORITY.search(title)
@@ -218,6 +231,17 @@ def _under_title(block: Block, role: Role | None, context: _Context) -> _Context
         if kind_of(own["id"]) == "acceptance":
             context = replace(context, role="acceptance")
     return context
+
+
+def _without_fences(blocks: Sequence[Block]) -> list[Block]:
+    """Below a further heading, a fence is no longer the remark's example."""
+    return [
+        block
+        if block.kind == "heading"
+        else replace(block, children=_without_fences(block.children))
+        for block in blocks
+        if block.kind != "fence"
+    ]
 
 
 def _is_put_off(block: Block) -> bool:

@@ -3,6 +3,8 @@
 import html
 import re
 
+from specgate_analyzers.specs.vocabulary import AND, CONDITION, GIVEN, MODAL, THEN, WHEN
+
 _TAGS = "u|b|i|em|strong|span|sup|sub|mark|kbd|font|ins|small|p|summary|details|li|td|tr"
 # Code spans and quoted values match first, so that the marks inside them stay.
 _MARKUP = re.compile(
@@ -18,9 +20,26 @@ _MARKUP = re.compile(
     r"|(?P<power>(?<=\d)\*\*(?=\d))|\*{2,3}"
     r"|(?<![\w*])\*(?P<starred>[^\s*](?:[^*]{0,500}[^\s*])?)\*(?![\w*])"
     r"|(?<![\w])_(?P<slanted>[^\s_][^_]{0,500})(?<!\s)_(?!\w)"
-    r"|(?<![\w])__(?P<strong>[A-Z][^_]{0,200})__(?!\w)"
 )
+_UNDERSCORED = re.compile(
+    r"`[^`]{1,2000}`|\"[^\"\n]{0,200}\""
+    r"|(?<!\w)(?P<marks>_{2,3})(?P<words>[^\s_](?:[^_]|_(?!_)){0,500}?)(?<!\s)(?P=marks)(?!\w)"
+)
+_KEYWORD = re.compile(f"{GIVEN}|{WHEN}|{CONDITION}|{THEN}|{AND}|{MODAL}|not")
 _REPLACEMENTS = {"break": " ", "tick": "`", "strike": "~~"}
+
+
+def starred(markdown: str) -> str:
+    """With `**` for bold that is written with underscores, so that readers know one spelling."""
+    return _UNDERSCORED.sub(_with_stars, markdown) if "__" in markdown else markdown
+
+
+def _with_stars(found: re.Match[str]) -> str:
+    words = found["words"]
+    if words is None:
+        return found[0]
+    is_python_name = words.isidentifier() and words.islower() and not _KEYWORD.fullmatch(words)
+    return found[0] if is_python_name else f"**{words}**"
 
 
 def plain_text(markdown: str) -> str:

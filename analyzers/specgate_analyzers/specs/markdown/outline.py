@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 
 from specgate_analyzers.specs.markdown.blocks import Block, parse_blocks
-from specgate_analyzers.specs.marks import leading_id
+from specgate_analyzers.specs.marks import leading_id, says_no_edge_cases
 from specgate_analyzers.specs.vocabulary import SCENARIO_TITLE, STEP, STORY, role_of
 
 _ALL_BOLD = re.compile(r"\W{0,4}\*\*[^*]{1,200}\*\* ?(?:\*?\([^()]{0,80}\)\*?)? ?[:：]?")
@@ -56,7 +56,7 @@ def _make_label(block: Block, following: Block | None, open_blocks: list[Block])
     alone = is_bold_title(block) or short or _BARE_TITLE.fullmatch(text)
     field = _FIELD.fullmatch(text)
     story = STORY.match(text)
-    if STEP.match(text) and not text.endswith("?"):
+    if (STEP.match(text) and not text.endswith("?")) or (short and says_no_edge_cases(text)):
         return
     if story and (alone or (story["number"] and ":" in text[:24])):
         block.level = _STORY

@@ -57,9 +57,11 @@ def _takes_data(run: Run, block: Block) -> bool:
     """The list, table or fence that a step announces."""
     last = run[-1]
     if block.kind == "item":
-        announced = last.kind == "text" and (last.text.endswith(":") or STEP.fullmatch(last.text))
+        announced = last.kind == "text" and (
+            last.text.endswith((":", "：")) or STEP.fullmatch(last.text)
+        )
         goes_on = len(run) > 1 and last.kind == "item" and not step_of(last.text)
         return bool(announced or goes_on) and not leading_id(block.text)
     if block.kind == "text":
         return bool(EXAMPLES.match(block.text)) or block.text.startswith("|")
-    return block.kind in ("table", "fence") and last.text.endswith(":")
+    return block.kind in ("table", "fence") and last.text.endswith((":", "："))
