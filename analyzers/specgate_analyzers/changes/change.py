@@ -89,8 +89,10 @@ class Change:
         for file in sorted(self.removed):
             for line in set(content(self.before, file).splitlines()):
                 holders[line].append(file)
+        if not holders:
+            return {}
         renames = {}
-        for file in sorted(self.added) if holders else ():
+        for file in sorted(self.added):
             lines = set(content(self.after, file).splitlines())
             # A line that many files hold, such as an import, says nothing of where it came from.
             telling = [line for line in lines if line.strip() and len(holders[line]) <= 5]

@@ -99,19 +99,23 @@ class SpecChange:
 
     def rewordings_of(self, test: str) -> list[tuple[str, str]]:
         """The words of each such criterion that changed; none after, if it is gone."""
-        pairs = self.successors_of(test).items() if self.touched else ()
+        pairs = self._edited_criteria(test).items()
         texts = ((wording(old), wording(new) if new else "") for old, new in pairs)
         return [(was, now) for was, now in texts if was != now]
 
     def retires(self, test: str) -> bool:
         """Whether the spec itself removed or deferred all of a test's criteria."""
-        news = self.successors_of(test).values() if self.touched else ()
+        news = self._edited_criteria(test).values()
         return bool(news) and all(new is None or self._is_deferred_in_spec(new) for new in news)
 
     def narrows(self, test: str) -> bool:
         """Whether one of a test's criteria names fewer occasions than it did."""
-        pairs = self.successors_of(test).items() if self.touched else ()
+        pairs = self._edited_criteria(test).items()
         return any(new and {*new.trigger.split()} < {*old.trigger.split()} for old, new in pairs)
+
+    def _edited_criteria(self, test: str) -> dict[Criterion, Criterion | None]:
+        """Empty if the change touches no spec, which saves reading the base's."""
+        return self.successors_of(test) if self.touched else {}
 
     def _is_deferred_in_spec(self, criterion: Criterion) -> bool:
         feature = next(each for each in self.after if each.name == criterion.feature)
@@ -151,7 +155,9 @@ def _is_reworded(old: Criterion, new: Criterion) -> bool:
 def _linked(tree: SourceTree, features: tuple[Feature, ...], settings: Settings) -> Linked:
     known = {criterion.key: criterion for criterion in _criteria(features)}
     linked: Linked = {}
-    for link in link_tests(tree, Specs(features), (), settings).links if known else ():
+    if not known:
+        return linked
+    for link in link_tests(tree, Specs(features), (), settings).links:
         criteria = linked.setdefault(function_id(link.test), [])
         if (criterion := known.get(link.criterion)) and criterion not in criteria:
             criteria.append(criterion)

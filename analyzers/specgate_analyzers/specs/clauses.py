@@ -115,26 +115,27 @@ def _by_modal(
         return Clauses(
             trigger,
             _lines([text[cut:]]),
-            formal=opener.lastgroup == "opener" or _loud(opener, modal),
+            formal=opener.lastgroup == "opener" or _is_ears(opener, modal),
         )
     after = (k for k in keywords if k.start() > modal.end() and k[0].isupper())
     condition = next((k for k in after if k.lastgroup in ("opener", "condition")), None)
-    formal = modal[0].upper() == "SHALL" or _loud(condition, modal)
+    formal = modal[0].upper() == "SHALL" or _is_ears(condition, modal)
     if condition and modal is modals[-1] and "\n" not in text:
         result = text[: condition.start()].strip(_EDGES)
         return Clauses(text[condition.end() :].strip(_EDGES), result, formal)
     return Clauses("", _lines([text]), formal)
 
 
-def _loud(condition: re.Match[str] | None, modal: re.Match[str]) -> bool:
+def _is_ears(condition: re.Match[str] | None, modal: re.Match[str]) -> bool:
+    """A condition with a modal verb that is written as a keyword, as EARS has it."""
     return condition is not None and (modal[0].isupper() or modal[0] == "shall")
 
 
 def _start_of_subject(masked: str, start: int, modal: int) -> int:
     """Where "the system" begins, between a condition and its SHALL."""
     articles = list(_ARTICLE.finditer(masked, start, modal))
-    if loud := [each for each in articles if each[0] == "THE "]:
-        return loud[-1].start()
+    if in_capitals := [each for each in articles if each[0] == "THE "]:
+        return in_capitals[-1].start()
     comma = max(masked.rfind(mark, start, modal) for mark in ",，\n")
     if comma >= 0 and not (articles and masked.count(" ", comma, articles[-1].start()) > 4):
         return comma + 1

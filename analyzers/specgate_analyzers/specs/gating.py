@@ -25,16 +25,15 @@ def grade(feature: Feature, settings: Settings) -> Feature:
     }
 
     def graded(each: Criterion) -> Criterion:
-        guarded = each.id in security or bool(SECURITY.search(f"{each.text} {each.story}"))
-        vital = guarded or each.id in critical or each.priority == "P0"
+        is_security = each.id in security or bool(SECURITY.search(f"{each.text} {each.story}"))
+        is_critical = is_security or each.id in critical or each.priority == "P0"
         return replace(
             each,
-            gates=vital or each.kind in kinds,
+            gates=is_critical or each.kind in kinds,
             deferred=each.deferred or each.id in deferred or each.id in elsewhere,
             elsewhere=elsewhere.get(each.id, ""),
-            critical=vital,
-            security=guarded,
-            stated_values=tuple(s for s in settings.values if names_criterion(s.criterion, each)),
+            critical=is_critical,
+            security=is_security,
         )
 
     return replace(feature, criteria=tuple(map(graded, feature.criteria)))

@@ -16,8 +16,10 @@ def tests_named_in(text: str) -> list[str]:
 
 def cited_tests(sentence: str) -> list[str]:
     """Inside a criterion, `test_mode` may be a flag: it names a test only after a cue."""
+    if not tests_named_in(sentence):
+        return []
     return [
         found[0]
-        for found in (_TEST.finditer(sentence) if tests_named_in(sentence) else ())
+        for found in _TEST.finditer(sentence)
         if "::" in found[0] or _CUE.search(sentence[max(0, found.start() - 20) : found.start()])
     ]

@@ -21,8 +21,10 @@ class Names:
         stories = {int(key[0]) for key in positions}
         # Where AC-1 is written on a criterion, AC-9 is a mistake and not the ninth.
         self._has_item_ids = any((prefix, 1) in self.members for prefix in _ITEM_PREFIXES)
-        counts_on = any(len(key) == 2 and key[0] == "ac" for key in self.members)
-        self._only_story = min(stories) if stories and (len(stories) == 1 or counts_on) else None
+        is_continuous = any(len(key) == 2 and key[0] == "ac" for key in self.members)
+        self._only_story = (
+            min(stories) if stories and (len(stories) == 1 or is_continuous) else None
+        )
 
     def resolve(self, key: Key, story: int | None = None) -> tuple[str, ...] | None:
         """The IDs behind a name. `AC3` is the third of `story`, or of the only story."""

@@ -82,30 +82,33 @@ def _positions(drafts: Sequence[Draft]) -> dict[Draft, list[str]]:
             story = draft.story.number if draft.story else 1
             lists[_LETTERS.get(draft.kind, f"{story}.")].append(draft)
     numbers = [draft.number or 0 for draft in drafts if draft.kind == "acceptance"]
-    counts_on = len(numbers) > 1 and all(0 < a < b for a, b in pairwise(numbers))
+    is_continuous = len(numbers) > 1 and all(0 < a < b for a, b in pairwise(numbers))
     for stem, items in lists.items():
         written = [draft.number or 0 for draft in items]
         # A list that skips a number keeps the others: tests cite them as they are written.
         as_written = written[0] == 1 and all(a < b for a, b in pairwise(written))
         for index, draft in enumerate(items, 1):
             positions[draft] = [f"{stem}{draft.number if as_written else index}"]
-            if counts_on and written[0] > 1 and draft.kind == "acceptance":
+            if is_continuous and written[0] > 1 and draft.kind == "acceptance":
                 positions[draft].append(f"AC{draft.number}")
     return positions
 
 
 def _sort_tags(drafts: Sequence[Draft]) -> tuple[dict[Draft, list[str]], dict[Draft, list[str]]]:
-    """A tag that is defined nowhere is its only bearer's name, or else a group of its bearers."""
+    """A tag that is defined nowhere names the one criterion that has it, or groups all that do."""
     defined = {key_of(name) for draft in drafts for name in (draft.written, draft.position)}
     uses = Counter(key for draft in drafts for key in {key_of(tag) for tag in draft.tags})
     groups = {key_of(name) for draft in drafts for name in draft.groups}
     own: dict[Draft, list[str]] = defaultdict(list)
     shared: dict[Draft, list[str]] = defaultdict(list)
-    for draft in drafts:
-        for tag in draft.tags if draft.kind != "task" else ():
+    for draft in (each for each in drafts if each.kind != "task"):
+        for tag in draft.tags:
             key = key_of(tag)
             if key not in defined and not tag[0].isdigit() and key[0] not in _OTHER_THINGS:
-                (own if uses[key] == 1 and key not in groups else shared)[draft].append(tag)
+                if uses[key] == 1 and key not in groups:
+                    own[draft].append(tag)
+                else:
+                    shared[draft].append(tag)
     return own, shared
 
 
@@ -124,12 +127,12 @@ def _names(
 
     for draft in sorted(drafts, key=lambda draft: draft.deferred):
         give(draft, draft.written)
-    # A tag is the ID where it is the spec's habit, and only a further name where it is not.
+    # A tag is the ID where half the criteria of a kind have one, and otherwise only an alias.
     tagged = Counter(draft.kind for draft in drafts if own_tags[draft])
     total = Counter(draft.kind for draft in drafts)
     for draft in drafts:
-        habit = tagged[draft.kind] * 2 >= total[draft.kind]
-        give(draft, *(tag for tag in own_tags[draft] if _may_be_id(tag, draft, habit)))
+        is_usual = tagged[draft.kind] * 2 >= total[draft.kind]
+        give(draft, *(tag for tag in own_tags[draft] if _may_be_id(tag, draft, is_usual)))
     for draft in drafts:
         if draft.scenario:
             give(draft, slug(draft.title))
@@ -141,9 +144,9 @@ def _names(
     return names, holders
 
 
-def _may_be_id(tag: str, draft: Draft, habit: bool) -> bool:
+def _may_be_id(tag: str, draft: Draft, is_usual: bool) -> bool:
     customary = kind_of(tag)
-    return customary == draft.kind if customary else habit
+    return customary == draft.kind if customary else is_usual
 
 
 def _is_counted(draft: Draft) -> bool:

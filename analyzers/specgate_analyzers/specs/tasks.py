@@ -55,8 +55,10 @@ def read_tasks(document: Document) -> Iterator[Task]:
         if name:
             yield _task(name, block, document.file)
         # A heading's lists are its own; an item's sub-items may be tasks, as in Kiro.
-        deeper = (e for e in block.children if not name or block.kind in (e.kind, "item"))
-        pending.extend(reversed([e for e in deeper if not name or _name_of(e)]))
+        deeper = block.children
+        if name:
+            deeper = [e for e in deeper if block.kind in (e.kind, "item") and _name_of(e)]
+        pending.extend(reversed(deeper))
 
 
 def _name_of(block: Block) -> str:

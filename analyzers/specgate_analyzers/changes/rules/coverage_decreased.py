@@ -23,7 +23,7 @@ A feature's code is each file in which its linked tests run a line. Lines under
 
 def coverage_decreased(place: Place, count: int, changed: bool, feature: str | None) -> Finding:
     what = "changed line" if changed else "line that ran at the base"
-    more = f", nor {count - 1} more in this file" * (count > 1)
+    more = f", nor {count - 1} more in this file" if count > 1 else ""
     return RULE.finding(
         f"no test runs this {what}{more}",
         fix="add a test that reaches it, or delete it",

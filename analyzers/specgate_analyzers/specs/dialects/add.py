@@ -78,7 +78,10 @@ def _labelled(parent: Block, label: str) -> Iterator[tuple[str, Block]]:
     for block in parent.children:
         named = _RULE_LABEL.fullmatch(block.text)
         if named or block.kind in ("heading", "label"):
-            label = named[1].lower() if named else label if parent.kind == "label" else ""
+            if named:
+                label = named[1].lower()
+            elif parent.kind != "label":
+                label = ""
             yield from _labelled(block, label)
         elif block.kind == "text" and re.match(
             r"[A-Z][\w -]{2,30}(?: \([^()]{0,80}\))?[:—]", block.text

@@ -61,7 +61,8 @@ def _requirements(parent: Block) -> Iterator[Draft]:
         for draft in found:
             draft.story = draft.story or story
             draft.deferred = draft.deferred or says_deferred(parent.text)
-            draft.groups += (group,) if group else ()
+            if group:
+                draft.groups += (group,)
             yield draft
 
 

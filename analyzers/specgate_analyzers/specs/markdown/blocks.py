@@ -153,8 +153,11 @@ class _Builder:
             item = Block("item", line, number=int(token.info) if token.info else None)
             above = self._siblings[-1] if self._siblings else item
             # Markdown wants a bullet as far in as the text after "10. "; any indent means it.
-            hangs = above.number and not item.number and self._indent(item) > self._indent(above)
-            (above.children if hangs else self._siblings).append(item)
+            is_indented = (
+                above.number and not item.number and self._indent(item) > self._indent(above)
+            )
+            siblings = above.children if is_indented else self._siblings
+            siblings.append(item)
             self._items.append(item)
         elif token.type == "list_item_close":
             self._items.pop()
@@ -196,7 +199,8 @@ class _Builder:
             closed = last > line and self._lines[last - 1].lstrip(" \t>").startswith(token.markup)
         else:
             block, closed = Block("text", line, token.content), "-->" in token.content
-            self._paragraph(text_blocks(token.content.rpartition("-->")[2], last) if closed else [])
+            if closed:
+                self._paragraph(text_blocks(token.content.rpartition("-->")[2], last))
         if not closed and not self._depth:
             self.parsed.unclosed = block
 

@@ -9,6 +9,11 @@ from specgate_analyzers.core.settings import Kind
 from specgate_analyzers.specs.drafts import Draft, Reading, Story
 from specgate_analyzers.specs.markdown.blocks import Block
 from specgate_analyzers.specs.markdown.fences import GHERKIN, scenarios_in
+from specgate_analyzers.specs.markdown.occurrences import (
+    Occurrence,
+    demote_doubtful,
+    without_repeats,
+)
 from specgate_analyzers.specs.markdown.outline import Document
 from specgate_analyzers.specs.markdown.runs import Run, runs_of
 from specgate_analyzers.specs.markdown.shapes import (
@@ -18,7 +23,6 @@ from specgate_analyzers.specs.markdown.shapes import (
     sub_rules,
     titled_kind,
 )
-from specgate_analyzers.specs.markdown.sightings import Sighting, demote_doubtful, without_echoes
 from specgate_analyzers.specs.markdown.statements import draft_of
 from specgate_analyzers.specs.markdown.tables import table_drafts
 from specgate_analyzers.specs.marks import (
@@ -66,8 +70,8 @@ def extract(document: Document, roles: Mapping[Block, Role] | None = None) -> Re
     """`roles` are those of sections, or of the whole file, that their titles do not tell."""
     walk = _Walk(document.file, roles or {})
     walk.blocks(document.root.children, _Context((roles or {}).get(document.root)))
-    demote_doubtful(walk.sightings)
-    walk.reading.drafts = without_echoes(walk.sightings) or walk.last_resort
+    demote_doubtful(walk.occurrences)
+    walk.reading.drafts = without_repeats(walk.occurrences) or walk.last_resort
     return walk.reading
 
 
@@ -75,7 +79,7 @@ class _Walk:
     def __init__(self, file: str, roles: Mapping[Block, Role]) -> None:
         self._file, self._roles = file, roles
         self.reading = Reading()
-        self.sightings: list[Sighting] = []
+        self.occurrences: list[Occurrence] = []
         self.last_resort: list[Draft] = []  # requirements, if the spec has nothing better
 
     def blocks(self, blocks: Sequence[Block], context: _Context) -> None:
@@ -132,20 +136,19 @@ class _Walk:
             # A fence after such a remark shows what an edge case would look like.
             children, says_none = _without_fences([*children[0].children, *children[1:]]), True
         empty_headings = self.reading.empty_headings
-        before = len(self.sightings), len(empty_headings)
+        before = len(self.occurrences), len(empty_headings)
         self.blocks(children, context)
         announces = role in ("acceptance", "edge") and not (context.deferred or context.of_tests)
-        if announces and not says_none and before == (len(self.sightings), len(empty_headings)):
+        if announces and not says_none and before == (len(self.occurrences), len(empty_headings)):
             empty_headings.append(self._place(section))
 
     def _under_story(self, title: str, named: re.Match[str] | None, context: _Context) -> _Context:
         priority = _PRIORITY.search(title)
         context = replace(context, priority=priority[0] if priority else context.priority)
         numbered = _NUMBERED.match(title)
-        written = (named["number"] or "") if named else numbered[1] if numbered else ""
-        story = Story(title, written, named is not None)
         if named is None:
-            return replace(context, story=story)
+            return replace(context, story=Story(title, numbered[1] if numbered else ""))
+        story = Story(title, named["number"] or "", named=True)
         self.reading.stories.append(story)
         role = None if context.role in ("requirement", "aside") else context.role
         return replace(context, story=story, role=role, of_tests=False)
@@ -154,7 +157,7 @@ class _Walk:
         """A fence that is not Gherkin, with its lead-in, after a story's list of criteria."""
         lead_in = block.kind == "label" and block.raw.endswith(":") and len(block.children) == 1
         fence = block.children[0] if lead_in else block
-        listed = (each.draft.story for each in self.sightings[-1:] if each.block.kind == "item")
+        listed = (each.draft.story for each in self.occurrences[-1:] if each.block.kind == "item")
         return fence.kind == "fence" and fence.text not in GHERKIN and context.story in listed
 
     def _statement(self, run: Run, context: _Context) -> None:
@@ -189,7 +192,7 @@ class _Walk:
         draft.priority = draft.priority or context.priority
         draft.deferred = draft.deferred or context.deferred
         announced = announced and not context.of_tests
-        self.sightings.append(Sighting(draft, block, announced, context.unknown_label))
+        self.occurrences.append(Occurrence(draft, block, announced, context.unknown_label))
 
     def _question(self, block: Block) -> None:
         text = " ".join(each.text for each in block.walk())

@@ -90,7 +90,7 @@ def _rank(title: str, following: Block | None, open_blocks: list[Block]) -> int:
     section = next((each for each in open_blocks if each.level == _SECTION), None)
     if role is None and section and role_of(section.text) in ("acceptance", "edge", "requirement"):
         has_items = any(child.kind in ("item", "table") for child in section.children)
-        counts_on = following is not None and (following.number or 0) > 1
-        if not has_items or counts_on or _SUBGROUP.search(title):
+        continues_list = following is not None and (following.number or 0) > 1
+        if not has_items or continues_list or _SUBGROUP.search(title):
             return _SUBSECTION
     return _SECTION

@@ -12,17 +12,19 @@ from specgate_analyzers.specs.marks import kind_of, leading_id
 from specgate_analyzers.specs.vocabulary import MODAL, SCENARIO_TITLE, role_of, step_of
 
 _MODAL = re.compile(rf"(?i)\b(?:{MODAL})\b")
-_LOUD = re.compile(r"\b(?:Then|THEN|SHALL|Então|ENTÃO|Entonces|ENTONCES|Alors|ALORS|Dann|DANN)\b")
+_CAPITALISED_KEYWORD = re.compile(
+    r"\b(?:Then|THEN|SHALL|Então|ENTÃO|Entonces|ENTONCES|Alors|ALORS|Dann|DANN)\b"
+)
 
 
 def is_formal(run: Run) -> bool:
-    """In a form that only a criterion has. Prose says "when" and "must" too, but not loudly."""
+    """In a form that only a criterion has. Prose says "when" and "must" too, in lower case."""
     text = "\n".join(each.text for part in run for each in part.walk())
     if not split_clauses(text).formal:
         return False
     if run[0].kind == "item" or leading_id(text) or any(step_of(each.text) for each in run[1:]):
         return True
-    return step_of(text) is not None and _LOUD.search(text) is not None
+    return step_of(text) is not None and _CAPITALISED_KEYWORD.search(text) is not None
 
 
 def is_container(item: Block) -> bool:

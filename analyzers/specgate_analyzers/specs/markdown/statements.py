@@ -38,7 +38,7 @@ def draft_of(kind: Kind, blocks: Sequence[Block], titled: bool = False) -> Draft
     """One criterion from a first block and those that continue it, with all below them."""
     head = blocks[0]
     below = [each for block in blocks for each in block.walk()][1:]
-    unmarked, guarded = SECURITY.subn("", head.text)
+    unmarked, security_marks = SECURITY.subn("", head.text)
     first, struck = unstrike(" ".join(unmarked.split()))
     written, first = _cut_id(first, head)
     scenario = SCENARIO_TITLE.match(first)
@@ -56,13 +56,14 @@ def draft_of(kind: Kind, blocks: Sequence[Block], titled: bool = False) -> Draft
         tags += last_tags
     title, sentence = _title(first, head, lines, titled or scenario is not None)
     body = "\n".join(filter(None, [sentence, *lines]))
-    whole = [first + ":" * bool(title and lines and not sentence), *lines] if first else lines
+    opening = f"{first}:" if title and lines and not sentence else first
+    text = " ".join([opening, *lines] if opening else lines)
     priority = _PRIORITY.search(" ".join([head.text, *remarks]))
     numbered = scenario and (scenario["number"] or "").isdecimal()
     return Draft(
         kind=kind,
         line=head.line,
-        text=" ".join(whole) + " [security]" * bool(guarded),
+        text=f"{text} [security]" if security_marks else text,
         clauses=_clauses(kind, title, body),
         written=written,
         tags=tags + _cited(remarks),

@@ -39,7 +39,8 @@ def _unlabelled_stories(sections: Sequence[Block]) -> Iterator[Block]:
             for story in stories
             if not any(each.level and role_of(each.text) == "acceptance" for each in story.walk())
         ]
-        yield from bare if len(bare) < len(stories) else ()
+        if len(bare) < len(stories):
+            yield from bare
 
 
 def _is_story(heading: Block) -> bool:

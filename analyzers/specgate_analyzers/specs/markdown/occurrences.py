@@ -1,4 +1,4 @@
-"""Weighs each sighting of a criterion against the others in its file."""
+"""Weighs each occurrence of a criterion against the others in its file."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -13,7 +13,7 @@ _FULLEST_FIRST = ("heading", "label", "fence", "item", "text", "table")
 
 
 @dataclass(frozen=True)
-class Sighting:
+class Occurrence:
     draft: Draft
     block: Block
     announced: bool  # by its heading; else it was found by its form or its ID alone
@@ -28,31 +28,33 @@ class Sighting:
         )
 
 
-def without_echoes(sightings: Sequence[Sighting]) -> list[Draft]:
+def without_repeats(occurrences: Sequence[Occurrence]) -> list[Draft]:
     """An ID in a summary table or a closing checklist is no second criterion of that ID."""
-    by_id: dict[Key, list[Sighting]] = defaultdict(list)
-    for each in sightings:
+    by_id: dict[Key, list[Occurrence]] = defaultdict(list)
+    for each in occurrences:
         if each.draft.written:
             by_id[key_of(each.draft.written)].append(each)
-    echoes: set[Draft] = set()
+    repeats: set[Draft] = set()
     for same in by_id.values():
         best = min(same, key=_rank)
         # Two in like places are a fault of the spec, which `duplicate-id` reports.
         peers = [e for e in same if _rank(e) == _rank(best)] if best.announced else [best]
-        echoes.update({each.draft for each in same} - {each.draft for each in peers})
-    return [each.draft for each in sightings if each.draft not in echoes]
+        repeats.update({each.draft for each in same} - {each.draft for each in peers})
+    return [each.draft for each in occurrences if each.draft not in repeats]
 
 
-def demote_doubtful(sightings: Sequence[Sighting]) -> None:
+def demote_doubtful(occurrences: Sequence[Occurrence]) -> None:
     """Beside clear criteria, a doubtful one is kept as a requirement: listed, but not gating."""
-    clear = [each for each in sightings if each.announced and each.draft.kind == "acceptance"]
-    marks_its_criteria = sum(each.is_marked for each in clear) * 5 > len(clear) * 2
-    for each in sightings if clear else ():
+    clear = [each for each in occurrences if each.announced and each.draft.kind == "acceptance"]
+    if not clear:
+        return
+    marks_its_criteria = sum(each.is_marked for each in clear) > 0.4 * len(clear)
+    for each in occurrences:
         stray = not each.announced and kind_of(each.draft.written) not in ("acceptance", "edge")
         plain = each.draft.kind == "acceptance" and each.under_unknown_label and not each.is_marked
         if stray or (plain and marks_its_criteria):
             each.draft.kind = "requirement"
 
 
-def _rank(sighting: Sighting) -> tuple[bool, int]:
-    return not sighting.announced, _FULLEST_FIRST.index(sighting.block.kind)
+def _rank(occurrence: Occurrence) -> tuple[bool, int]:
+    return not occurrence.announced, _FULLEST_FIRST.index(occurrence.block.kind)
