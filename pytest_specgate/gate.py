@@ -10,7 +10,7 @@ import pytest
 
 from pytest_specgate import __version__
 from pytest_specgate.git.checkout import open_base
-from pytest_specgate.git.checksums import project_checksums
+from pytest_specgate.git.ignored import ignored_files
 from pytest_specgate.options import added_dialects, repeating_command, report_files
 from pytest_specgate.sensor.stage import Sensor
 from specgate_analyzers.changes.model import Comparison
@@ -26,6 +26,7 @@ from specgate_analyzers.judgement.judge import judge
 from specgate_analyzers.judgement.model import Assessment
 from specgate_analyzers.links.model import Linking
 from specgate_analyzers.mutants.model import Sensing
+from specgate_analyzers.python.provenance import take_checksums
 from specgate_analyzers.python.sources import SourceTree
 from specgate_analyzers.specs.selection import Specs
 from specgate_analyzers.specs.stray_settings import stray_settings
@@ -89,7 +90,8 @@ class Gate:
         sensor = Sensor(config, tree, self.settings, ignored=report_files(config, tree))
         self.sensor = cleanup.enter_context(sensor)
         spec_files = (file for feature in self.specs.features for file in feature.files)
-        self.checksums = project_checksums(tree, spec_files)
+        tree.ignored = ignored_files(tree)
+        self.checksums = take_checksums(tree, spec_files)
 
     def link(self, tests: tuple[TestRecord, ...]) -> Linking:
         if not self.request.coverage:

@@ -13,7 +13,7 @@ from cattrs import BaseValidationError
 from pytest_specgate import __version__
 from pytest_specgate.commands.plugins import announce_result
 from pytest_specgate.commands.project import open_project
-from pytest_specgate.git.checksums import project_checksums
+from pytest_specgate.git.ignored import ignored_files
 from pytest_specgate.handover import report_formats
 from pytest_specgate.pytest_settings import read_collection
 from pytest_specgate.reports.destinations import Destinations
@@ -22,6 +22,7 @@ from pytest_specgate.reports.terminal import console_for
 from specgate_analyzers.core.baseline import read_baseline
 from specgate_analyzers.core.errors import InputError
 from specgate_analyzers.core.repository import repository_top
+from specgate_analyzers.python.provenance import take_checksums
 from specgate_analyzers.python.sources import SourceTree
 from specgate_analyzers.verdict.conclusion import conclude, exit_status
 from specgate_analyzers.verdict.packages import join_packages, seen_from
@@ -63,7 +64,7 @@ def run(arguments: argparse.Namespace) -> int:
 
 def _conclude(measured: Measurements, tree: SourceTree) -> Result:
     spec_files = (file for feature in measured.features for file in feature.files)
-    if project_checksums(tree, spec_files) != measured.checksums:
+    if take_checksums(tree, spec_files) != measured.checksums:
         raise InputError(
             f"the shards or packages ran on other specs, tests or code than those in {tree.root}: "
             "run `merge` in a checkout of the same commit"
@@ -82,10 +83,11 @@ def _join_packages(reports: Sequence[tuple[str, Measurements]], tree: SourceTree
             message = f"is the report of {root}: run `merge` in a folder that holds every package"
             raise InputError(message, shards[0][0])
         package, measured = SourceTree(root, read_collection(root)), join(shards)
+        package.ignored = ignored_files(package)
         whole = replace(measured, request=replace(measured.request, part=False))
         way_there = package.root.relative_to(tree.root).as_posix()
         results.append(seen_from(_conclude(whole, package), package, way_there))
-    return join_packages(results, tree, project_checksums(tree, ()))
+    return join_packages(results, tree, take_checksums(tree, ()))
 
 
 def _read(name: str) -> Measurements:

@@ -10,6 +10,7 @@ from typing import Any
 import pytest
 from _pytest.config.findpaths import determine_setup
 
+from pytest_specgate.git.ignored import ignored_files
 from pytest_specgate.pytest_settings import read_collection
 from specgate_analyzers.core.errors import InputError
 from specgate_analyzers.core.settings import Settings
@@ -27,6 +28,7 @@ def open_project(
     root = _rootdir(here, below, arguments.rootdir)
     settings = read_settings(root)
     tree = SourceTree(root, read_collection(root))
+    tree.ignored = ignored_files(tree)
     for finding in stray_settings(tree, here):
         print(f"WARNING: {finding.place}: {finding.message}", file=sys.stderr)
     return tree, settings

@@ -64,8 +64,7 @@ class BaseFiles:
     def _list(self, repository: Repository, commit: str | None, prefix: str) -> None:
         index = repository.index()
         before = repository.entries_at(commit) if commit else {}
-        present = {*index, *repository.new_files()}.difference(repository.missing_files())
-        self._today.update(prefix + path for path in present)
+        self._today.update(prefix + path for path in repository.working_files())
         for path in dict.fromkeys((*before, *index)):
             old, new, place = before.get(path), index.get(path), repository.root / path
             if new and new.is_skipped and not place.exists():

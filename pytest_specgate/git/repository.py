@@ -86,13 +86,10 @@ class Repository:
         rows = self._rows("ls-files", "-z", "-t", "--stage")
         return {path: Entry(mode, object, tag == "S") for (tag, mode, object, _), path in rows}
 
-    def new_files(self) -> list[str]:
-        """Those that git neither tracks nor ignores."""
-        return self._paths("ls-files", "-z", "--others", "--exclude-standard")
-
-    def missing_files(self) -> list[str]:
-        """Those that are still in the index, and gone from the work tree."""
-        return self._paths("ls-files", "-z", "--deleted")
+    def working_files(self) -> frozenset[str]:
+        """Tracked and new files; not ignored ones, nor those of submodules."""
+        listed = self._paths("ls-files", "-z", "--cached", "--others", "--exclude-standard")
+        return frozenset(listed).difference(self._paths("ls-files", "-z", "--deleted"))
 
     def ignored(self) -> list[str]:
         """A folder that is ignored whole is listed once, with a closing slash."""

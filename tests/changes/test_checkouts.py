@@ -5,8 +5,9 @@ import shutil
 import pytest
 
 from pytest_specgate.git.checkout import open_base
-from pytest_specgate.git.checksums import project_checksums
+from pytest_specgate.git.ignored import ignored_files
 from specgate_analyzers.core.settings import Settings
+from specgate_analyzers.python.provenance import take_checksums
 from specgate_analyzers.python.sources import SourceTree
 
 TEST = "def test_sum():\n    assert sum([1, 2]) == 3\n"
@@ -97,7 +98,9 @@ def test_files_that_git_ignores_are_in_no_checksum(project, branch_off):
     branch_off()
 
     def checksums(folder=""):
-        return project_checksums(SourceTree(project.root / folder), ())
+        tree = SourceTree(project.root / folder)
+        tree.ignored = ignored_files(tree)
+        return take_checksums(tree, ())
 
     before = checksums()
     project.write({"_version.py": "v = 1", "scratch/test_x.py": TEST})

@@ -39,6 +39,7 @@ class ProjectFiles:
     def __init__(self, root: Path, collection: Collection | None = None) -> None:
         self.root = root.resolve()
         self.collection = collection or Collection()
+        self.ignored: frozenset[str] = frozenset()  # by git; whoever can run git sets it
         self._texts: dict[str, tuple[str, str]] = {}
         self._sources: dict[str, SourceFile] = {}
 

@@ -1,6 +1,6 @@
 """Checksums that tell whether a report still describes the project."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from hashlib import sha256
 
@@ -18,15 +18,14 @@ class Checksums:
         return replace(self, spec=_digest(tree, spec_files))
 
 
-def take_checksums(
-    tree: SourceTree, spec_files: Iterable[str], python_files: Collection[str]
-) -> Checksums:
+def take_checksums(tree: SourceTree, spec_files: Iterable[str]) -> Checksums:
+    files = set(tree.python_files) - tree.ignored
     # Stored reports hold these sums, so a file's path alone decides which one it goes into.
-    tests = {file for file in python_files if lies_among_tests(tree, file)}
+    tests = {file for file in files if lies_among_tests(tree, file)}
     return Checksums(
         spec=_digest(tree, spec_files),
         tests=_digest(tree, tests),
-        code=_digest(tree, set(python_files) - tests),
+        code=_digest(tree, files - tests),
     )
 
 

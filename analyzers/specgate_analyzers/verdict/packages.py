@@ -59,7 +59,7 @@ def seen_from(result: Result, package: SourceTree, way_there: str) -> Result:
 
 
 def _with_paths(value: Value, paths: Mapping[str, str]) -> Value:
-    """Every stage has paths among its data, so this looks at every string and not at field names."""
+    """Every stage has paths among its data, so this looks at strings and not at field names."""
     moved: Any = value
     if isinstance(value, str):
         file, colons, test = value.partition("::")

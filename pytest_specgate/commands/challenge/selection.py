@@ -11,6 +11,7 @@ from pytest_specgate.commands.plugins import load_project_specs
 from pytest_specgate.commands.project import open_project
 from pytest_specgate.exchange import Delivery, Order
 from specgate_analyzers.core.errors import InputError, did_you_mean
+from specgate_analyzers.core.repository import path_from
 from specgate_analyzers.faults.model import Fault
 from specgate_analyzers.faults.placing import Placer
 from specgate_analyzers.faults.vetting import Vetting
@@ -24,7 +25,7 @@ class Selection:
         paths = [each for each in arguments.names if Path(each).exists() and _is_path(each)]
         if paths:
             self._options += [f"--spec-path={path}" for path in paths]
-            named = (self.tree.relative(Path(path).absolute()) or path for path in paths)
+            named = (path_from(self.tree.root, Path(path).absolute()) or path for path in paths)
             settings = replace(settings, paths=tuple(named))
         specs = load_project_specs(self.tree, settings, arguments.feature)
         self.features = specs.features

@@ -32,8 +32,10 @@ class Inputs:
 
     def checksums(self, features: Sequence[Feature], trace: Trace) -> dict[str, str]:
         tree, footprint = self.tree, self.footprint(features, trace)
-        tests = set(filter(tree.is_test_code, footprint.whole))
-        code = _digest([checksum_of(tree, footprint.whole - tests), footprint.excerpts])
+        whole = footprint.whole - tree.ignored
+        tests = set(filter(tree.is_test_code, whole))
+        excerpts = [(file, text) for file, text in footprint.excerpts if file not in tree.ignored]
+        code = _digest([checksum_of(tree, whole - tests), excerpts])
         features = sorted(features, key=lambda feature: feature.spec)
         return {
             "spec": checksum_of(tree, (file for each in features for file in each.files)),
@@ -41,7 +43,7 @@ class Inputs:
             "tests": checksum_of(tree, tests),
             # What is on disk now is not what was tested, so the page is stale from the start.
             "code": "edited during the run" if self._edited_during_run else code,
-            "data": checksum_of(tree, footprint.data),
+            "data": checksum_of(tree, footprint.data - tree.ignored),
             "settings": _digest(list(self._settings_of(features, trace))),
         }
 
@@ -56,7 +58,7 @@ class Inputs:
         yield settings.source, settings.exclude, settings.operators, settings.min_score
         yield settings.strict, sorted(settings.severity.items())
         for patterns in (
-            settings.deferred,
+            (*settings.deferred, *settings.tested_elsewhere),
             settings.critical,
             settings.security,
             settings.challenge,
