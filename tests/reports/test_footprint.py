@@ -17,6 +17,8 @@ PROJECT = {
     "tests/__snapshots__/test_cart.ambr": "",
     "tests/other/conftest.py": "",
     "tool.py": "",
+    "specs/schema/spec.md": "",
+    "prompts/greeting.md": "",
 }
 ALL_CODE = "__init__.py cart.py mail.py prices.py tool.py"
 
@@ -39,6 +41,7 @@ def found(project, test, ran, faults=""):
         ("render('cart.html')", "cart.html cart.py frame.html"),
         ("render(f'{name}.html')", "cart.html cart.py frame.html mail.html"),
         ("migrate(HERE / 'schema')", "001.sql cart.py"),
+        ("read(f'prompts/{name}.md')", "cart.py greeting.md"),
         ("load('tool.py')", "cart.py tool.py"),
         ("import subprocess", "__init__.py cart.py mail.html mail.py prices.py tool.py"),
     ],

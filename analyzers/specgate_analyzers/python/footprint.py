@@ -28,6 +28,8 @@ _IMPORTS_BY_NAME = frozenset({"import_module", "__import__", "runpy", "pkgutil",
 _FOLDERS_BY_CONVENTION = frozenset({"templates"})
 # Our own reports, and what tests write rather than read.
 _NO_DATA = ("*validation*.md", "*faults.toml", "*.db", "*.sqlite*", "*.log", ".coverage*")
+# Specs and docs lie in folders that are named with the words of the code, such as `export`.
+_DOCUMENTS = (".md", ".rst")
 _PATH = re.compile(r"[\w./-]+")
 
 
@@ -140,11 +142,13 @@ class Footprints:
         suffixes = {path for path in paths if path.startswith(".")}
         folders = _FOLDERS_BY_CONVENTION | {basename(path.rstrip("/")) for path in paths}
         for file in self._data_files:
-            if "/" not in file:  # reports and other output land at the top
-                continue
-            is_unclaimed = basename(file) not in self._named_in_python
-            in_folder = not folders.isdisjoint(dirname(file).split("/"))
-            if splitext(file)[1] in suffixes or (in_folder and is_unclaimed):
+            by_suffix = splitext(file)[1] in suffixes
+            by_folder = not folders.isdisjoint(file.split("/")[:-1])
+            if file.endswith(_DOCUMENTS):
+                fits = by_suffix and by_folder
+            else:
+                fits = by_suffix or (by_folder and basename(file) not in self._named_in_python)
+            if fits and "/" in file:  # reports and other output land at the top
                 found.add(file)
         unread = [*paths, *(path for file in found for path in self._paths_in(file))]
         while unread:
