@@ -10,7 +10,7 @@ from harness import Project
 # test bears the function's name.
 CODE = """
 import json, logging, random, sqlite3, tempfile, time, uuid
-from datetime import datetime
+from datetime import datetime, timedelta
 
 LOANS = {}
 
@@ -83,6 +83,14 @@ def noisy(days):
         print(object(), time.time(), file.name)
     return {"late": late, "at": datetime.now(), uuid.uuid4(): random.randrange(2)}
 
+def deadline():
+    days = 14  #= days = 15
+    return {"due": datetime.now() + timedelta(days)}
+
+def constant(books):
+    return books > MOST_BOOKS
+MOST_BOOKS = 5  #= MOST_BOOKS = 6
+
 def unreached(days):
     if days > 14:
         return 2  #= return 3
@@ -140,6 +148,11 @@ def test_rolled_back():
 def test_noisy():
     reply = library.noisy(30)
     assert reply["late"] is True
+def test_deadline():
+    loan = library.deadline()
+    assert len(loan) == 1
+def test_constant():
+    assert library.constant(9) is True
 def test_unreached():
     assert library.unreached(2) == 1
 def test_too_large():
@@ -240,6 +253,7 @@ INSERT = "insert into loans values ('Emma')"
         "module_state": ("result", 'library.LOANS["Orlando"]', "3", "4"),
         "awaited": ("result", 'loan["days"]', "3", "4"),
         "raised": ("result", "excinfo.value.args[0]", '"Emma is out"', '"it is out"'),
+        "deadline": ("result", 'loan["due"]', "<varies>", "a later time"),
         "printed": ("output", "stdout", "<varies> is due\\n", "<varies> is late\\n"),
         "logged": ("output", "log", 'WARNING "%s is due" ["Emma"]', "nothing"),
         "mocked": ("mock", "post.send", 'call("Ines", days=3)', 'call("Ines", days=4)'),
@@ -255,6 +269,10 @@ def test_a_change_that_reaches_the_test_is_named_once(observed, fault, expected)
 def test_noise_is_no_difference_and_the_inputs_are_given(observed):
     assert changes(observed["noisy"]) == []
     assert observed["noisy"][0]["inputs"] == "days = 30"
+
+
+def test_the_inputs_of_a_constant_are_those_of_the_code_that_uses_it(observed):
+    assert observed["constant"][0]["inputs"] == "books = 9, MOST_BOOKS = 5"
 
 
 def test_a_write_that_is_rolled_back_is_no_difference(observed):

@@ -1,11 +1,14 @@
 """Suites that use a port, a server or a file outside the project, with several workers."""
 
+import os
+import re
 import socket
 import sqlite3
 import threading
 
 import pytest
 
+from harness import REPOSITORY
 from sensing import FULL, assert_fates_as_commented
 
 SLUICE = """
@@ -78,3 +81,25 @@ def test_only_one_worker_ever_writes_to_a_database_outside_the_project(project, 
         1,
     )
     database.close()
+
+
+@pytest.mark.skipif("TEST_SERVER_URL" not in os.environ, reason="needs a PostgreSQL server")
+def test_the_manuals_fixture_gives_each_worker_a_database(project, tmp_path):
+    pytest.importorskip("psycopg")
+    manual = (REPOSITORY / "docs" / "workers.md").read_text("utf-8")
+    test = """
+        import os, time, psycopg, sluice
+
+        def test_flow(database_url):
+            with psycopg.connect(database_url, autocommit=True) as db:
+                db.execute("create table gates (open int)")
+                time.sleep(0.1)
+                open(os.path.join(os.environ["VISITS"], db.info.dbname), "w").close()
+            sluice.level(1)
+            assert sluice.flow(2) == 10
+    """
+    conftest = re.search(r"(?s)```python\n(.*?)```", manual)[1]
+    project.write({"sluice.py": SLUICE, "conftest.py": conftest, "test_sluice.py": test})
+    (visits := tmp_path / "visits").mkdir()
+    assert_fates_as_commented(project, project.gate(*FULL, env={"VISITS": str(visits)}))
+    assert {path.name for path in visits.iterdir()} == {"test_main", "test_gw0", "test_gw1"}

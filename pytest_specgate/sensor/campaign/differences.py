@@ -6,6 +6,7 @@ UUID or an address, is noise on both sides.
 
 import re
 from collections.abc import Iterator, Sequence
+from datetime import datetime, timedelta
 from itertools import zip_longest
 
 from pytest_specgate.sensor.receipts import Receipt, Slot, Value
@@ -17,6 +18,7 @@ _WORD = re.compile(r"([\w.:+/\\-]+)")
 _LAST_STEP = re.compile(r"(\.\w+|\[[^\[\]]*\])$")
 # Two quick runs can fall into one second, and a report must not depend on that.
 _CLOCK_TIME = re.compile(r"(?<=\d{4}-\d\d-\d\d[T ])\d\d:\d\d:\d\d[.\d]*")
+_LEAST_SHIFT, _LONGEST_SERIES = timedelta(seconds=30), timedelta(minutes=30)
 _LONGEST_SHOWN = 120
 _LEAD_IN = 40
 _MOST_A_CHANNEL = 10
@@ -58,7 +60,7 @@ def _changes(name: str, clean: _Runs, faulty: _Runs) -> Iterator[tuple[str, str,
     if clean[0] == faulty[0] or len({_form(value) for value in clean}) > 1:
         return
     if runs[0].kind == "scalar" or len({_form(value) for value in runs}) > 1:
-        if texts := _changed_texts(clean, faulty):
+        if texts := _changed_texts(clean, faulty) or _shifted_time(clean, faulty):
             yield name, *texts
         return
     parts = [dict(value.parts) for value in runs]
@@ -85,6 +87,22 @@ def _changed_texts(clean: _Runs, faulty: _Runs) -> tuple[str, str] | None:
         if len(before) == len(after) and all(a == b or _VARIES in (a, b) for a, b in pairs):
             return None
     return "".join(before or _VARIES), "".join(after or _VARIES)
+
+
+def _shifted_time(clean: _Runs, faulty: _Runs) -> tuple[str, str] | None:
+    """A deadline counts from the clock, so it varies, but not by more than the runs lie apart."""
+    try:
+        first, last, shifted = (
+            datetime.fromisoformat(value.text.strip('"').removesuffix("Z"))
+            for value in (clean[0], clean[-1], faulty[0])
+        )
+        if not timedelta() <= last - first < _LONGEST_SERIES:
+            return None  # it does not follow the clock
+        if shifted < first - _LEAST_SHIFT:
+            return _VARIES, "an earlier time"
+        return (_VARIES, "a later time") if shifted > last + _LEAST_SHIFT else None
+    except (ValueError, TypeError):  # no time, or only one side has a time zone
+        return None
 
 
 def _steady_words(texts: Sequence[str]) -> list[str] | None:

@@ -6,12 +6,13 @@ The function keeps no stack of its own, so threads, coroutines and greenlets can
 import dis
 import os
 import random
+import re
 import sys
 import threading
 from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, partial
 from inspect import CO_ASYNC_GENERATOR, CO_COROUTINE, CO_GENERATOR, CO_NEWLOCALS
 from types import CodeType, FrameType
 from typing import Any
@@ -19,14 +20,21 @@ from typing import Any
 import pytest
 
 from pytest_specgate.sensor.inside.observing.recorder import Recorder, mutable_arguments
-from pytest_specgate.sensor.inside.observing.rows import SENDERS, SqliteTap
-from pytest_specgate.sensor.inside.observing.statements import Statement, statements_by_line
+from pytest_specgate.sensor.inside.observing.rows import SqliteTap
+from pytest_specgate.sensor.inside.observing.statements import (
+    Statement,
+    WatchedLines,
+    statements_by_line,
+    watched_lines,
+)
 from pytest_specgate.sensor.protocol import Launch
 from pytest_specgate.sensor.receipts import Receipt, Watchpoint
 from specgate_analyzers.python.sources import SourceTree
 
-_LIBRARY_FUNCTIONS = frozenset(
-    {*(function for _, function in SENDERS), "_increment_mock_call", "callHandlers"}
+# Those that send SQL, and those through which every call on a mock and every log record goes.
+_LIBRARY_FILES = re.compile(
+    r"/(sqlalchemy/(engine/(base|default)|dialects/.+)|django/db/backends/.+"
+    r"|psycopg/_?(cursor|connection)\w*|asyncpg/connection|mock|logging/__init__)\.py$"
 )
 _FILE_EVENTS = frozenset({"open", "os.rename", "os.remove", "shutil.rmtree"})
 _RESUMABLE = CO_GENERATOR | CO_COROUTINE | CO_ASYNC_GENERATOR
@@ -39,9 +47,10 @@ class Observer:
         self._launch, self._tree = launch, tree
         self._root = os.path.join(launch.root, "")
         self._file_of = cache(self._project_file)
+        self._is_followed = cache(self._is_followed_path)
         self._is_test_code = cache(self._is_test_path)
         self._statements = cache(lambda file: statements_by_line(tree.module(file)))
-        self._watchpoints: Sequence[Watchpoint] = ()
+        self._watched_in: Callable[[str], WatchedLines] = lambda file: {}
         self._receipts: dict[str, Receipt] = {}
         self._recorder: Recorder | None = None
         self._in_body = False
@@ -59,7 +68,8 @@ class Observer:
             self._is_listening = True
             sys.addaudithook(self._on_audit_event)
         self._sqlite.attach_to_open_connections()
-        self._watchpoints, self._receipts = watchpoints, {}
+        self._watched_in = cache(partial(watched_lines, self._tree, watchpoints))
+        self._receipts = {}
         random_state = random.getstate()
         config.pluginmanager.register(self)
         threading.settrace(self._on_call)
@@ -125,11 +135,11 @@ class Observer:
         """Runs for every call, so it does least for the commonest: one within a library."""
         if self._new_connections:
             self._on_next_line(frame, event, argument)
-        code, caller = frame.f_code, frame.f_back
+        # Not `f_code`: to read that raises an audit event.
+        caller = frame.f_back
         if self._recorder and (
-            code.co_name in _LIBRARY_FUNCTIONS
-            or self._file_of(code.co_filename)
-            or (caller and self._is_test_code(caller.f_code.co_filename))
+            self._is_followed(frame.f_globals.get("__file__"))
+            or (caller and self._is_test_code(caller.f_globals.get("__file__")))
         ):
             tracer: _Tracer | None = self._guarded(self._enter, frame, self._recorder)
             return tracer
@@ -151,13 +161,13 @@ class Observer:
         elif is_named and self._file_of(caller) and not self._is_test_code(caller):
             recorder.fake_called(frame)
             return None
-        step = _FrameSteps(recorder, [each for each in self._watchpoints if each.file == file])
+        step = _FrameSteps(recorder, self._watched_in(file) if file and not in_test else {})
         if self._in_body and is_named:
             step.is_test_code = in_test
             if self._is_test_code(caller):
                 step.calling_statement = self._calling_statement
                 step.passed = mutable_arguments(frame) if file and not in_test else {}
-        if step.is_test_code or step.watchpoints:
+        if step.is_test_code or step.watched:
             step.statements = self._statements(file)
         elif not step.calling_statement:
             return None
@@ -176,12 +186,15 @@ class Observer:
             return self._statements(self._file_of(caller.f_code.co_filename)).get(caller.f_lineno)
         return None
 
-    def _project_file(self, path: str) -> str:
-        if not path.startswith(self._root) or not path.endswith(".py"):
+    def _is_followed_path(self, path: object) -> bool:
+        return bool(self._file_of(path) or _LIBRARY_FILES.search(str(path).replace(os.sep, "/")))
+
+    def _project_file(self, path: object) -> str:
+        if type(path) is not str or not path.startswith(self._root) or not path.endswith(".py"):
             return ""
         return os.path.normpath(path)[len(self._root) :].replace(os.sep, "/")
 
-    def _is_test_path(self, path: str) -> bool:
+    def _is_test_path(self, path: object) -> bool:
         file = self._file_of(path)
         return bool(file) and self._tree.is_test_code(file)
 
@@ -191,7 +204,7 @@ class _FrameSteps:
     """Takes the lines, exceptions and return of one frame."""
 
     recorder: Recorder
-    watchpoints: Sequence[Watchpoint]
+    watched: WatchedLines
     statements: Mapping[int, Statement] = field(default_factory=dict)
     is_test_code: bool = False
     calling_statement: Callable[[FrameType], Statement | None] | None = None  # if a test calls it
@@ -216,8 +229,8 @@ class _FrameSteps:
             return
         if finished and self.is_test_code:
             self.recorder.variables(frame, finished)
-        for watchpoint in self.watchpoints:
-            if self.running and watchpoint.first <= frame.f_lineno <= watchpoint.last:
+        if self.running:
+            for watchpoint in self.watched.get(frame.f_lineno, ()):
                 self.recorder.reached(watchpoint, frame, self.running)
 
 

@@ -72,17 +72,18 @@ class Recorder:
         self._texts["mock", code.co_name].append(self._call_text((), named))
 
     def library_called(self, library: str, frame: FrameType) -> None:
-        function, given = frame.f_code.co_name, frame.f_locals
+        function = frame.f_code.co_name
         if sender := SENDERS.get((library, function)):
             try:
-                connection, sql, parameters = sender(given)
+                connection, sql, parameters = sender(frame.f_locals)
             except (KeyError, AttributeError):  # another function of the same name
                 return
             self.rows.note(library, id(connection), sql, parameters)
         elif function == "_increment_mock_call":
+            given = frame.f_locals
             self._mock_called(given["self"], self._call_text(given["args"], given["kwargs"]))
         elif function == "callHandlers":
-            self._logged(attributes(given["record"]))
+            self._logged(attributes(frame.f_locals["record"]))
 
     def reached(self, watchpoint: Watchpoint, frame: FrameType, statement: Statement) -> None:
         seen = self._receipt.inputs.setdefault(watchpoint, [])

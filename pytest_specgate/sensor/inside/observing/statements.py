@@ -1,10 +1,16 @@
 """The statement that a line belongs to, with the names and calls in it."""
 
 import ast
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
+from pytest_specgate.sensor.receipts import Watchpoint
+from specgate_analyzers.python.sources import SourceTree
+from specgate_analyzers.python.syntax import header, last_name, targets
+
+WatchedLines = Mapping[int, Sequence[Watchpoint]]  # of one file
 _LONGEST_CALL = 50
 
 
@@ -48,7 +54,7 @@ class Statement:
 
     @cached_property
     def _nodes(self) -> list[ast.AST]:
-        return [node for part in _header(self.node) for node in ast.walk(part)]
+        return list(header(self.node))
 
 
 def statements_by_line(module: ast.Module) -> dict[int, Statement]:
@@ -60,10 +66,33 @@ def statements_by_line(module: ast.Module) -> dict[int, Statement]:
     return found
 
 
-def _header(statement: ast.stmt) -> Iterator[ast.AST]:
-    for child in ast.iter_child_nodes(statement):
-        if not isinstance(child, ast.stmt | ast.ExceptHandler | ast.match_case):
-            yield child
+def watched_lines(tree: SourceTree, watchpoints: Sequence[Watchpoint], file: str) -> WatchedLines:
+    """A constant is set before any test runs, so it is watched where it is used."""
+    watched: dict[int, list[Watchpoint]] = defaultdict(list)
+    for watchpoint in watchpoints:
+        lines: set[int] = set()
+        if watchpoint.file == file:
+            lines.update(range(watchpoint.first, watchpoint.last + 1))
+        for name in _constants_set_at(tree.module(watchpoint.file).body, watchpoint.first):
+            if name in tree.text(file):
+                lines.update(_lines_using(tree.module(file), name))
+        for line in lines:
+            watched[line].append(watchpoint)
+    return watched
+
+
+def _constants_set_at(body: list[ast.stmt], line: int) -> Iterator[str]:
+    for node in body:
+        if isinstance(node, ast.ClassDef):
+            yield from _constants_set_at(node.body, line)
+        elif isinstance(node, ast.Assign | ast.AnnAssign) and node.lineno == line:
+            yield from (each.id for each in targets(node) if isinstance(each, ast.Name))
+
+
+def _lines_using(module: ast.Module, name: str) -> Iterator[int]:
+    for node in ast.walk(module):
+        if isinstance(node, ast.Name | ast.Attribute) and last_name(node) == name:
+            yield node.lineno
 
 
 def _call_text(call: ast.Call) -> str:
