@@ -7,7 +7,8 @@ from posixpath import normpath
 
 from rich.console import Console
 
-from pytest_specgate.reports.overview import Gap, Overview, top_gaps
+from pytest_specgate.reports.gaps import Gap, top_gaps
+from pytest_specgate.reports.overview import Overview
 from pytest_specgate.reports.run_summary import citer_for_ci, run_summary
 from pytest_specgate.reports.wording import one_line, shorten
 from specgate_analyzers.core.repository import path_in_repository

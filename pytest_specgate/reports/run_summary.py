@@ -6,7 +6,8 @@ from urllib.parse import quote
 
 from pytest_specgate.reports import backing, wording
 from pytest_specgate.reports import markdown as md
-from pytest_specgate.reports.overview import Gap, Overview, rules_sentence, top_gaps
+from pytest_specgate.reports.gaps import Gap, rules_sentence, top_gaps
+from pytest_specgate.reports.overview import Overview
 from pytest_specgate.reports.validation.summary import (
     LEVEL_MARKS,
     VERDICT_MARKS,

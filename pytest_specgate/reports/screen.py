@@ -33,7 +33,8 @@ class Screen:
             # The lead's first columns stand in the margin that later lines leave empty.
             margin, text = whole[:indent], whole[indent:]
             wrapped = text.wrap(self._console, max(20, self.width - indent), no_wrap=False)
-            lines = [(Text(" " * indent) if n else margin) + t for n, t in enumerate(wrapped)]
+            first, *rest = wrapped
+            lines = [margin + first, *(Text(" " * indent) + line for line in rest)]
         for line in lines:
             line.rstrip()
         self._print(lines)

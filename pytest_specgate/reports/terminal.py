@@ -13,14 +13,8 @@ from rich.text import Text
 
 from pytest_specgate.reports import backing, wording
 from pytest_specgate.reports.diffs import small_diff
-from pytest_specgate.reports.overview import (
-    TOP_GAPS,
-    Gap,
-    Overview,
-    rules_sentence,
-    top_gaps,
-    verdict_sentence,
-)
+from pytest_specgate.reports.gaps import TOP_GAPS, Gap, rules_sentence, top_gaps, verdict_sentence
+from pytest_specgate.reports.overview import Overview
 from pytest_specgate.reports.screen import Screen, prose
 from pytest_specgate.reports.wording import one_line, shorten
 from specgate_analyzers.core.places import Place
@@ -149,17 +143,17 @@ def _places(screen: Screen, gap: Gap, places: Sequence[Place], verbose: bool) ->
 
 
 def _label(place: Place, gap: Gap) -> str:
-    fate = gap.mutant_at(place)
-    if fate is None:
+    result = gap.mutant_at(place)
+    if result is None:
         return one_line(str(place))
-    name = f"fault {fate.mutant.name}" if fate.mutant.name else f"mutant {fate.mutant.id}"
+    name = f"fault {result.mutant.name}" if result.mutant.name else f"mutant {result.mutant.id}"
     return one_line(f"{place}, {name}")
 
 
 def _shown_at(place: Place, gap: Gap, width: int) -> list[Text]:
-    if fate := gap.mutant_at(place):
+    if result := gap.mutant_at(place):
         colours = {"-": "red", "+": "green", "@": "dim"}
-        return [Text.assemble((line, colours.get(line[0], ""))) for line in small_diff(fate)]
+        return [Text.assemble((line, colours.get(line[0], ""))) for line in small_diff(result)]
     return [Text(_excerpt(place, width))] if place.text else []
 
 
@@ -207,7 +201,7 @@ def _facts(screen: Screen, overview: Overview, written: Sequence[str]) -> None:
         facts.append(("base", f"{base.merge_base[:12]}; {change}"))
     if measured.request.coverage or measured.sensing.tier != "off":
         sentence = wording.sensor_sentence(measured.sensing.tier, overview.mutants)
-        if timeouts := sum(fate.status == "timeout" for fate in overview.mutants):
+        if timeouts := sum(result.status == "timeout" for result in overview.mutants):
             sentence += f"; {timeouts} of the caught ran out of time"
         facts.append(("sensor", sentence))
     if accepted := overview.accepted_sentence(overview.gaps):

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import get_args
 
 from specgate_analyzers.core.places import Place
-from specgate_analyzers.core.records import TestRecord
+from specgate_analyzers.core.records import NodeId, TestRecord
 from specgate_analyzers.judgement.model import Judgement, Status
 from specgate_analyzers.mutants.model import MutantResult
 from specgate_analyzers.promises.model import Outcome
@@ -161,6 +161,11 @@ def sensor_sentence(tier: str, results: Sequence[MutantResult]) -> str:
         # Rounded down, so that 100% means all.
         sentence += f"; score {1000 * killed // len(results) / 10:g}%"
     return sentence
+
+
+def test_name(test: str) -> str:
+    """Its node ID less the file."""
+    return NodeId.parse(test).in_file or test
 
 
 def is_in_tree(place: Place) -> bool:

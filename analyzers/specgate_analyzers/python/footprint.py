@@ -12,7 +12,7 @@ from collections.abc import Iterable, Iterator, Sequence, Set
 from dataclasses import dataclass, field
 from fnmatch import fnmatch
 from functools import cache, cached_property
-from posixpath import basename, dirname, splitext
+from posixpath import basename, splitext
 
 from specgate_analyzers.python.imports import imported_names
 from specgate_analyzers.python.sources import SourceTree

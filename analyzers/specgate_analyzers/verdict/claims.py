@@ -25,8 +25,9 @@ def check_claims(
             keys = [f"{feature.name}:{id}" for id in dict.fromkeys(claim.criteria)]
             own = [judged[key] for key in keys if key in judged]
             results.append(_result(feature.name, claim, own, all_judged=len(own) == len(keys)))
-            for gap in filter(_is_gap, own if claim.done else ()):
-                contradicted[gap.criterion.key].append(claim)
+            for judgement in own:
+                if claim.done and _is_gap(judgement):
+                    contradicted[judgement.criterion.key].append(claim)
     findings = (claim_contradicted(judged[key], claims) for key, claims in contradicted.items())
     return tuple(results), tuple(findings)
 

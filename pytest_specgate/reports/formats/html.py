@@ -10,10 +10,10 @@ from importlib.resources import files
 from jinja2 import Environment, PackageLoader, StrictUndefined, Template
 from markupsafe import Markup
 
-from pytest_specgate.reports import backing, wording
-from pytest_specgate.reports import overview as overviews
+from pytest_specgate.reports import backing, gaps, wording
 from pytest_specgate.reports.diffs import small_diff
-from pytest_specgate.reports.overview import Gap, Overview
+from pytest_specgate.reports.gaps import Gap
+from pytest_specgate.reports.overview import Overview
 from specgate_analyzers.judgement.model import Judgement, Status
 from specgate_analyzers.mutants.model import MutantResult
 from specgate_analyzers.python.sources import SourceTree, UnreadableSource
@@ -39,11 +39,11 @@ class _Source:
 
     file: str
     lines: list[str]
-    fates: dict[int, list[MutantResult]]  # by line
+    mutants: dict[int, list[MutantResult]]  # by line
 
     @property
     def survivors(self) -> int:
-        return sum(wording.is_survivor(fate) for line in self.fates.values() for fate in line)
+        return sum(wording.is_survivor(result) for line in self.mutants.values() for result in line)
 
 
 def render(overview: Overview, tree: SourceTree) -> str:
@@ -55,7 +55,7 @@ def render(overview: Overview, tree: SourceTree) -> str:
     sources = list(_sources(overview, tree))
     return _template().render(
         wording=wording,
-        overviews=overviews,
+        gaps=gaps,
         backing=backing,
         small_diff=small_diff,
         signs=_SIGNS,
@@ -92,14 +92,14 @@ def _template() -> Template:
 
 def _sources(overview: Overview, tree: SourceTree) -> Iterable[_Source]:
     by_file: dict[str, dict[int, list[MutantResult]]] = defaultdict(lambda: defaultdict(list))
-    for fate in overview.mutants:
-        by_file[fate.mutant.file][fate.mutant.line].append(fate)
-    for file, fates in by_file.items():
+    for result in overview.mutants:
+        by_file[result.mutant.file][result.mutant.line].append(result)
+    for file, mutants in by_file.items():
         try:
             text = tree.text(file)
         except UnreadableSource as error:
-            text = "\n".join([f"# {error}"] + [""] * max(fates))
-        yield _Source(file, re.split(r"\r\n|\r|\n", text.removesuffix("\n")), dict(fates))
+            text = "\n".join([f"# {error}"] + [""] * max(mutants))
+        yield _Source(file, re.split(r"\r\n|\r|\n", text.removesuffix("\n")), dict(mutants))
 
 
 def _tone(judgement: Judgement) -> str:

@@ -190,8 +190,8 @@ def _finding(finding: Finding) -> Json:
     }
 
 
-def describe_mutant(fate: MutantResult) -> Json:
-    mutant = fate.mutant
+def describe_mutant(result: MutantResult) -> Json:
+    mutant = result.mutant
     name = {"name": mutant.name} if mutant.name else {}
     return {
         "id": mutant.id,
@@ -203,12 +203,12 @@ def describe_mutant(fate: MutantResult) -> Json:
         "criteria": list(dict.fromkeys(aim.criterion for aim in mutant.aims)),
         "aims": [{"criterion": aim.criterion, "role": aim.role} for aim in mutant.aims],
         "scope": mutant.scope,
-        "status": fate.status,
-        "broke_setup": fate.broke_setup,
-        "killed_by": fate.killed_by,
-        "how": fate.how,
-        "reason": fate.reason,
-        "tests": list(fate.tests),
-        "survived_for": list(fate.survived_for),
-        "patch": fate.patch,
+        "status": result.status,
+        "broke_setup": result.broke_setup,
+        "killed_by": result.killed_by,
+        "how": result.how,
+        "reason": result.reason,
+        "tests": list(result.tests),
+        "survived_for": list(result.survived_for),
+        "patch": result.patch,
     }

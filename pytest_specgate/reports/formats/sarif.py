@@ -8,7 +8,8 @@ from typing import Any
 from urllib.parse import quote
 
 from pytest_specgate.reports import backing
-from pytest_specgate.reports.overview import Gap, Overview
+from pytest_specgate.reports.gaps import Gap
+from pytest_specgate.reports.overview import Overview
 from pytest_specgate.reports.wording import criteria_sentence, is_in_tree, one_line
 from specgate_analyzers.core.findings import Rule
 from specgate_analyzers.core.places import Place

@@ -9,8 +9,7 @@ from pathlib import PurePosixPath
 from typing import Any
 
 from pytest_specgate.reports.overview import Overview
-from pytest_specgate.reports.wording import fate_of
-from specgate_analyzers.core.records import NodeId
+from pytest_specgate.reports.wording import fate_of, test_name
 from specgate_analyzers.mutants.model import MutantResult
 from specgate_analyzers.python.sources import SourceTree
 
@@ -92,5 +91,5 @@ def _mutant(result: MutantResult, overview: Overview) -> Json:
 def _test_files(overview: Overview) -> Json:
     tests: dict[str, list[Json]] = defaultdict(list)
     for test in overview.measured.tests:
-        tests[test.file].append({"id": test.id, "name": NodeId.parse(test.id).in_file or test.id})
+        tests[test.file].append({"id": test.id, "name": test_name(test.id)})
     return {file: {"tests": listed} for file, listed in tests.items()}

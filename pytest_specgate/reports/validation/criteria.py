@@ -5,9 +5,10 @@ from collections.abc import Sequence
 
 from pytest_specgate.reports import backing, wording
 from pytest_specgate.reports import markdown as md
-from pytest_specgate.reports.overview import Gap, Overview
+from pytest_specgate.reports.gaps import Gap
+from pytest_specgate.reports.overview import Overview
 from specgate_analyzers.core.places import Place
-from specgate_analyzers.core.records import NodeId, function_id
+from specgate_analyzers.core.records import function_id
 from specgate_analyzers.judgement.model import GAP_STATUSES, Judgement
 from specgate_analyzers.verdict.result import ClaimResult
 
@@ -96,7 +97,7 @@ def _no_evidence(judgement: Judgement, overview: Overview) -> str:
 
 
 def _name(test: str) -> str:
-    return md.code(NodeId.parse(function_id(test)).in_file or test)
+    return md.code(wording.test_name(function_id(test)))
 
 
 def claims(checked: Sequence[ClaimResult], cite: md.Citer) -> str:

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from pytest_specgate.reports import markdown as md
 from pytest_specgate.reports.diffs import small_diff
-from pytest_specgate.reports.overview import Gap, rules_sentence, top_gaps
+from pytest_specgate.reports.gaps import Gap, rules_sentence, top_gaps
 from pytest_specgate.reports.validation.summary import LEVEL_MARKS, headline
 
 

@@ -12,7 +12,8 @@ from collections.abc import Sequence, Set
 from pytest_specgate.reports import markdown as md
 from pytest_specgate.reports import wording
 from pytest_specgate.reports.diffs import small_diff
-from pytest_specgate.reports.overview import Gap, Overview
+from pytest_specgate.reports.gaps import Gap
+from pytest_specgate.reports.overview import Overview
 from pytest_specgate.reports.validation.challenges import promises_and_faults
 from pytest_specgate.reports.validation.criteria import claims, criteria, tests_to_criteria
 from pytest_specgate.reports.validation.fix_tasks import fix_tasks

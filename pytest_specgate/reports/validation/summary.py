@@ -5,7 +5,8 @@ from collections.abc import Sequence
 
 from pytest_specgate.reports import backing, wording
 from pytest_specgate.reports import markdown as md
-from pytest_specgate.reports.overview import TOP_GAPS, Gap, Overview, verdict_sentence
+from pytest_specgate.reports.gaps import TOP_GAPS, Gap, verdict_sentence
+from pytest_specgate.reports.overview import Overview
 from specgate_analyzers.core.records import TestRecord
 from specgate_analyzers.judgement.model import Judgement
 from specgate_analyzers.mutants.model import MutantResult
