@@ -83,7 +83,7 @@ def sample(tail="", feature="loans", rows=ROWS):
         command=f"pytest --spec-coverage --spec-base=main{tail}",
         version="1.0",
     )
-    judged = FeatureResult(described, "FAIL", judgements, claims, findings, blockers, SUMS, True)
+    judged = FeatureResult(described, "FAIL", judgements, claims, findings, blockers, True)
     return Result("FAIL", 5, False, (judged,), findings, blockers, measured)
 
 

@@ -13,8 +13,7 @@ from specgate_analyzers.core.errors import InputError
 from specgate_analyzers.core.records import file_of
 from specgate_analyzers.core.settings import Settings
 from specgate_analyzers.links.linker import link_tests
-from specgate_analyzers.python.provenance import Checksums, take_checksums
-from specgate_analyzers.python.provenance import _digest as checksum_of
+from specgate_analyzers.python.provenance import Checksums, checksum_of, take_checksums
 from specgate_analyzers.python.sources import SourceTree
 from specgate_analyzers.specs.model import Feature
 from specgate_analyzers.specs.selection import Specs

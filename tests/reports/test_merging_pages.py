@@ -14,7 +14,7 @@ IDENTITY = ("-c", "user.name=test", "-c", "user.email=test@example.org")
 GATE = ("--spec-coverage", "--spec-workers=1")
 # One application imports both features, and finds their code by a string.
 FILES = {
-    ".gitignore": "__pycache__\n.pytest_cache\ncomment.md\n",
+    ".gitignore": "__pycache__\n.pytest_cache\ncomment.md\n*.cache\n",
     "pyproject.toml": '[tool.pytest.ini_options]\npythonpath = ["."]\n',
     ".specs/features/tips/spec.md": """
         ## Acceptance Criteria
@@ -129,6 +129,7 @@ def stale(passed, project, monkeypatch, capsys):
     ("file", "addition", "features"),
     [
         ("scripts/deploy.py", "print('going')", ""),
+        ("till/forms/today.cache", "Tip: 3", ""),
         ("README.md", "# Till", ""),
         ("tests/test_other.py", "def test_other(): pass", ""),
         ("till/rates.py", "POSTAGE = 3", ""),

@@ -107,7 +107,7 @@ class Footprints:
         return search
 
     def _add_file(self, search: _Search, file: str, whole: bool) -> None:
-        if file in (search.whole if whole else search.imported):
+        if file in self._tree.ignored or file in (search.whole if whole else search.imported):
             return
         search.imported.add(file)
         if whole:
@@ -166,20 +166,26 @@ class Footprints:
         return self._named(path) if path.endswith(".py") else []
 
     @cached_property
+    def _files(self) -> list[str]:
+        """What git ignores differs between two checkouts of one commit."""
+        return [file for file in self._tree.files if file not in self._tree.ignored]
+
+    @cached_property
     def _by_basename(self) -> dict[str, list[str]]:
         files = defaultdict(list)
-        for file in self._tree.files:
+        for file in self._files:
             files[basename(file)].append(file)
         return files
 
     @cached_property
     def _data_files(self) -> frozenset[str]:
-        others = (file for file in self._tree.files if not file.endswith(".py"))
+        others = (file for file in self._files if not file.endswith(".py"))
         return frozenset(f for f in others if not any(fnmatch(basename(f), p) for p in _NO_DATA))
 
     @cached_property
     def _named_in_python(self) -> frozenset[str]:
-        paths = (path for file in self._tree.python_files for path in self._paths_in(file))
+        python_files = (file for file in self._files if file.endswith(".py"))
+        paths = (path for file in python_files for path in self._paths_in(file))
         return frozenset(map(basename, paths))
 
     def _read_paths(self, file: str) -> frozenset[str]:

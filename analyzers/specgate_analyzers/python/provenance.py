@@ -1,7 +1,7 @@
 """Checksums that tell whether a report still describes the project."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from hashlib import sha256
 
 from specgate_analyzers.python.roles import lies_among_tests
@@ -14,22 +14,19 @@ class Checksums:
     tests: str
     code: str
 
-    def for_specs(self, tree: SourceTree, spec_files: Iterable[str]) -> "Checksums":
-        return replace(self, spec=_digest(tree, spec_files))
-
 
 def take_checksums(tree: SourceTree, spec_files: Iterable[str]) -> Checksums:
     files = set(tree.python_files) - tree.ignored
     # Stored reports hold these sums, so a file's path alone decides which one it goes into.
     tests = {file for file in files if lies_among_tests(tree, file)}
     return Checksums(
-        spec=_digest(tree, spec_files),
-        tests=_digest(tree, tests),
-        code=_digest(tree, files - tests),
+        spec=checksum_of(tree, spec_files),
+        tests=checksum_of(tree, tests),
+        code=checksum_of(tree, files - tests),
     )
 
 
-def _digest(tree: SourceTree, files: Iterable[str]) -> str:
+def checksum_of(tree: SourceTree, files: Iterable[str]) -> str:
     digest = sha256()
     for file in sorted(set(files)):
         try:

@@ -50,12 +50,10 @@ def conclude(measured: Measurements, tree: SourceTree, baseline: Baseline, today
     accepted, notices = accept_risks(graded, measured, tree, baseline, today)
     findings = (*accepted, *_grade(notices, settings))
     blockers = (*weighed.blockers, *measured.sensing.blockers)
-    return assemble(measured, Assessment(judgements, findings, blockers), claims, tree)
+    return assemble(measured, Assessment(judgements, findings, blockers), claims)
 
 
-def assemble(
-    measured: Measurements, final: Assessment, claims: Sequence[ClaimResult], tree: SourceTree
-) -> Result:
+def assemble(measured: Measurements, final: Assessment, claims: Sequence[ClaimResult]) -> Result:
     """The verdicts, from findings whose severities are settled and whose risks are accepted."""
     judgements = final.judgements
     findings = _ranked(final.findings, judgements)
@@ -88,7 +86,6 @@ def assemble(
                 claims=tuple(claims_of[feature.name]),
                 findings=found,
                 blockers=blocking,
-                checksums=measured.checksums.for_specs(tree, feature.files),
                 complete=_is_complete(measured, own),
             )
         )
@@ -100,13 +97,11 @@ def assemble(
         findings=findings,
         blockers=blockers,
         measured=measured,
-        changes=tuple(_changes(features, common_failure, tree)),
+        changes=tuple(_changes(features, common_failure)),
     )
 
 
-def _changes(
-    features: Sequence[FeatureResult], common_failure: bool, tree: SourceTree
-) -> Iterator[FeatureResult]:
+def _changes(features: Sequence[FeatureResult], common_failure: bool) -> Iterator[FeatureResult]:
     """What each OpenSpec change brings to its capabilities, where all of those were judged."""
     touched = defaultdict(list)
     for feature in features:
@@ -133,7 +128,6 @@ def _changes(
             claims=(),
             findings=findings,
             blockers=blockers,
-            checksums=parts[0].checksums.for_specs(tree, files),
             complete=True,
         )
 

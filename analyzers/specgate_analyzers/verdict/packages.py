@@ -15,7 +15,7 @@ from specgate_analyzers.core.errors import InputError
 from specgate_analyzers.core.findings import Finding
 from specgate_analyzers.core.repository import path_in_repository
 from specgate_analyzers.judgement.model import Assessment, Judgement, Status
-from specgate_analyzers.python.provenance import Checksums
+from specgate_analyzers.python.provenance import Checksums, checksum_of
 from specgate_analyzers.python.sources import SourceTree
 from specgate_analyzers.specs.model import Feature
 from specgate_analyzers.verdict.claims import check_claims
@@ -39,7 +39,7 @@ def own_part(result: Result, tree: SourceTree) -> Result:
     findings = tuple(_findings_without(result, left))
     claims, _ = check_claims(result.measured.features, judgements)
     final = Assessment(tuple(judgements), findings, result.blockers)
-    return assemble(result.measured, final, claims, tree)
+    return assemble(result.measured, final, claims)
 
 
 def seen_from(result: Result, package: SourceTree, way_there: str) -> Result:
@@ -91,9 +91,7 @@ def join_packages(results: Sequence[Result], tree: SourceTree, checksums: Checks
     measured = _joined_measurements([each.measured for each in results], checksums, tree)
     blockers = tuple(blocker for each in results for blocker in each.blockers)
     claims, _ = check_claims(measured.features, judgements)
-    return assemble(
-        measured, Assessment(tuple(judgements), tuple(findings), blockers), claims, tree
-    )
+    return assemble(measured, Assessment(tuple(judgements), tuple(findings), blockers), claims)
 
 
 def _judgements(result: Result) -> list[Judgement]:
@@ -130,6 +128,7 @@ def _joined_measurements(
     first = parts[0]
     features = _joined_features(feature for part in parts for feature in part.features)
     waivers = tuple(dict.fromkeys(waiver for part in parts for waiver in part.settings.waivers))
+    spec_files = (file for each in features for file in each.files)
     weakest = min((part.sensing for part in parts), key=lambda each: _TIERS.index(each.tier))
     return replace(
         first,
@@ -143,7 +142,8 @@ def _joined_measurements(
         searched=tuple(sorted(file for part in parts for file in part.searched)),
         sensing=replace(weakest, results=tuple(r for part in parts for r in part.sensing.results)),
         comparison=_joined_comparison([part.comparison for part in parts if part.comparison]),
-        checksums=checksums.for_specs(tree, (file for each in features for file in each.files)),
+        checksums=replace(checksums, spec=checksum_of(tree, spec_files)),
+        files_run={},  # each package saw only its own, so a page rests on all that is imported
         rootdir=path_in_repository(tree.root),
     )
 
@@ -162,4 +162,7 @@ def _joined_comparison(parts: Sequence[Comparison]) -> Comparison | None:
     if not parts:
         return None
     before, after = sum(p.tests_before for p in parts), sum(p.tests_after for p in parts)
-    return Comparison(parts[0].merge_base, before, after)
+    # A criterion that any package covered was covered, and the last of a key stays.
+    ranked = sorted((f for p in parts for f in p.former), key=lambda f: (f.covered, f.challenged))
+    former = {each.criterion.key: each for each in ranked}
+    return Comparison(parts[0].merge_base, before, after, former=tuple(former.values()))

@@ -69,7 +69,6 @@ class FeatureResult:
     claims: tuple[ClaimResult, ...]
     findings: tuple[Finding, ...]  # its own and those of no feature, ranked
     blockers: tuple[Blocker, ...]  # likewise
-    checksums: Checksums
     complete: bool  # False after a partial run, which must leave validation.md as it is
 
 

@@ -11,7 +11,7 @@ from specgate_analyzers.judgement.model import Challenge, Evidence, Judgement
 from specgate_analyzers.links.model import Link
 from specgate_analyzers.mutants.model import MutantResult
 from specgate_analyzers.promises.model import Outcome
-from specgate_analyzers.python.provenance import _digest as checksum_of
+from specgate_analyzers.python.provenance import checksum_of
 from specgate_analyzers.python.sources import SourceTree
 from specgate_analyzers.specs.model import Criterion, Feature
 from specgate_analyzers.verdict.result import ClaimResult, FeatureResult

@@ -15,7 +15,7 @@ from specgate_analyzers.core.settings_file import read_settings
 from specgate_analyzers.judgement.model import Judgement
 from specgate_analyzers.mutants.model import Survey
 from specgate_analyzers.python.footprint import Footprint, Footprints
-from specgate_analyzers.python.provenance import _digest as checksum_of
+from specgate_analyzers.python.provenance import checksum_of
 from specgate_analyzers.python.sources import SourceTree
 from specgate_analyzers.python.syntax import Function, statements
 from specgate_analyzers.specs.gating import named_ids
@@ -32,10 +32,8 @@ class Inputs:
 
     def checksums(self, features: Sequence[Feature], trace: Trace) -> dict[str, str]:
         tree, footprint = self.tree, self.footprint(features, trace)
-        whole = footprint.whole - tree.ignored
-        tests = set(filter(tree.is_test_code, whole))
-        excerpts = [(file, text) for file, text in footprint.excerpts if file not in tree.ignored]
-        code = _digest([checksum_of(tree, whole - tests), excerpts])
+        tests = set(filter(tree.is_test_code, footprint.whole))
+        code = _digest([checksum_of(tree, footprint.whole - tests), footprint.excerpts])
         features = sorted(features, key=lambda feature: feature.spec)
         return {
             "spec": checksum_of(tree, (file for each in features for file in each.files)),
@@ -43,7 +41,7 @@ class Inputs:
             "tests": checksum_of(tree, tests),
             # What is on disk now is not what was tested, so the page is stale from the start.
             "code": "edited during the run" if self._edited_during_run else code,
-            "data": checksum_of(tree, footprint.data - tree.ignored),
+            "data": checksum_of(tree, footprint.data),
             "settings": _digest(list(self._settings_of(features, trace))),
         }
 

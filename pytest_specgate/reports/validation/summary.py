@@ -50,7 +50,13 @@ def summary(
 
 
 def relaxations(gaps: Sequence[Gap], cite: md.Citer, qualified: bool = False) -> str:
-    items = [gap_line(gap, cite, qualified) for gap in gaps if gap.relaxes_the_gate]
+    items = []
+    for gap in gaps:
+        if gap.relaxes_the_gate and gap.level == "error":
+            line = gap_line(gap, cite, qualified)
+            items.append(f"{LEVEL_MARKS['error']} {line}. **Fix**: {md.prose(gap.fix)}")
+        elif gap.relaxes_the_gate:
+            items.append(gap_line(gap, cite, qualified))
     if not items:
         return ""
     shown, rest = items[:TOP_GAPS], items[TOP_GAPS:]
