@@ -161,6 +161,8 @@ VALUES = [
     ("the stops are bay 7 and bay 8", ["?7", "?8"]),
     ("~return `stops.ods` and `fares.ods`", []),
     ("~reset the pass 5 days after the report", ["?5 days"]),
+    ("~refuse a weight equal to 0", ["?0"]),
+    ('~refuse a parcel with stamp "void"', ['?"void"']),
     # Cues
     ("~set a wait of 5 days", ["5 days"]),
     ("the usual fares are used: `day=3`, `night=5`", ["day = 3", "night = 5"]),

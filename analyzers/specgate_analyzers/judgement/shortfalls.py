@@ -135,28 +135,21 @@ def _is_the_figure_itself(expected: Expected, conflicting: Asserted) -> bool:
 
 
 def _too_loose(expected: Expected, spare: Sequence[Asserted]) -> Shortfall | None:
-    for assertion in spare:
-        if expected.kind == "exception" and assertion.relation == "raises":
-            if (
-                set(assertion.actual.types) & set(expected.options)
-                or "Exception" in assertion.value.types[:1]
-            ):
-                return Shortfall(
-                    expected, near=assertion, remark=f"the test accepts any {shown(assertion)}"
-                )
-        elif expected.field and assertion.text == expected.field and assertion.relation != "lacks":
-            return Shortfall(expected, near=assertion, remark="the test only looks for its name")
+    """An assertion on the right thing that would let another value pass."""
+    for near in spare:
+        if expected.kind == "exception" and near.relation == "raises":
+            was_raised = set(near.actual.types) & set(expected.options)
+            if was_raised or "Exception" in near.value.types[:1]:
+                return Shortfall(expected, near=near, remark=f"the test accepts any {shown(near)}")
+        elif expected.field and near.text == expected.field and near.relation != "lacks":
+            return Shortfall(expected, near=near, remark="the test only looks for its name")
         elif expected.kind == "text" and not expected.negated:
-            shares = (
-                texts.share_asserted(str(each), assertion, expected) for each in expected.options
-            )
-            if any(shares):
-                remark = f"the test asserts only {shown(assertion)}"
-                if assertion.fact.computed:
-                    remark = "the test takes its expected value from the project's code"
-                return Shortfall(
-                    expected, near=assertion, remark=remark, doubtful=" " in (assertion.text or "")
-                )
+            if not any(texts.share_asserted(str(e), near, expected) for e in expected.options):
+                continue
+            remark = f"the test asserts only {shown(near)}"
+            if near.fact.computed:
+                remark = "the test takes its expected value from the project's code"
+            return Shortfall(expected, near=near, remark=remark, doubtful=" " in (near.text or ""))
     return None
 
 

@@ -79,11 +79,11 @@ def _selects(mention: ValueMention) -> bool:
             return True
     position = clause.verb_before(mention.first)
     noun, action = clause[position - 1], clause.verb(position)
-    participle = clause[position].key.partition(" ")[0].endswith(("ing", "ed"))
-    if not participle or action is NOTHING or noun.has("be", "not", "message", "error", "output"):
+    participle = clause[position].key.partition(" ")[0].endswith(("ing", "ed", "equal"))
+    if not participle or action is NOTHING or action.has("be", "raise") or noun.kind == "mark":
         return False
-    if noun.kind == "mark" or noun.has("filler", "and", "by") or action.has("be", "raise"):
-        return False
+    if noun.has("be", "not", "filler", "and", "by", "message", "error", "output"):
+        return False  # it follows no noun, or one that is itself a text
     many = _is_plural(noun) or clause[position - 2].has("every")
     return many or action.has("fail") or not action.has(*_MAKING)
 
@@ -157,7 +157,7 @@ def _follows_preposition(mention: ValueMention) -> bool:
     is_figure = bool(mention.clause[mention.first].numbers)
     if preposition.has("with"):
         if nouns:  # 'a book with title "Emma"'
-            return verb.has(*_MAKING)
+            return verb.has(*_MAKING) and not verb.has("fail")
         refuses = verb.has("fail", "raise", "exit") and not is_figure
         return refuses or verb.has("give", "show", "contain", "set", "starts", "ends")
     if nouns:

@@ -27,8 +27,10 @@ def split(tokens: Sequence[Token], *, verb_last: bool) -> Iterator[list[Token]]:
     depth = 0  # of brackets, within which nothing ends
     for position, token in enumerate(tokens):
         following = tokens[position + 1 : position + 1 + 2 * REACH]
-        if token.key in ("(", ")", "\n"):
-            depth = {"(": depth + 1, ")": max(0, depth - 1), "\n": 0}[token.key]
+        if token.key == "(":
+            depth += 1
+        elif token.key in (")", "\n"):
+            depth = max(0, depth - 1) if token.key == ")" else 0
         if depth:
             clause.tokens.append(token)
         elif clause.ends_at(token, following):
@@ -83,10 +85,9 @@ class _OpenClause:
             return True
         if _opens_with_subject(following, needs_modal=self.in_condition):
             return earlier is not NOTHING
-        shares_object = previous.has("consume", "verb", "produce", "change") and earlier.has(
-            "modal", "consume"
-        )
-        return not shares_object and _opens_with_verb(token, following, self.in_list)
+        if previous.has("consume", "verb", "produce", "change") and earlier.has("modal", "consume"):
+            return False  # the verbs of "SHALL parse and store the file" share their object
+        return _opens_with_verb(token, following, self.in_list)
 
     def _is_verb(self, token: Token, following: Sequence[Token]) -> bool:
         """Besides the verbs of the tables, a word before an object is taken for one."""
@@ -99,9 +100,8 @@ class _OpenClause:
             return not any(each.has("no") for each in self.tokens[-2:])
         coming = following[0] if following else NOTHING
         has_object = coming.is_literal or coming.has("article", "pronoun")
-        return not token.has(*_GRAMMAR) and (
-            has_object or (token.key.endswith("s") and coming.has("place"))
-        )
+        has_place = token.key.endswith("s") and coming.has("place")  # "aims at"
+        return not token.has(*_GRAMMAR) and (has_object or has_place)
 
 
 def is_finite(token: Token) -> bool:
@@ -118,8 +118,9 @@ def is_joint(token: Token) -> bool:
 def _opens_with_verb(joint: Token, following: Sequence[Token], in_list: bool) -> bool:
     """As in "and save it", "and SHALL NOT store" or "and no mail"."""
     words = [each for each in following if not _is_adverb(each)]
-    negated = bool(words) and words[0].has("not") and not words[0].has("modal")
-    first, second, *_ = (*words[negated:], NOTHING, NOTHING)
+    if words and words[0].has("not") and not words[0].has("modal"):
+        del words[0]
+    first, second, *_ = (*words, NOTHING, NOTHING)
     if first.has("modal", "no"):
         return joint.has("and") or first.has("modal")
     if first.kind != "word" or first.key.endswith(_GERUND) or is_joint(first):
