@@ -17,11 +17,22 @@ CASES = tomllib.loads(Path(__file__).with_name("light_cases.toml").read_text("ut
 VARIANTS = [(name, kind) for name in CASES for kind in ("sound", "hollow") if kind in CASES[name]]
 IDS = {variant: f"RIDE-{number:02}" for number, variant in enumerate(VARIANTS, 1)}
 SPEC = "# Rides\n\n## User Stories\n\n### P1: Ride\n\n**Acceptance Criteria**:\n\n"
+CONFTEST = """
+import contextlib, sqlite3, pytest
+DOCKS = [(1, "Quay", "Ely", 1, 4), (2, "Hill", "Ely", 0, 5), (3, "Mill", "Rye", 1, 6)]
+@pytest.fixture
+def db():
+    with contextlib.closing(sqlite3.connect(":memory:")) as db:
+        db.execute("CREATE TABLE dock (number PRIMARY KEY, name, town, open, bikes)")
+        db.executemany("INSERT INTO dock VALUES (?, ?, ?, ?, ?)", DOCKS)
+        db.commit()
+        yield db
+"""
 
 
 def project_files():
     items = (f"1. **{IDS[variant]}**: {CASES[variant[0]]['says']}\n" for variant in VARIANTS)
-    files = {".specs/features/rides/spec.md": SPEC + "".join(items)}
+    files = {".specs/features/rides/spec.md": SPEC + "".join(items), "conftest.py": CONFTEST}
     for name, kind in VARIANTS:
         case, module = CASES[name], f"{name}_{kind}"
         files[f"{module}.py"] = case["code"]

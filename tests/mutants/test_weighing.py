@@ -8,8 +8,15 @@ import pytest
 from specgate_analyzers.core.findings import Blocker
 from specgate_analyzers.core.places import Place
 from specgate_analyzers.core.settings import Settings
-from specgate_analyzers.judgement.model import Assessment, Evidence, Judgement
-from specgate_analyzers.mutants.model import Aim, Mutant, MutantResult, Sensing
+from specgate_analyzers.judgement.model import Assessment, Challenge, Evidence, Judgement
+from specgate_analyzers.mutants.model import (
+    Aim,
+    Difference,
+    Mutant,
+    MutantResult,
+    Observation,
+    Sensing,
+)
 from specgate_analyzers.promises.model import Outcome
 from specgate_analyzers.python.provenance import Checksums
 from specgate_analyzers.python.sources import SourceTree
@@ -22,9 +29,10 @@ OPERATORS = {"outcome": "outcome-value", "trigger": "trigger-limit"}
 SERIAL = count()
 
 
-def fate(role, status, *, rivals=1, missed=False, crashed=False, operator=None):
-    aims = (Aim(KEY, role, "5" if role != "general" else "", rivals),) if role else ()
-    operator = operator or OPERATORS.get(role, "condition")
+def fate(role, status, *, tie=None, rivals=1, missed=False, crashed=False, seen=None):
+    tie = tie or ("words" if role == "general" else "stated")
+    aims = (Aim(KEY, role, "5", rivals, tie=tie, advice="assert it"),) if role else ()
+    operator = OPERATORS.get(role, "condition")
     mutant = Mutant(f"m{next(SERIAL)}", "shop.py", 1, operator, "…", 0, 1, "", (1, 1), aims)
     return MutantResult(
         mutant,
@@ -32,6 +40,7 @@ def fate(role, status, *, rivals=1, missed=False, crashed=False, operator=None):
         patch="",
         survived_for=(KEY,) if role and (missed or status == "survived") else (),
         crashed_for=(KEY,) if crashed else (),
+        observations=(seen,) if seen else (),
     )
 
 
@@ -39,10 +48,14 @@ def fate(role, status, *, rivals=1, missed=False, crashed=False, operator=None):
 def weighed(project):
     tree = SourceTree(project.write({"shop.py": "FEE = 5\n"}).root)
 
-    def run(*results, sensing=None, tier="light", outcome=None, request=None, score=None, **traits):
+    def run(*results, sensing=None, tier="light", request=None, score=None, **traits):
+        state = {
+            "status": traits.pop("status", "covered"),
+            "challenges": traits.pop("challenges", ()),
+        }
         criterion = Criterion("shop", "1.1", "acceptance", "spec.md", 3, "text", **traits)
         evidence = (Evidence("test_shop.py::test_fee", Place("test_shop.py", 2)),)
-        judgement = Judgement(criterion, outcome or Outcome(), "covered", evidence=evidence)
+        judgement = Judgement(criterion, Outcome(), evidence=evidence, **state)
         measured = Measurements(
             request=request or Request(coverage=True),
             settings=Settings(min_score=score),
@@ -68,6 +81,10 @@ def summary(assessment):
 
 
 KILL = fate("general", "killed")
+EMPTIED, NOT_EMPTIED = (fate("general", each, tie="emptied") for each in ("killed", "survived"))
+CHANGED = Observation(KEY, True, (Difference("test", "result", 'reply["fee"]', "5", "6"),))
+SAME = Observation(KEY, True, inputs="days = 30")
+CAUGHT = Challenge("no-fee", "a fee", "it is free", Place("faults.toml", 3), (0,), "caught")
 SHARD = Request(coverage=True, shard=(1, 2))
 CASES = {
     "all killed": ([fate("outcome", "killed")], {}, ("covered",)),
@@ -93,17 +110,51 @@ CASES = {
         {"critical": True},
         ("weak", "error"),
     ),
-    "only others kill": ([fate("general", "killed", missed=True)], {}, ("weak", "error")),
-    "only crashes": ([fate("general", "killed", crashed=True)], {}, ("weak", "error")),
-    "not raising is the behaviour": (
-        [fate("general", "killed", crashed=True)],
-        {"outcome": Outcome(no_raise=True)},
-        ("covered",),
+    "two general survivors are one warning": (
+        [fate("general", "survived"), fate("general", "survived"), KILL],
+        {},
+        ("covered", "warning"),
     ),
-    "the wrong exception gets through": (
-        [fate("outcome", "killed", crashed=True, operator="outcome-exception")],
+    "only other tests kill a general one": (
+        [fate("general", "killed", missed=True), EMPTIED],
         {},
         ("covered",),
+    ),
+    "emptied code passes": ([NOT_EMPTIED], {}, ("weak", "error")),
+    "emptied code passes, but another fault is noticed": ([NOT_EMPTIED, KILL], {}, ("covered",)),
+    "emptied code passes, critical": ([NOT_EMPTIED, KILL], {"critical": True}, ("covered",)),
+    "a crash before an assertion": (
+        [fate("general", "killed", tie="emptied", crashed=True)],
+        {},
+        ("covered",),
+    ),
+    "a write that was seen to matter": (
+        [fate("outcome", "survived", tie="observed", seen=CHANGED), KILL],
+        {},
+        ("weak", "error"),
+    ),
+    "a write that changes nothing": (
+        [fate("outcome", "survived", tie="observed", seen=SAME), fate("general", "survived"), KILL],
+        {},
+        ("covered", "warning"),
+    ),
+    "a write that could not be watched": (
+        [fate("outcome", "survived", tie="observed"), KILL],
+        {},
+        ("covered", "warning"),
+    ),
+    "a second gap keeps the first status": (
+        [fate("outcome", "survived")],
+        {"status": "unmatched"},
+        ("unmatched", "error"),
+    ),
+    "no fault": ([], {}, ("weak", "error")),
+    "no fault, but a gap already": ([], {"status": "shallow"}, ("shallow",)),
+    "no fault, but a written one": ([], {"challenges": (CAUGHT,)}, ("covered",)),
+    "the old code passes too": (
+        [fate("general", "survived", tie="taken-back"), KILL],
+        {},
+        ("covered", "warning"),
     ),
     "a timeout is noticed": ([fate("general", "timeout")], {}, ("covered",)),
     "a kind that does not gate": (
@@ -112,7 +163,6 @@ CASES = {
         ("weak", "warning"),
     ),
     "unmeasured": ([fate("outcome", "unmeasured")], {}, ("covered", "blocked")),
-    "no mutant, critical": ([], {"critical": True}, ("covered", "blocked")),
     "shard: survivor": ([fate("outcome", "survived")], {"request": SHARD}, ("weak", "error")),
     "shard: a rival is elsewhere": (
         [fate("outcome", "survived", rivals=2)],
@@ -150,8 +200,12 @@ CASES = {
         {"tier": "full", "score": 90, "request": SHARD},
         ("covered", "warning"),
     ),
-    "full: no mutant": ([], {"tier": "full"}, ("covered", "blocked")),
-    "full: no code changed": ([], {"tier": "full", "request": Request(base="main")}, ("covered",)),
+    "full: no mutant": ([], {"tier": "full", "status": "shallow"}, ("shallow", "blocked")),
+    "full: no code changed": (
+        [],
+        {"tier": "full", "status": "shallow", "request": Request(base="main")},
+        ("shallow",),
+    ),
 }
 
 
@@ -161,8 +215,17 @@ def test_fates(weighed, name):
     assert summary(weighed(*results, **options)) == expected
 
 
-def test_a_criterion_without_a_mutant_says_so(weighed):
-    assert "no mutant" in weighed().judgements[0].note
+@pytest.mark.parametrize(
+    ("seen", "cause"),
+    [
+        (CHANGED, '`reply["fee"]` changes, and no assertion reads it'),
+        (SAME, "their inputs never tell the two apart (days = 30)"),
+        (Observation(KEY, reached=False), "they never run this code"),
+    ],
+)
+def test_a_survivor_says_what_is_wrong_with_the_tests(weighed, seen, cause):
+    (finding,) = weighed(fate("outcome", "survived", seen=seen)).findings
+    assert finding.message.endswith(cause)
 
 
 @pytest.mark.parametrize(

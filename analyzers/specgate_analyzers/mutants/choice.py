@@ -1,4 +1,4 @@
-"""Which files and which mutants a run takes. Imports libcst only once a mutant is made."""
+"""Which files and which mutants a run takes. What makes them is imported only then."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from fnmatch import fnmatchcase
@@ -64,12 +64,12 @@ def light_mutants(
     survey: Survey,
     changed: Lines | None,
 ) -> tuple[Mutant, ...]:
-    """The mutants aimed at criteria that are proven so far, most valuable first."""
-    open_to_doubt = [each for each in judgements if awaits_sensor(each)]
-    if not open_to_doubt:
+    """The mutants aimed at criteria whose tests passed, most valuable first."""
+    waiting = [each for each in judgements if awaits_sensor(each)]
+    if not waiting:
         return ()
     from specgate_analyzers.mutants.light.aiming import aimed_mutants
     from specgate_analyzers.mutants.light.codebase import Codebase
 
     code = Codebase(tree, files_in_scope(tree, settings, survey), survey, changed or {})
-    return aimed_mutants(code, open_to_doubt, checks)
+    return aimed_mutants(code, waiting, checks)

@@ -5,7 +5,14 @@ import io
 import re
 import tokenize
 
-from specgate_analyzers.mutants.syntax import Assignment, Scope, last_name, targets, text_of
+from specgate_analyzers.python.syntax import (
+    Assignment,
+    Scope,
+    first_line,
+    last_name,
+    targets,
+    text_of,
+)
 
 _PRAGMA = re.compile(r"#.*\bpragma:.*\bno mutate\b:?\s*(block|start|end)?")
 _LOGGER = re.compile(r"(?i)(^|_)(log|logger|logging|structlog)$|get_?logger$|[a-z]Logger$")
@@ -41,7 +48,7 @@ def pragma_lines(text: str, module: ast.Module) -> frozenset[int]:
     statements = sorted(
         (node for node in ast.walk(module) if isinstance(node, ast.stmt)), key=lambda s: s.lineno
     )
-    simple = [each for each in statements if not hasattr(each, "body") + hasattr(each, "cases")]
+    simple = [s for s in statements if not hasattr(s, "body") and not hasattr(s, "cases")]
     edges = {line: _lines(each) for each in simple for line in (each.lineno, each.end_lineno)}
     lines: set[int] = set()
     opened = None
@@ -118,6 +125,5 @@ def _is_main(test: ast.AST) -> bool:
 
 
 def _lines(statement: ast.stmt) -> range:
-    decorators = statement.decorator_list if isinstance(statement, Scope) else []
-    first = (decorators[0] if decorators else statement).lineno
+    first = first_line(statement) if isinstance(statement, Scope) else statement.lineno
     return range(first, (statement.end_lineno or first) + 1)

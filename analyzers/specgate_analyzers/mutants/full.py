@@ -2,22 +2,22 @@
 
 from specgate_analyzers.core.settings import Settings
 from specgate_analyzers.mutants.model import Mutant
-from specgate_analyzers.mutants.mutmut_adapter import mutmut_edits
+from specgate_analyzers.mutants.mutable_file import MutableFile
 from specgate_analyzers.mutants.operators import specgate_edits
-from specgate_analyzers.mutants.source_file import SourceFile
 from specgate_analyzers.python.sources import SourceTree
-
-_CATALOGUES = {
-    "all": (specgate_edits, mutmut_edits),
-    "specgate": (specgate_edits,),
-    "mutmut": (mutmut_edits,),
-}
 
 
 def every_mutant(
     tree: SourceTree, file: str, settings: Settings, changed: frozenset[int] | None
 ) -> tuple[Mutant, ...]:
-    source = SourceFile(tree, file)
+    catalogues = []
+    if settings.operators != "mutmut":
+        catalogues.append(specgate_edits)
+    if settings.operators != "specgate":
+        from specgate_analyzers.mutants.mutmut_adapter import mutmut_edits  # loads libcst
+
+        catalogues.append(mutmut_edits)
+    source = MutableFile(tree, file)
     nodes = [
         node
         for node in source.nodes
@@ -25,7 +25,7 @@ def every_mutant(
     ]
     found: dict[str, Mutant] = {}
     for node in nodes:
-        for edits in _CATALOGUES[settings.operators]:
+        for edits in catalogues:
             for mutant in filter(None, map(source.mutant, edits(source, node))):
                 found.setdefault(mutant.id, mutant)
     return tuple(sorted(found.values(), key=lambda mutant: (mutant.start, mutant.id)))

@@ -59,7 +59,7 @@ class Splice:
 
 @dataclass(frozen=True)
 class Mutant:
-    """A fault to plant. Its own fields hold its first splice; a written or taken-back one has more."""
+    """A fault to plant. Its own fields hold its first splice; a few kinds have more."""
 
     id: str  # the same wherever its lines move
     file: str
@@ -119,6 +119,9 @@ class MutantResult:
     caught_at: Place | None = None  # the statement of `killed_by` that failed on a written fault
     observations: tuple[Observation, ...] = ()  # for aims that ask; none where it was not seen
 
+    def observation_for(self, criterion: str) -> Observation | None:
+        return next((each for each in self.observations if each.criterion == criterion), None)
+
 
 @dataclass(frozen=True)
 class Sensing:
@@ -128,6 +131,11 @@ class Sensing:
     skipped: bool = False  # the tests did not run, so no mutant was even chosen
 
 
-def awaits_sensor(judgement: Judgement) -> bool:
+def is_covered_so_far(judgement: Judgement) -> bool:
     """Whether a criterion has evidence that the sensor can still refute."""
     return judgement.status in ("covered", "imprecise") and bool(judgement.evidence)
+
+
+def awaits_sensor(judgement: Judgement) -> bool:
+    """Whether it gets derived faults. One that has a gap already may well have more."""
+    return is_covered_so_far(judgement) or judgement.status in ("shallow", "unmatched")

@@ -9,9 +9,9 @@ from typing import Any
 import libcst as cst
 
 from specgate_analyzers.core.errors import InputError
+from specgate_analyzers.mutants.mutable_file import Edit, MutableFile
 from specgate_analyzers.mutants.rewriting import rewritten
-from specgate_analyzers.mutants.source_file import Edit, SourceFile
-from specgate_analyzers.mutants.syntax import Located, last_name
+from specgate_analyzers.python.syntax import Located, last_name
 
 _Row = tuple[type, str, Callable[[Any], Iterable[cst.CSTNode]]]
 _EXPRESSIONS = (ast.Constant, ast.JoinedStr, ast.Call, ast.Lambda, ast.IfExp)
@@ -21,7 +21,7 @@ _STATEMENTS = (ast.Assign, ast.AnnAssign, ast.AugAssign, ast.Break, ast.Continue
 _PLAIN_CALLS = frozenset({"len", "isinstance", "cast"})
 
 
-def mutmut_edits(source: SourceFile, node: Located) -> Iterator[Edit]:
+def mutmut_edits(source: MutableFile, node: Located) -> Iterator[Edit]:
     if isinstance(node, ast.Call) and last_name(node) in _PLAIN_CALLS:
         return
     if isinstance(node, _EXPRESSIONS + _OPERATIONS + _STATEMENTS) or last_name(node) == "deepcopy":

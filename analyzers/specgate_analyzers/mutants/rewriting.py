@@ -10,30 +10,46 @@ from typing import Any
 
 import libcst as cst
 
-from specgate_analyzers.mutants.source_file import Edit, SourceFile
-from specgate_analyzers.mutants.syntax import Located
+from specgate_analyzers.core.errors import InputError
+from specgate_analyzers.mutants.mutable_file import FORMATTED, Edit, MutableFile
+from specgate_analyzers.python.syntax import Located
 
 # Takes any libcst node, and yields (operator's name, changed node) for those that it knows.
 Rewrite = Callable[[Any], Iterable[tuple[str, cst.CSTNode]]]
-_STAND_IN = "left_operand_"
+_STAND_IN = "hidden_part_{}_"
 
 
-def rewritten(source: SourceFile, node: Located, rewrite: Rewrite) -> list[Edit]:
+def rewritten(source: MutableFile, node: Located, rewrite: Rewrite) -> list[Edit]:
     if not source.is_placed(node):
         return []
-    code, left = source.code(node), ""
-    if isinstance(node, ast.BinOp) and isinstance(node.left, ast.BinOp):
-        # Else each link of a long chain would parse all the links before it.
-        left = source.code(node.left)
-        code = code.replace(left, _STAND_IN, 1)
+    code = source.code(node)
+    hidden = {_STAND_IN.format(at): source.code(part) for at, part in enumerate(_hidden(node))}
+    for name, part in hidden.items():
+        code = code.replace(part, name, 1)
     try:
         changes = list(_changes(code, isinstance(node, ast.expr), rewrite))
-    except (cst.ParserSyntaxError, cst.CSTValidationError, RecursionError) as error:
+    except InputError:
+        raise
+    except Exception as error:  # libcst's errors have no common base
         raise source.unreadable(node, f"libcst cannot read {source.quote(node)}") from error
-    return [
-        Edit(node, operator, changed.replace(_STAND_IN, left, 1) if left else changed)
-        for operator, changed in changes
-    ]
+    edits = []
+    for operator, changed in changes:
+        for name, part in hidden.items():
+            changed = changed.replace(name, part)
+        edits.append(Edit(node, operator, changed))
+    return edits
+
+
+def _hidden(node: ast.AST) -> Iterator[ast.expr]:
+    """The parts that libcst gets to see only as a name."""
+    for part in ast.iter_child_nodes(node):
+        # Else each link of a long chain would parse all the links before it.
+        is_chain = isinstance(node, ast.BinOp) and part is node.left and isinstance(part, ast.BinOp)
+        is_template = isinstance(part, FORMATTED) and not isinstance(part, ast.JoinedStr)
+        if isinstance(part, ast.expr) and (is_chain or is_template):
+            yield part
+        else:
+            yield from _hidden(part)
 
 
 def _changes(code: str, is_expression: bool, rewrite: Rewrite) -> Iterator[tuple[str, str]]:

@@ -1,74 +1,93 @@
 """Gathers the attacks on every criterion into one list of mutants."""
 
+import logging
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from typing import get_args
 
 from specgate_analyzers.checks.model import TestChecks
 from specgate_analyzers.judgement.model import Judgement
-from specgate_analyzers.mutants.light.arguments import argument_attacks
+from specgate_analyzers.mutants.discovery import modules_in
+from specgate_analyzers.mutants.light import probes
 from specgate_analyzers.mutants.light.attack import Attack
 from specgate_analyzers.mutants.light.codebase import Codebase
-from specgate_analyzers.mutants.light.effects import effect_attacks
-from specgate_analyzers.mutants.light.filters import filter_attacks
-from specgate_analyzers.mutants.light.general import general_mutants
-from specgate_analyzers.mutants.light.guards import guards
-from specgate_analyzers.mutants.light.leaves import Leaves
-from specgate_analyzers.mutants.light.limits import Limits
+from specgate_analyzers.mutants.light.emptying import emptying
+from specgate_analyzers.mutants.light.general import general_attacks
 from specgate_analyzers.mutants.light.mentions import TestCode
-from specgate_analyzers.mutants.light.outcome import Outcomes
 from specgate_analyzers.mutants.light.reach import Reach
-from specgate_analyzers.mutants.light.states import state_attacks
-from specgate_analyzers.mutants.model import Aim, Mutant
+from specgate_analyzers.mutants.model import Aim, Mutant, Role, Scope, is_covered_so_far
 
-_ROLE_ORDER = ("outcome", "trigger", "general")
+_log = logging.getLogger(__name__)
 
 
 def aimed_mutants(
     code: Codebase, judgements: Sequence[Judgement], checks: Mapping[str, TestChecks]
 ) -> tuple[Mutant, ...]:
-    tests, leaves, limits = TestCode(code.tree), Leaves(code), Limits(code)
+    """Those that can fail the run come first."""
+    tests = TestCode(code.tree)
     ranked = []
     for judgement in judgements:
         criterion = judgement.criterion
         reach = Reach(code, judgement, checks, tests.mentions(judgement.tests))
-        for turn, attack in enumerate(_attacks(reach, leaves, limits)):
-            aim = Aim(criterion.key, attack.role, attack.target, len(attack.mutants))
-            can_fail = criterion.gates and (criterion.critical or attack.role != "general")
+        for turn, (aim, attack) in enumerate(_aims(reach)):
+            is_warning = aim.tie == "words" and not criterion.critical
             for mutant in attack.mutants:
-                changed = mutant.line in code.changed.get(mutant.file, ())
                 rank = (
-                    not can_fail,
+                    is_warning or not criterion.gates,
                     not criterion.critical,
-                    not changed,
-                    _ROLE_ORDER.index(aim.role),
+                    mutant.line not in code.changed.get(mutant.file, ()),
+                    get_args(Role).index(aim.role),
                     turn,
                 )
-                ranked.append((rank, mutant, aim))
-    chosen: dict[str, Mutant] = {}
-    aims = defaultdict(list)
+                ranked.append((rank, replace(mutant, scope=_scope(aim, criterion.critical)), aim))
+    found: dict[str, list[tuple[Mutant, Aim]]] = defaultdict(list)
     for _, mutant, aim in sorted(ranked, key=lambda entry: entry[0]):
-        chosen.setdefault(mutant.id, mutant)
-        aims[mutant.id].append(aim)
-    return tuple(
-        replace(each, aims=tuple(dict.fromkeys(aims[each.id]))) for each in chosen.values()
-    )
+        found[mutant.id].append((mutant, aim))
+    return tuple(map(_merged, found.values()))
 
 
-def _attacks(reach: Reach, leaves: Leaves, limits: Limits) -> Iterator[Attack]:
-    outcomes = Outcomes(reach, leaves)
-    conditions = list(guards(reach, reach.actions))
-    triggers = (
-        *limits.attacks(reach, outcomes.anchors),
-        *argument_attacks(reach, conditions),
-        *filter_attacks(reach, conditions),
-        *state_attacks(reach, conditions, outcomes),
-    )
-    by_target: dict[str, Attack] = {}
-    for attack in triggers:
-        by_target.setdefault(attack.target, attack)
-    aimed = [*outcomes.attacks(), *effect_attacks(reach), *by_target.values()]
-    yield from aimed
-    taken = {mutant.id for attack in aimed for mutant in attack.mutants}
-    for mutant in general_mutants(reach, conditions, outcomes, taken):
-        yield Attack("general", "", (mutant,))
+def _aims(reach: Reach) -> list[tuple[Aim, Attack]]:
+    key = reach.judgement.criterion.key
+    aims: list[tuple[Aim, Attack]] = []
+    for origin, attack in _attacks(reach):
+        observe = attack.role != "general"
+        rivals = len(attack.mutants)
+        aim = Aim(key, attack.role, attack.target, rivals, observe, attack.tie, attack.advice)
+        ids = {mutant.id for mutant in attack.mutants}
+        # The weighing finds rivals by their aim, so no two attacks may share one.
+        if any(ids == {m.id for m in a.mutants} or (observe and aim == other) for other, a in aims):
+            continue
+        aims.append((aim, attack))
+        for mutant in attack.mutants:
+            why = attack.target or "code that its tests run"
+            place = f"{mutant.file}:{mutant.line}"
+            _log.debug("%s: %s, for %s, at %s: %s", key, origin, why, place, mutant.description)
+    if not aims:
+        _log.debug("%s: no fault, in %d statements that its tests run", key, len(reach.statements))
+    return aims
+
+
+def _attacks(reach: Reach) -> Iterator[tuple[str, Attack]]:
+    """Each with the name of what made it."""
+    aimed: list[Attack] = []
+    for probe in modules_in(probes.__name__):
+        for attack in probe.attacks(reach):
+            aimed.append(attack)
+            yield probe.__name__.rpartition(".")[2], attack
+    # The others only tell whether a criterion may stay covered.
+    if is_covered_so_far(reach.judgement):
+        yield from (("emptying", attack) for attack in emptying(reach, aimed))
+        yield from (("general", attack) for attack in general_attacks(reach, aimed))
+
+
+def _scope(aim: Aim, critical: bool) -> Scope:
+    if aim.tie != "words":
+        return "linked"
+    return "suite" if critical else "reaching"
+
+
+def _merged(uses: Sequence[tuple[Mutant, Aim]]) -> Mutant:
+    """One mutant can serve several aims, and then faces the tests that any of them asks for."""
+    widest = max((mutant.scope for mutant, _ in uses), key=get_args(Scope).index)
+    return replace(uses[0][0], aims=tuple(aim for _, aim in uses), scope=widest)

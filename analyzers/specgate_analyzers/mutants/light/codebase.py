@@ -1,26 +1,47 @@
-"""The code in scope: its statements by line, its definitions by name, and who runs what."""
+"""The code in scope: its statements by line, and its definitions by name."""
 
 import ast
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
 from typing import Generic, TypeVar
 
-from specgate_analyzers.core.records import function_id
 from specgate_analyzers.mutants.model import Lines, Survey
-from specgate_analyzers.mutants.source_file import SourceFile
-from specgate_analyzers.mutants.syntax import Assignment, Scope, last_name, targets
-from specgate_analyzers.python.sources import SourceTree, UnreadableSource
+from specgate_analyzers.mutants.mutable_file import MutableFile
+from specgate_analyzers.python.sources import SourceTree
+from specgate_analyzers.python.syntax import (
+    Assignment,
+    Function,
+    Scope,
+    is_constructor,
+    last_name,
+    targets,
+)
 
 Node = TypeVar("Node", bound=ast.AST, covariant=True)
 _MOST_NAMESAKES = 12
 
 
 @dataclass(frozen=True)
-class Site(Generic[Node]):
-    source: SourceFile
+class InFile(Generic[Node]):
+    """A node with the file that holds it."""
+
+    source: MutableFile
     node: Node
+
+    @property
+    def function(self) -> "InFile[Function] | None":
+        function = self.source.function_of(self.node)
+        return InFile(self.source, function) if function else None
+
+    @property
+    def function_name(self) -> str:
+        function = self.source.function_of(self.node)
+        return function.name if function else ""
+
+
+Statement = InFile[ast.stmt]
 
 
 class Codebase:
@@ -29,20 +50,17 @@ class Codebase:
     ) -> None:
         self.tree, self.survey, self.changed = tree, survey, changed
         self.files = dict.fromkeys(files)
-        self.source = cache(lambda file: SourceFile(tree, file))
+        self.source = cache(lambda file: MutableFile(tree, file))
         self._statements = cache(self._statements_by_line)
-        self._near = cache(self._near_files)
-        self._aliases = cache(self._import_aliases)
-        self._libraries = cache(self._library_names)
 
-    def statements(self, lines: Lines) -> Iterator[Site[ast.stmt]]:
+    def statements(self, lines: Lines) -> Iterator[InFile[ast.stmt]]:
         """The statements that ran, less the mere definitions that an import runs."""
         for file in filter(self.files.__contains__, lines):
             by_line = self._statements(file)
             for line in lines[file]:
                 yield from by_line.get(line, ())
 
-    def _statements_by_line(self, file: str) -> dict[int, list[Site[ast.stmt]]]:
+    def _statements_by_line(self, file: str) -> dict[int, list[InFile[ast.stmt]]]:
         source, by_line = self.source(file), defaultdict(list)
         for node in source.nodes:
             if isinstance(node, ast.stmt) and node not in source.inert:
@@ -50,24 +68,25 @@ class Codebase:
                 if not (defines or isinstance(node, Scope | ast.Import | ast.ImportFrom)):
                     first, last = source.extent(node)
                     for line in range(first, last + 1):
-                        by_line[line].append(Site(source, node))
+                        by_line[line].append(InFile(source, node))
         return by_line
 
     @cached_property
-    def runners(self) -> Counter[Site[ast.stmt]]:
-        """How many test functions run each statement."""
-        by_function: dict[str, set[Site[ast.stmt]]] = defaultdict(set)
-        for test, lines in self.survey.by_test.items():
-            by_function[function_id(test)].update(self.statements(lines))
-        return Counter(site for sites in by_function.values() for site in sites)
+    def ever_run(self) -> set[Statement]:
+        runs = (self.survey.at_import, *self.survey.by_test.values())
+        return {site for lines in runs for site in self.statements(lines)}
 
     @cached_property
-    def test_count(self) -> int:
-        return len(set(map(function_id, self.survey.by_test)))
-
-    @cached_property
-    def ever_run(self) -> set[Site[ast.stmt]]:
-        return {*self.runners, *self.statements(self.survey.at_import)}
+    def fields(self) -> list[InFile[Assignment]]:
+        """The attributes that classes declare, with or without a value."""
+        return [
+            InFile(self.source(file), field)
+            for definitions in self._definitions.values()
+            for file, node in definitions
+            if isinstance(node, ast.ClassDef)
+            for field in node.body
+            if isinstance(field, Assignment)
+        ]
 
     @cached_property
     def _definitions(self) -> dict[str, list[tuple[str, ast.stmt]]]:
@@ -85,25 +104,44 @@ class Codebase:
         found.pop("", None)
         return found
 
-    def named(self, name: str, seen_from: Iterable[str]) -> list[Site[ast.stmt]]:
+    def named(self, name: str, seen_from: Iterable[str]) -> list[InFile[ast.stmt]]:
         """The functions, classes, constants and class attributes of this name.
 
         Of several, those in the files that use the name, or in the modules that these import.
         """
         found = self._definitions.get(name, [])
         if len(found) > 1:
-            near = set().union(*map(self._near, seen_from))
+            imports = self.tree.imports
+            near = {each for file in seen_from for each in (file, *imports.files(file))}
             found = [(file, node) for file, node in found if file in near] or found
-        return [Site(self.source(file), node) for file, node in found[:_MOST_NAMESAKES]]
+        return [InFile(self.source(file), node) for file, node in found[:_MOST_NAMESAKES]]
 
-    def is_library_call(self, call: ast.Call, files: Iterable[str]) -> bool:
+    def callees(self, call: ast.Call, files: Sequence[str]) -> Iterator[InFile[Function]]:
+        """The project's functions that a call may run, going by its name."""
+        if not self._is_library_call(call, files):
+            yield from self.callables(last_name(call), files)
+
+    def callables(self, name: str, files: Sequence[str]) -> Iterator[InFile[Function]]:
+        for site in self.named(name, files):
+            if isinstance(site.node, Function):
+                yield InFile(site.source, site.node)
+            elif isinstance(site.node, ast.ClassDef):
+                for method in site.node.body:
+                    if isinstance(method, Function) and is_constructor(method.name):
+                        yield InFile(site.source, method)
+
+    def _is_library_call(self, call: ast.Call, files: Iterable[str]) -> bool:
         """`subprocess.run()` is no call of the project's own `run`."""
         root = call.func
         while isinstance(root, ast.Attribute):
             root = root.value
-        return isinstance(root, ast.Name) and any(root.id in self._libraries(f) for f in files)
+        if not isinstance(root, ast.Name):
+            return False
+        imports = self.tree.imports
+        meanings = (imports.names(file).get(root.id) for file in files)
+        return any(dotted and not imports.is_own(dotted) for dotted in meanings)
 
-    def definitions(self, source: SourceFile, node: ast.expr | None) -> list[Site[ast.stmt]]:
+    def definitions(self, source: MutableFile, node: ast.expr | None) -> list[InFile[ast.stmt]]:
         """What a name or an attribute may stand for."""
         here = [source.name]
         if isinstance(node, ast.Attribute):
@@ -111,80 +149,37 @@ class Codebase:
             return [site for site in found if last_name(node.value) == _owner(site)] or found
         if not isinstance(node, ast.Name):
             return []
-        imported = self._aliases(source.name).get(node.id)
+        names = self.tree.imports.names(source.name)
+        imported = names.get(node.id, "").rpartition(".")[2]
         found = self.named(imported or node.id, here)
         in_class = isinstance(source.parents[source.statement_of(node)], ast.ClassDef)
         return [
             site
             for site in found
-            if (imported or site.source is source or "*" in self._aliases(source.name))
+            if (imported or site.source is source or "*" in names)
             and (in_class or not isinstance(_parent(site), ast.ClassDef))
         ]
 
-    def lineage(self, site: Site[ast.stmt]) -> list[Site[ast.ClassDef]]:
+    def lineage(self, site: InFile[ast.stmt]) -> list[InFile[ast.ClassDef]]:
         """A class and those of its bases that the project defines."""
         found, pending = [], [site]
         for each in pending:
             if isinstance(each.node, ast.ClassDef):
-                found.append(Site(each.source, each.node))
+                found.append(InFile(each.source, each.node))
                 bases = (b for base in each.node.bases for b in self.definitions(each.source, base))
                 pending.extend([base for base in bases if base not in pending])
         return found
 
-    def _import_aliases(self, file: str) -> dict[str, str]:
-        imports = (node for node in self.source(file).nodes if isinstance(node, ast.ImportFrom))
-        return {alias.asname or alias.name: alias.name for node in imports for alias in node.names}
 
-    def _near_files(self, file: str) -> set[str]:
-        near = {file}
-        for node in self._imports(file):
-            package = getattr(node, "module", None) or ""
-            for module in (package, *(f"{package}.{alias.name}" for alias in node.names)):
-                near.update(self._modules.get(module.strip("."), ()))
-        return near
-
-    def _library_names(self, file: str) -> set[str]:
-        return {
-            alias.asname or alias.name.partition(".")[0]
-            for node in self._imports(file)
-            for alias in node.names
-            if not getattr(node, "level", 0)
-            and getattr(node, "module", alias.name).partition(".")[0] not in self._own_names
-        }
-
-    def _imports(self, file: str) -> list[ast.Import | ast.ImportFrom]:
-        try:
-            nodes = ast.walk(self.tree.module(file))
-        except UnreadableSource:  # a doctest
-            return []
-        return [node for node in nodes if isinstance(node, ast.Import | ast.ImportFrom)]
-
-    @cached_property
-    def _own_names(self) -> set[str]:
-        """What an import of the project's code, or of its tests' helpers, may start with."""
-        files = (*self.tree.project_code, *self.tree.test_code)
-        return {part for file in files for part in file.removesuffix(".py").split("/")}
-
-    @cached_property
-    def _modules(self) -> dict[str, list[str]]:
-        """The files that a dotted name may mean, whichever folder it counts from."""
-        found = defaultdict(list)
-        for file in self.files:
-            parts = file.removesuffix(".py").removesuffix("/__init__").split("/")
-            for at in range(len(parts)):
-                found[".".join(parts[at:])].append(file)
-        return found
-
-
-def _parent(site: Site[ast.stmt]) -> ast.AST:
+def _parent(site: InFile[ast.stmt]) -> ast.AST:
     return site.source.parents[site.node]
 
 
-def _owner(site: Site[ast.stmt]) -> str:
+def _owner(site: InFile[ast.stmt]) -> str:
     parent = _parent(site)
     module = site.source.name.rpartition("/")[2].removesuffix(".py")
     return parent.name if isinstance(parent, ast.ClassDef) else module
 
 
-def position(site: Site[ast.stmt]) -> tuple[str, int, int]:
+def position(site: InFile[ast.stmt]) -> tuple[str, int, int]:
     return site.source.name, site.node.lineno, site.node.col_offset

@@ -1,17 +1,16 @@
 """The conditions in the code that a criterion's tests run, and what each decides."""
 
 import ast
-import re
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
-from functools import cached_property
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
 
-from specgate_analyzers.mutants.light.codebase import Site
-from specgate_analyzers.mutants.light.reach import Reach, Statement
+from specgate_analyzers.mutants.light.codebase import InFile, Statement
+from specgate_analyzers.mutants.light.reach import Reach
 from specgate_analyzers.mutants.model import Mutant
-from specgate_analyzers.mutants.operators import forced, is_condition
-from specgate_analyzers.mutants.source_file import SourceFile
-from specgate_analyzers.mutants.syntax import Exit, header, is_none, last_name, number_of, text_of
+from specgate_analyzers.mutants.mutable_file import MutableFile
+from specgate_analyzers.mutants.operators.conditions import forced, is_condition
+from specgate_analyzers.python.syntax import Exit, is_none, last_name, number_of, text_of
 
 _Read = ast.Name | ast.Attribute | ast.Subscript
 _NOTHINGS = frozenset({"None", "0", "0.0", "False", "True", "[]", "()", "{}", '""', "''"})
@@ -74,7 +73,7 @@ class Guard:
     ran: frozenset[bool]  # the branches that the tests took, where lines can tell
 
     @property
-    def source(self) -> SourceFile:
+    def source(self) -> MutableFile:
         return self.statement.source
 
     @property
@@ -94,12 +93,10 @@ class Guard:
         return found
 
     def branch(self, value: bool) -> list[Statement]:
-        block = (
-            (self.owner.body if value else self.owner.orelse)
-            if isinstance(self.owner, ast.If)
-            else []
-        )
-        return [Site(self.source, node) for node in block]
+        if not isinstance(self.owner, ast.If):
+            return []
+        block = self.owner.body if value else self.owner.orelse
+        return [InFile(self.source, node) for node in block]
 
     @property
     def branches(self) -> list[Statement]:
@@ -153,20 +150,23 @@ class Guard:
         around = self.source.ancestors(atom.node)
         loops = (node for node in around if isinstance(node, ast.For | ast.comprehension))
         items = {last_name(node) for loop in loops for node in ast.walk(loop.target)}
-        names = [*([atom.state[0]] if atom.state else ()), *map(key_name, reads(atom.node))]
-        return [name for name in dict.fromkeys(names) if name not in items]
+        names = [key_name(node) for node in reads(atom.node)]
+        if atom.state:
+            names.insert(0, atom.state[0])
+        return [name for name in dict.fromkeys(names) if name and name not in items]
 
     def forcing(self, part: ast.expr, value: bool, operator: str = "condition") -> Mutant | None:
-        return self.source.mutant(replace(forced(self.source, part, value), operator=operator))
+        return self.source.mutant(forced(self.source, part, value, operator))
 
 
-def guards(reach: Reach, statements: list[Statement]) -> Iterator[Guard]:
-    for site in statements:
-        for node in header(site.node):
-            if not isinstance(node, ast.expr) or isinstance(node, ast.Constant):
-                continue
-            if is_condition(site.source, node) and reach.may_mutate(Site(site.source, node)):
-                yield Guard(site, node, _branches(reach, site, node))
+@lru_cache(maxsize=1)
+def guards_of(reach: Reach) -> list[Guard]:
+    found = []
+    for each in reach.expressions:
+        if is_condition(each.source, each.node) and not isinstance(each.node, ast.Constant):
+            statement = InFile(each.source, each.source.statement_of(each.node))
+            found.append(Guard(statement, each.node, _branches(reach, statement, each.node)))
+    return found
 
 
 def _branches(reach: Reach, site: Statement, test: ast.expr) -> frozenset[bool]:
@@ -176,7 +176,7 @@ def _branches(reach: Reach, site: Statement, test: ast.expr) -> frozenset[bool]:
     ran = reach.acted if site in reach.acted else reach.ran
 
     def entered(block: list[ast.stmt]) -> bool:
-        return any(Site(site.source, each) in ran for each in block)
+        return any(InFile(site.source, each) in ran for each in block)
 
     if not entered(node.body):
         return frozenset({False})
@@ -198,15 +198,6 @@ def reads(test: ast.expr) -> Iterator[ast.expr]:
                 yield node
         else:
             pending.extend(n for n in ast.iter_child_nodes(node) if isinstance(n, ast.expr))
-
-
-def narrows(node: ast.AST) -> bool:
-    """Whether a node leaves items out: a comprehension's `if`, a query's filter, SQL's WHERE."""
-    if isinstance(node, ast.Call):
-        return last_name(node) in ("filter", "filter_by", "where", "exclude")
-    if isinstance(node, ast.comprehension):
-        return bool(node.ifs)
-    return bool(re.search(r"\b(?:WHERE|AND) \w", text_of(node) or ""))
 
 
 def key_name(node: ast.expr) -> str:

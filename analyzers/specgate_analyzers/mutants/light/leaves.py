@@ -3,10 +3,11 @@
 import ast
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import lru_cache
 
-from specgate_analyzers.mutants.light.codebase import Codebase, Site
-from specgate_analyzers.mutants.source_file import SourceFile
-from specgate_analyzers.mutants.syntax import (
+from specgate_analyzers.mutants.light.codebase import Codebase, InFile
+from specgate_analyzers.mutants.mutable_file import MutableFile
+from specgate_analyzers.python.syntax import (
     Assignment,
     Function,
     last_name,
@@ -37,9 +38,9 @@ _WRAPPERS = frozenset({"Decimal", "int", "float", "str", "timedelta", "exit", "E
 
 @dataclass(frozen=True)
 class Leaf:
-    source: SourceFile
+    source: MutableFile
     node: ast.expr
-    origin: Site[ast.stmt]  # the statement that hands it on
+    origin: InFile[ast.stmt]  # the statement that hands it on
     label: str = ""  # the key, keyword or attribute that holds it
     constants: tuple[str, ...] = ()  # the names by which it came
     whole: bool = True  # it is all that is handed on, not a part of it
@@ -49,14 +50,14 @@ class Leaf:
 class Leaves:
     def __init__(self, code: Codebase) -> None:
         self._code = code
-        self._known: dict[Site[ast.stmt], list[Leaf]] = {}
+        self._known: dict[InFile[ast.stmt], list[Leaf]] = {}
 
-    def of(self, site: Site[ast.stmt]) -> list[Leaf]:
+    def of(self, site: InFile[ast.stmt]) -> list[Leaf]:
         if site not in self._known:
             self._known[site] = [leaf for root in self._roots(site) for leaf in self._follow(root)]
         return self._known[site]
 
-    def _roots(self, site: Site[ast.stmt]) -> Iterator[Leaf]:
+    def _roots(self, site: InFile[ast.stmt]) -> Iterator[Leaf]:
         source, node = site.source, site.node
         if isinstance(node, Function):
             for arg, value in parameters(node):
@@ -124,7 +125,7 @@ class Leaves:
             elif not isinstance(parent, ast.Attribute):
                 yield from self._attributes(site, leaf)
 
-    def _attributes(self, site: Site[ast.stmt], leaf: Leaf) -> Iterator[Leaf]:
+    def _attributes(self, site: InFile[ast.stmt], leaf: Leaf) -> Iterator[Leaf]:
         for owner in self._code.lineage(site):
             for field in owner.node.body:
                 if isinstance(field, Assignment) and field.value:
@@ -140,10 +141,11 @@ class Leaves:
         fields = self._field_names(leaf.source, call)
         for at, argument in enumerate(call.args):
             if at or name not in _LOOKUPS:
+                label = leaf.label if name in _WRAPPERS else ""
                 yield replace(
                     part,
                     node=argument,
-                    label=fields[at] if at < len(fields) else leaf.label * (name in _WRAPPERS),
+                    label=fields[at] if at < len(fields) else label,
                     default=leaf.default or name in _LOOKUPS,
                 )
         for keyword in call.keywords:
@@ -152,7 +154,7 @@ class Leaves:
                 label = leaf.label if keeps_label else keyword.arg or ""
                 yield replace(part, node=keyword.value, label=label)
 
-    def _field_names(self, source: SourceFile, call: ast.Call) -> list[str]:
+    def _field_names(self, source: MutableFile, call: ast.Call) -> list[str]:
         """What a dataclass calls its positional arguments."""
         for site in self._code.definitions(source, call.func):
             if isinstance(site.node, ast.ClassDef) and len(self._code.lineage(site)) == 1:
@@ -160,6 +162,11 @@ class Leaves:
         return []
 
 
-def _is_field(site: Site[ast.stmt], name: str) -> bool:
+@lru_cache(maxsize=1)
+def leaves_of(code: Codebase) -> Leaves:
+    return Leaves(code)
+
+
+def _is_field(site: InFile[ast.stmt], name: str) -> bool:
     """A class attribute that an instance may replace."""
     return isinstance(site.source.parents[site.node], ast.ClassDef) and name.islower()

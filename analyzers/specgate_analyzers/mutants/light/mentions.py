@@ -7,8 +7,9 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import PurePosixPath
 
-from specgate_analyzers.core.records import function_id
-from specgate_analyzers.mutants.syntax import (
+from specgate_analyzers.core.records import NodeId, function_id
+from specgate_analyzers.python.sources import SourceTree
+from specgate_analyzers.python.syntax import (
     Assignment,
     Function,
     last_name,
@@ -16,7 +17,6 @@ from specgate_analyzers.mutants.syntax import (
     targets,
     text_of,
 )
-from specgate_analyzers.python.sources import SourceTree, UnreadableSource
 
 _SHARED_SETUP = ("setUpClass", "setUpTestData", "setUpModule", "setup_class", "setup_module")
 
@@ -44,7 +44,7 @@ class TestCode:
         return Mentions(tuple(own), tuple(shared))
 
     def _used_by(self, test: str) -> Iterator[tuple[ast.stmt, bool]]:
-        file, *scopes = test.split("::")
+        file, scopes, _ = NodeId.parse(test)
         files = [file, *(str(folder / "conftest.py") for folder in PurePosixPath(file).parents)]
         tables = [self._definitions(each) for each in files]
         qualified = ".".join(scopes[-2:])
@@ -69,12 +69,8 @@ class TestCode:
                 yield node.attr
 
     def _read(self, file: str) -> dict[str, list[ast.stmt]]:
-        try:
-            module = self._tree.module(file) if file.endswith(".py") else None
-        except UnreadableSource:  # most folders have no conftest.py
-            return {}
         found: dict[str, list[ast.stmt]] = defaultdict(list)
-        for node in module.body if module else ():
+        for node in self._tree.body_or_empty(file):
             if isinstance(node, Function):
                 found[node.name].append(node)
             elif isinstance(node, Assignment):

@@ -7,14 +7,15 @@ from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
 
 from specgate_analyzers.checks.model import Fact, TestChecks
-from specgate_analyzers.core.records import function_id
+from specgate_analyzers.core.records import NodeId, file_of, function_id
 from specgate_analyzers.judgement.model import Judgement
-from specgate_analyzers.mutants.light.codebase import Codebase, Site, position
+from specgate_analyzers.mutants.light.codebase import Codebase, InFile, Statement, position
 from specgate_analyzers.mutants.light.mentions import Mentions
-from specgate_analyzers.mutants.light.words import Wording, Words, words
-from specgate_analyzers.mutants.syntax import Function, header, is_constructor, last_name
+from specgate_analyzers.mutants.light.names import stems, with_like_verbs
+from specgate_analyzers.promises.meaning import read_meaning
+from specgate_analyzers.promises.trigger import Stems
+from specgate_analyzers.python.syntax import Function, header, last_name
 
-Statement = Site[ast.stmt]
 _CACHING = re.compile(r"(?i)cache|memo")
 
 
@@ -27,9 +28,10 @@ class Reach:
         mentions: Mentions,
     ) -> None:
         self.code, self.judgement, self.mentions = code, judgement, mentions
-        self.wording = Wording.of(judgement)
+        self.meaning = read_meaning(judgement.criterion, judgement.outcome)
         self._checks = [checks[test] for test in judgement.tests if test in checks]
         self.checks = [c for each in self._checks for c in each.checks if c.strength != "void"]
+        self.facts = [fact for check in self.checks for fact in check.facts]
         by_function: dict[str, set[Statement]] = defaultdict(set)
         called: set[Statement] = set()
         for test in judgement.tests:
@@ -38,7 +40,7 @@ class Reach:
             called.update(code.statements(code.survey.in_call.get(test, lines)))
         self.runners = Counter(site for sites in by_function.values() for site in sites)
         self.test_count = len(by_function)
-        self._files = tuple({test.partition("::")[0] for test in judgement.tests})
+        self._files = tuple(sorted({file_of(test) for test in judgement.tests}))
         shared = self._behind(self._called(mentions.shared, self._files))
         cached = self._behind(self._cached_functions({*self.runners, *shared}))
         # Every statement that the tests depend on, and those of the action rather than the set-up.
@@ -47,7 +49,7 @@ class Reach:
         self.statements = sorted(self.ran, key=position)
         self.actions = [site for site in self.statements if site in self.acted]
 
-    def _cached_functions(self, ran: set[Statement]) -> list[Site[Function]]:
+    def _cached_functions(self, ran: set[Statement]) -> list[InFile[Function]]:
         used: set[tuple[str, tuple[str, ...]]] = {
             (last_name(node), (site.source.name,)) for site in ran for node in header(site.node)
         }
@@ -55,11 +57,11 @@ class Reach:
         return [
             function
             for name, files in used
-            for function in self._callables(name, files)
+            for function in self.code.callables(name, files)
             if _remembers(function.node)
         ]
 
-    def _behind(self, functions: Iterable[Site[Function]]) -> set[Statement]:
+    def _behind(self, functions: Iterable[InFile[Function]]) -> set[Statement]:
         """What calls of these functions ran at any time: the survey credits one test, or none."""
         found: set[Statement] = set()
         pending = set(functions)
@@ -67,7 +69,7 @@ class Reach:
         while pending:
             function = pending.pop()
             inside = (node for node in ast.walk(function.node) if isinstance(node, ast.stmt))
-            ran = self.code.ever_run.intersection(Site(function.source, node) for node in inside)
+            ran = self.code.ever_run.intersection(InFile(function.source, node) for node in inside)
             found.update(ran)
             nodes = (node for site in ran for node in header(site.node))
             called = self._called(nodes, (function.source.name,))
@@ -75,19 +77,9 @@ class Reach:
             seen.update(called)
         return found
 
-    def _called(self, nodes: Iterable[ast.AST], files: tuple[str, ...]) -> set[Site[Function]]:
+    def _called(self, nodes: Iterable[ast.AST], files: tuple[str, ...]) -> set[InFile[Function]]:
         calls = (node for node in nodes if isinstance(node, ast.Call))
-        names = {last_name(call) for call in calls if not self.code.is_library_call(call, files)}
-        return {function for name in names for function in self._callables(name, files)}
-
-    def _callables(self, name: str, files: tuple[str, ...]) -> Iterator[Site[Function]]:
-        for site in self.code.named(name, files):
-            if isinstance(site.node, Function):
-                yield Site(site.source, site.node)
-            elif isinstance(site.node, ast.ClassDef):
-                for method in site.node.body:
-                    if isinstance(method, Function) and is_constructor(method.name):
-                        yield Site(site.source, method)
+        return {function for call in calls for function in self.code.callees(call, files)}
 
     def named_by_tests(self) -> Iterator[Statement]:
         """The project's classes and constants that the tests' own code uses."""
@@ -96,10 +88,9 @@ class Reach:
             yield from (site for site in found if not isinstance(site.node, Function))
 
     @cached_property
-    def functions(self) -> list[Site[Function]]:
+    def functions(self) -> list[InFile[Function]]:
         """The functions of the action, in source order."""
-        found = ((site.source, site.source.function_of(site.node)) for site in self.actions)
-        return list(dict.fromkeys(Site(source, node) for source, node in found if node))
+        return list(dict.fromkeys(filter(None, (site.function for site in self.actions))))
 
     @cached_property
     def mentioned(self) -> frozenset[str]:
@@ -109,40 +100,59 @@ class Reach:
     @cached_property
     def observed(self) -> frozenset[str]:
         """The names in what the tests assert on."""
-        subjects = (fact.subject for check in self.checks for fact in check.facts)
-        return frozenset(re.findall(r"\w+", " ".join(subjects)))
-
-    @cached_property
-    def topics(self) -> tuple[Words, Words]:
-        """The words of the tests' names, and of the last call that each makes into the project.
-
-        They tell the action from the calls that prepare it, also where the spec is not in English.
-        """
-        names = (function_id(test).rpartition("::")[2] for test in self.judgement.tests)
-        calls = (each.actions[-1].place.text for each in self._checks if each.actions)
-        return words(" ".join(names)), words(" ".join(calls))
+        return frozenset(
+            name for fact in self.facts for name in (*fact.functions, *fact.fields, *fact.path)
+        )
 
     @cached_property
     def expects_nothing(self) -> bool:
-        """Whether the tests assert that something is empty."""
-        return any(_is_empty(fact) for check in self.checks for fact in check.facts)
+        """Whether the tests assert that something is empty, false or `None`."""
+        return any(map(_is_nothing, self.facts))
 
     @cached_property
-    def has_values(self) -> bool:
-        return self.judgement.outcome.basis == "values"
+    def expressions(self) -> list[InFile[ast.expr]]:
+        """Those of the action that may take a fault, in source order."""
+        found = (InFile(site.source, node) for site in self.actions for node in header(site.node))
+        return [
+            InFile(each.source, each.node)
+            for each in found
+            if isinstance(each.node, ast.expr) and self.may_mutate(each)
+        ]
 
-    def function_name(self, site: Site[ast.AST]) -> str:
-        function = site.source.function_of(site.node)
-        return function.name if function else ""
+    @cached_property
+    def calls(self) -> dict[Statement, set[InFile[Function]]]:
+        """For each statement of the action, the other functions of the action that it calls."""
+        functions = set(self.functions)
+        return {
+            site: self._called(header(site.node), (site.source.name,)) & functions - {site.function}
+            for site in self.actions
+        }
 
-    def may_mutate(self, site: Site[ast.AST]) -> bool:
-        spoken_of = self.wording.logs and site.node in site.source.logging
-        return spoken_of or site.source.is_mutable(site.node)
+    def may_mutate(self, site: InFile[ast.AST]) -> bool:
+        if site.node in site.source.logging:
+            return bool(self.meaning.of_kind("log"))
+        return site.source.is_mutable(site.node)
 
-    def specificity(self, site: Statement) -> float:
-        """1 for a statement that all of these tests run and no other; toward 0 for a common one."""
-        own = self.runners[site] or self.test_count
-        return own / max(self.code.runners[site], own) * (1 + own / max(self.test_count, 1)) / 2
+    def relevance(self, site: InFile[ast.AST]) -> float:
+        """A guess at how much a node is of this criterion's action, and not of what prepares it.
+
+        It rests on this criterion's tests alone, so that no other test can change its faults.
+        """
+        statement = InFile(site.source, site.source.statement_of(site.node))
+        runners = self.runners[statement] or self.test_count
+        return (1 + self.shared_words(site.function_name)) * (1 + runners / max(self.test_count, 1))
+
+    def shared_words(self, name: str) -> int:
+        return sum(len(stems(name) & topic) for topic in self._topics)
+
+    @cached_property
+    def _topics(self) -> tuple[Stems, ...]:
+        """The tests' names and last calls serve also where spec and code differ in language."""
+        names = " ".join(NodeId.parse(test).name for test in self.judgement.tests)
+        calls = " ".join(each.actions[-1].place.text for each in self._checks if each.actions)
+        topics = (self.meaning.stems, stems(names), stems(calls))
+        # Nearly every criterion has a user, and nearly every test signs one in first.
+        return tuple(with_like_verbs(topic) - stems("user") for topic in topics)
 
 
 def _remembers(function: Function) -> bool:
@@ -165,10 +175,8 @@ def _remembers(function: Function) -> bool:
     return len(kept) == 1 and (is_global or kept <= declared) and not refuses
 
 
-def _is_empty(fact: Fact) -> bool:
+def _is_nothing(fact: Fact) -> bool:
     value = fact.expected
-    if fact.relation != "equals":
-        return fact.relation == "falsy"
-    if fact.subject.startswith("len("):
-        return value.scalar == 0
-    return value.kind in ("sequence", "mapping") and not value.items
+    if fact.relation == "falsy" or value.is_none or value.is_empty:
+        return True
+    return value.kind == "scalar" and not value.scalar

@@ -1,11 +1,13 @@
 """The tests pass although the code is wrong."""
 
 from dataclasses import replace
+from textwrap import shorten
 
 from specgate_analyzers.core.findings import Finding, Rule, Severity
 from specgate_analyzers.core.places import Place
 from specgate_analyzers.judgement.model import Judgement
 from specgate_analyzers.mutants.model import Aim, MutantResult
+from specgate_analyzers.mutants.operators import advice_for
 
 RULE = Rule(
     name="surviving-mutant",
@@ -13,7 +15,7 @@ RULE = Rule(
     severity="error",
     summary="The sensor planted a fault, and the tests still passed.",
     documentation="""\
-A test that passes on wrong code proves nothing about that code. The sensor makes one small change
+A test that passes on wrong code says nothing of that code. The sensor makes one small change
 in a temp copy, and runs the tests on it.
 
 ```python
@@ -30,57 +32,34 @@ def test_cancelling():
     assert cancel(booking).fee == 15
 ```
 
-It is an error, and the criterion is `weak`, when its own tests miss a change to its outcome or its
-trigger, or notice none of its mutants. Any other survivor is a warning in the `light` tier, unless
-the criterion is critical, and an error in the `full` tier, unless `min_score` is met.
+It is an error, and the criterion is `weak`, when its own tests miss a fault that undoes what it
+states, or notice nothing even when the code they call is emptied. Any other survivor is a warning
+in the `light` tier, unless the criterion is critical, and an error in the `full` tier, unless
+`min_score` is met.
 
-If the change cannot alter behaviour, put `# pragma: no mutate` on its line, or waive the mutant.
+If the change cannot alter behaviour, rule it `harmless` in `faults.toml`, or put
+`# pragma: no mutate` on its line.
 """,
 )
 
-_FIXES = {
-    "condition": "test both sides of this condition, and assert what differs between them",
-    "comparison": "test both sides of this comparison, and assert what differs between them",
-    "negation": "test both sides of this condition, and assert what differs between them",
-    "boundary": "assert the result for a value right on this limit, and for the next one past it",
-    "logic": "add a case in which only one of these conditions holds, and assert its result",
-    "arithmetic": "assert the exact result, for inputs other than 0 and 1",
-    "number": "assert a result that depends on this number; for a limit, test right on it",
-    "string": "assert this text in full, or the result that depends on it",
-    "order": "start from items that are out of order, and assert the whole order",
-    "return-value": "assert the value that is given back",
-    "drop-call": "assert the effect of this call: the state after it, or the arguments it sends",
-    "drop-raise": "assert with `pytest.raises` that this error is raised",
-    "drop-assignment": "read this value back after the action, and assert it",
-    "drop-jump": "assert that the work after this line is left out",
-    "outcome-value": "assert {target} as a literal, on what the code gives: not on a mock, "
-    "and not against the code's own constant",
-    "outcome-field": "assert the value of {target} as a literal, on what the code gives",
-    "outcome-effect": "read {target} back after the action, and assert how it has changed",
-    "outcome-exception": "assert this very exception with `pytest.raises`, around the real call",
-    "trigger-argument": "pass {target} with data on which it makes a difference, such as a record "
-    "that it must leave out, and assert that difference",
-    "trigger-filter": "give the test an item that this filter must leave out, "
-    "and assert that it is not in the result",
-    "trigger-guard": "use input that meets this condition and has no other reason for the result, "
-    "and assert what depends on it",
-    "trigger-limit": "add a case with the value nearest to the limit that is still {target}, "
-    "and assert the same result",
-}
-_ANY_FIX = "assert a result that this change alters"
+_MOST_NAMES = 2
+_INPUTS_WIDTH = 100
 
 
 def missed_by_own_tests(
     result: MutantResult, aim: Aim, judgement: Judgement, place: Place
 ) -> Finding:
-    missed = f"its tests still pass when {result.mutant.description}"
-    if aim.role == "outcome" or result.mutant.operator == "trigger-limit":
-        verb = "says" if result.mutant.operator == "trigger-limit" else "names"
-        message = f"the spec {verb} {aim.target}, but {missed}"
-    else:
-        message = f"{missed}, which breaks the criterion"
-    fix = _FIXES[result.mutant.operator].format(target=aim.target)
-    return _of_criterion(message, fix, result, judgement, place)
+    missed = f"its tests still pass when {result.mutant.description}{_cause(result, aim)}"
+    is_name = aim.target.startswith("`") or result.mutant.operator == "outcome-value"
+    message = f"the spec {'names' if is_name else 'says'} {aim.target}, but {missed}"
+    return _of_criterion(message, aim.advice or _fix(result), result, judgement, place)
+
+
+def maybe_missed(result: MutantResult, aim: Aim, judgement: Judgement, place: Place) -> Finding:
+    """Nothing was seen to change, so the fault may be harmless."""
+    missed = f"its tests still pass when {result.mutant.description}{_cause(result, aim)}"
+    message = f"{missed}; that may break {aim.target}"
+    return replace(_of_criterion(message, aim.advice, result, judgement, place), severity="warning")
 
 
 def missed_on_critical(result: MutantResult, judgement: Judgement, place: Place) -> Finding:
@@ -88,12 +67,9 @@ def missed_on_critical(result: MutantResult, judgement: Judgement, place: Place)
     return _of_criterion(message, _fix(result), result, judgement, place)
 
 
-def none_noticed(result: MutantResult, judgement: Judgement, place: Place) -> Finding:
-    message = (
-        "no assertion of its tests noticed any planted fault, "
-        f"not even when {result.mutant.description}"
-    )
-    finding = _of_criterion(message, _fix(result), result, judgement, place)
+def none_noticed(result: MutantResult, aim: Aim, judgement: Judgement, place: Place) -> Finding:
+    message = f"its tests noticed no planted fault, not even when {result.mutant.description}"
+    finding = _of_criterion(message, aim.advice, result, judgement, place)
     return replace(finding, detail="none-noticed")
 
 
@@ -104,8 +80,10 @@ def missed_by_all(
     if result.status == "unreached":
         message = f"no test runs this line, so none fails when {description}"
         fix = "add a test that runs this line and asserts its result, or delete the line"
-    else:
+    elif result.mutant.scope == "suite":
         message, fix = f"no test fails when {description}", _fix(result)
+    else:
+        message, fix = f"no test that runs this line fails when {description}", _fix(result)
     criterion = judgement.criterion if judgement else None
     return RULE.finding(
         message,
@@ -117,9 +95,28 @@ def missed_by_all(
     )
 
 
+def _cause(result: MutantResult, aim: Aim) -> str:
+    """Which of three things is wrong with the tests, where the sensor saw it."""
+    observation = result.observation_for(aim.criterion)
+    if result.status == "unreached" or (observation and not observation.reached):
+        return ": they never run this code"
+    if observation is None:
+        return ""
+    names = list(dict.fromkeys(f"`{each.name}`" for each in observation.differences))
+    if len(names) == 1:
+        return f": {names[0]} changes, and no assertion reads it"
+    if names:
+        return f": {' and '.join(names[:_MOST_NAMES])} change, and no assertion reads them"
+    inputs = (
+        f" ({shorten(observation.inputs, _INPUTS_WIDTH, placeholder=' …')})"
+        if observation.inputs
+        else ""
+    )
+    return f": their inputs never tell the two apart{inputs}"
+
+
 def _fix(result: MutantResult) -> str:
-    fix = _FIXES.get(result.mutant.operator, _ANY_FIX)
-    return _ANY_FIX if "{target}" in fix else fix
+    return advice_for(result.mutant.operator)
 
 
 def _of_criterion(

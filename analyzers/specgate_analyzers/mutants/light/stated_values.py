@@ -1,19 +1,21 @@
-"""Outcome mutants: the very value that the spec names, changed where the code defines it."""
+"""Where the code defines the values that a criterion states."""
 
 import ast
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 
-from specgate_analyzers.mutants.light.attack import Attack, attacks
-from specgate_analyzers.mutants.light.codebase import Site
-from specgate_analyzers.mutants.light.leaves import Leaf, Leaves
-from specgate_analyzers.mutants.light.reach import Reach, Statement
-from specgate_analyzers.mutants.light.words import words
-from specgate_analyzers.mutants.light.wrong_values import WRONG_TEXT, says_exactly, wrong_value
+from specgate_analyzers.language.stems import name_stems
+from specgate_analyzers.mutants.light.codebase import InFile, Statement
+from specgate_analyzers.mutants.light.leaves import Leaf, leaves_of
+from specgate_analyzers.mutants.light.names import stems
+from specgate_analyzers.mutants.light.reach import Reach
+from specgate_analyzers.mutants.light.wrong_values import says_exactly, wrong_value
 from specgate_analyzers.mutants.model import Mutant
-from specgate_analyzers.mutants.source_file import Edit
-from specgate_analyzers.mutants.syntax import (
+from specgate_analyzers.mutants.mutable_file import Edit
+from specgate_analyzers.promises.model import Expected
+from specgate_analyzers.python.syntax import (
     Assignment,
     Function,
     last_name,
@@ -22,7 +24,6 @@ from specgate_analyzers.mutants.syntax import (
     targets,
     text_of,
 )
-from specgate_analyzers.promises.model import Expected
 
 _COMMAND = re.compile(r"(?i)exit|main|cmd|command|cli|run|handle")
 _EVERYDAY_NUMBERS = frozenset({*range(-1, 13), 15, 16, 20, 24, 25, 30, 32, 50, 60, 64, 100, 1000})
@@ -37,29 +38,20 @@ class Hit:
     sure: bool  # it is the result, and not the same value by chance
 
 
-class Outcomes:
-    def __init__(self, reach: Reach, leaves: Leaves) -> None:
-        self._reach, self._leaves = reach, leaves
-        values = reach.judgement.outcome.values
-        self._expected = [value for value in values if not value.negated]
-        self._hits = {value: self._find(value) for value in self._expected}
-        self.hits = [hit for hits in self._hits.values() for hit in hits]
+class StatedValues:
+    def __init__(self, reach: Reach) -> None:
+        self._reach, self._leaves = reach, leaves_of(reach.code)
+        expected = [value for value in reach.judgement.outcome.values if not value.negated]
+        self.hits = {value: self._find(value) for value in expected}
         # The statements at which the stated result comes about.
-        self.anchors = {hit.origin for hit in self.hits if hit.sure}
-        if reach.wording.refuses:
+        self.anchors = {hit.origin for hits in self.hits.values() for hit in hits if hit.sure}
+        if reach.meaning.refuses:
             self.anchors.update(site for site in reach.actions if isinstance(site.node, ast.Raise))
-
-    def attacks(self) -> Iterator[Attack]:
-        for expected, hits in self._hits.items():
-            sure = [hit.mutant for hit in hits if hit.sure]
-            if expected.certain and sure:
-                everywhere = attacks("outcome", expected.wording, (hit.mutant for hit in hits))
-                yield from everywhere or attacks("outcome", expected.wording, sure)
 
     def gives(self, statements: Iterable[Statement]) -> bool:
         """Whether these statements, run or not, give every value that was found in the code."""
         statements = list(statements)
-        found = [value for value, hits in self._hits.items() if hits and value.certain]
+        found = [value for value, hits in self.hits.items() if hits and value.certain]
         return bool(found) and all(any(self._spellings(value, statements)) for value in found)
 
     def _find(self, expected: Expected) -> list[Hit]:
@@ -67,8 +59,6 @@ class Outcomes:
         hits = list(self._spellings(expected, sources))
         if not any(hit.sure for hit in hits):
             hits.extend(self._computed_constants(expected))
-        if expected.field and not any(hit.sure for hit in hits):
-            hits.extend(self._fields(expected))
         return hits
 
     def _sources(self) -> Iterator[Statement]:
@@ -95,7 +85,7 @@ class Outcomes:
                 )
                 if edit and not self._is_member_value(leaf, expected):
                     sure = self._is_sure(leaf, expected)
-                    if sure or not (leaf.default and _is_everyday(leaf.node)):
+                    if sure or not (leaf.default and is_everyday(leaf.node)):
                         yield Hit(site, leaf.source.mutant(edit), sure)
 
     def _computed_constants(self, expected: Expected) -> Iterator[Hit]:
@@ -107,7 +97,9 @@ class Outcomes:
             if not any(fact.expected.scalar in expected.options for fact in check.facts):
                 continue
             compared = re.findall(r"== *(?:\w+\.)*([A-Z][A-Z\d_]+)\s*$", check.place.text)
-            for site in reach.statements if compared else ():
+            if not compared:
+                continue
+            for site in reach.statements:
                 for leaf in self._leaves.of(site):
                     defined = leaf.source.parents.get(leaf.node)
                     if list(leaf.constants) == compared and isinstance(defined, Assignment):
@@ -121,11 +113,11 @@ class Outcomes:
         if leaf.origin not in reach.ran and not isinstance(leaf.origin.node, Function):
             # Only the test names it, so it may be an input, unless an assertion reads it.
             read = not reach.observed.isdisjoint((leaf.label, *leaf.constants))
-            return read and not (leaf.default and _is_everyday(leaf.node))
+            return read and not (leaf.default and is_everyday(leaf.node))
         if not reach.mentioned.isdisjoint(leaf.constants) and not leaf.default:
             return True
         acted = leaf.origin in reach.acted or isinstance(leaf.origin.node, Function)
-        function = reach.function_name(leaf.origin)
+        function = leaf.origin.function_name
         returned = leaf.whole and isinstance(leaf.origin.node, ast.Return) and acted
         if returned and function in reach.observed:
             return True
@@ -142,12 +134,12 @@ class Outcomes:
             return acted and (
                 says_exactly(leaf.node, expected) or isinstance(leaf.node, ast.Attribute)
             )
-        if not _is_everyday(leaf.node):
+        if not is_everyday(leaf.node):
             return True
         number = number_of(leaf.node)
         names = " ".join((leaf.label, *leaf.constants))
         if number is not None and abs(number) > 1 and not leaf.default:
-            return bool(words(names) & words(reach.wording.result))
+            return bool(stems(names) & reach.meaning.result_stems)
         return acted and not leaf.default and _same_name(leaf.label, expected.field)
 
     def _other_member(self, leaf: Leaf, expected: Expected) -> Edit | None:
@@ -162,7 +154,7 @@ class Outcomes:
 
     def _is_member_value(self, leaf: Leaf, expected: Expected) -> bool:
         statement = leaf.source.statement_of(leaf.node)
-        if not isinstance(statement, Assignment) or not _members(Site(leaf.source, statement)):
+        if not isinstance(statement, Assignment) or not _members(InFile(leaf.source, statement)):
             return False
         return _is_option(last_name(targets(statement)[0]), expected)
 
@@ -179,39 +171,15 @@ class Outcomes:
             edit = Edit(raised if keywords else named, "outcome-exception", "Exception")
             yield Hit(site, site.source.mutant(edit), site in self._reach.acted)
 
-    def _fields(self, expected: Expected) -> Iterator[Hit]:
-        """A field whose value is computed, wherever the code fills it in."""
-        for site in filter(self._reach.may_mutate, self._reach.statements):
-            own = [leaf for leaf in self._leaves.of(site) if not (leaf.constants or leaf.default)]
-            filled = [leaf for leaf in own if _same_name(leaf.label, expected.field)]
-            outermost = {leaf.node for leaf in filled}
-            fields = {value.field for value in self._expected if value.field}
-            has_all = all(any(_same_name(leaf.label, name) for leaf in own) for name in fields)
-            returned = isinstance(site.node, ast.Return)
-            is_result = site in self._reach.acted and (returned or (has_all and len(fields) > 1))
-            for leaf in filled:
-                if outermost.isdisjoint(leaf.source.ancestors(leaf.node)) and _is_stored(leaf):
-                    text = f"`{leaf.label}` is given a wrong value"
-                    mutant = leaf.source.mutant(Edit(leaf.node, "outcome-field", WRONG_TEXT, text))
-                    yield Hit(site, mutant, is_result and _is_built(leaf))
+
+@lru_cache(maxsize=1)
+def stated_values_of(reach: Reach) -> StatedValues:
+    return StatedValues(reach)
 
 
-def _is_built(leaf: Leaf) -> bool:
-    """Whether it goes into a dictionary or a new object, and is no mere argument."""
-    holder = next(n for n in leaf.source.ancestors(leaf.node) if not isinstance(n, ast.keyword))
-    call = last_name(holder) if isinstance(holder, ast.Call) else ""
-    return isinstance(holder, ast.Dict) or call in ("dict", "jsonify") or call[:1].isupper()
-
-
-def _is_everyday(node: ast.expr) -> bool:
+def is_everyday(node: ast.expr) -> bool:
     """Whether a value is so common in code that it may be there by chance."""
     return not text_of(node) and (number_of(node) or 0) in _EVERYDAY_NUMBERS
-
-
-def _is_stored(leaf: Leaf) -> bool:
-    """A local variable is no field."""
-    holder = leaf.source.parents[leaf.node]
-    return not (isinstance(holder, Assignment) and isinstance(targets(holder)[0], ast.Name))
 
 
 def _called(statement: ast.stmt) -> str:
@@ -219,10 +187,7 @@ def _called(statement: ast.stmt) -> str:
 
 
 def _same_name(label: str, field: str) -> bool:
-    def plain(name: str) -> str:
-        return re.sub(r"[\W_]", "", name.rpartition(".")[2]).casefold()
-
-    return bool(field) and plain(label) == plain(field)
+    return bool(field) and name_stems(label) == name_stems(field.rpartition(".")[2])
 
 
 def _is_option(name: str, expected: Expected) -> bool:

@@ -4,7 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from specgate_analyzers.mutants.light.stated_limits import stated_limits
+from specgate_analyzers.language.vocabulary import language_named
+from specgate_analyzers.promises.limits import read_limits
 
 ABOVE, FROM, BELOW, UP_TO = (1, False), (1, True), (-1, False), (-1, True)
 
@@ -33,15 +34,18 @@ ABOVE, FROM, BELOW, UP_TO = (1, False), (1, True), (-1, False), (-1, True)
         ("the pin is wrong three times", [(3, 0, True)]),
         ("it fails more than 3 times", [(3, *ABOVE)]),
         ("3 guests order 2 pizzas", []),
-        ("more than twenty-five come", []),
-        ("more than two hundred come", []),
+        ("more than twenty-five come", [(25, *ABOVE)]),
+        ("more than two hundred come", [(200, *ABOVE)]),
         ("the version is above 1.2.3", []),
         ("the state goes open -> 2", []),
         ("a thunder 5 is stopped", []),
     ],
 )
 def test_limits(trigger, limits):
-    assert [(x.number, x.direction, x.inclusive) for x in stated_limits(trigger)] == limits
+    assert [
+        (x.number, x.direction, x.inclusive)
+        for x in read_limits(trigger, language_named("english"))
+    ] == limits
 
 
 @given(
@@ -53,4 +57,7 @@ def test_limits(trigger, limits):
 )
 def test_any_words_give_limits_that_stand_in_them(words):
     trigger = " ".join(words)
-    assert all(limit.number in (1000, 2.5, 6, 3) for limit in stated_limits(trigger))
+    assert all(
+        limit.number in (1000, 2.5, 6, 3)
+        for limit in read_limits(trigger, language_named("english"))
+    )

@@ -10,7 +10,9 @@ from hashlib import sha256
 
 from specgate_analyzers.mutants.exclusions import is_inert, is_logging, pragma_lines
 from specgate_analyzers.mutants.model import Mutant
-from specgate_analyzers.mutants.syntax import (
+from specgate_analyzers.mutants.patches import shared_ends
+from specgate_analyzers.python.sources import SourceTree, UnreadableSource
+from specgate_analyzers.python.syntax import (
     Assignment,
     Function,
     Located,
@@ -18,10 +20,11 @@ from specgate_analyzers.mutants.syntax import (
     parameters,
     targets,
 )
-from specgate_analyzers.python.sources import SourceTree, UnreadableSource
 
 _WORD_PAIR = re.compile(r"\w[\w\"']")
 _QUOTE_WIDTH = 60
+# f-strings, and the t-strings of Python 3.14.
+FORMATTED: tuple[type, ...] = (ast.JoinedStr, getattr(ast, "TemplateStr", ast.JoinedStr))
 
 
 @dataclass(frozen=True)
@@ -32,9 +35,10 @@ class Edit:
     operator: str
     replacement: str
     description: str = ""  # by default, the old and the new text
+    may_not_compile: bool = False
 
 
-class SourceFile:
+class MutableFile:
     def __init__(self, tree: SourceTree, name: str) -> None:
         self.name = name
         self._source = source = tree.source(name)
@@ -86,6 +90,14 @@ class SourceFile:
                 found[self.code(targets(node)[0])].append(node)
         return found
 
+    def line_break(self, statement: ast.stmt) -> str:
+        """What must stand between a statement and another that is put before it."""
+        line = self.lines[statement.lineno - 1]
+        indent = line[: len(line) - len(line.lstrip())]
+        if len(indent) != statement.col_offset:
+            return "; "
+        return self.lines[0][len(self.lines[0].rstrip("\r\n")) :] + indent
+
     def quote(self, node: Located) -> str:
         """A node's code for a message: short, on one line, in backticks."""
         return _quoted(self.code(node))
@@ -115,9 +127,9 @@ class SourceFile:
 
     def is_placed(self, node: Located) -> bool:
         """Whether a node's span is its code, which inside an f-string it need not be."""
-        if not any(isinstance(each, ast.JoinedStr) for each in self.ancestors(node)):
+        if not any(isinstance(each, FORMATTED) for each in self.ancestors(node)):
             return True
-        if isinstance(self.parents[node], ast.JoinedStr) or isinstance(node, ast.JoinedStr):
+        if isinstance(self.parents[node], FORMATTED) or isinstance(node, FORMATTED):
             return False
         try:
             with warnings.catch_warnings():
@@ -135,8 +147,7 @@ class SourceFile:
         if old == new:
             return None
         # Trimmed to what differs, so that two operators that make one change make one mutant.
-        head = _shared_length(old, new)
-        tail = _shared_length(old[head:][::-1], new[head:][::-1])
+        head, tail = shared_ends(old, new)
         start, end, replacement = start + head, end - tail, new[head : len(new) - tail]
         line = edit.node.lineno + len(re.findall(r"\r\n?|\n", old[:head]))
         touched = range(line, line + self.text.count("\n", start, end) + 1)
@@ -163,14 +174,16 @@ class SourceFile:
 
     def _is_delicate(self, edit: Edit) -> bool:
         """Compiling each mutant would cost more than testing it; only these can go wrong."""
-        if isinstance(edit.node, ast.Break | ast.Match) or edit.node in self._binders:
+        if edit.may_not_compile or isinstance(edit.node, ast.Break | ast.Match):
+            return True
+        if edit.node in self._binders:
             return True
         if isinstance(edit.node, ast.Constant) and isinstance(
             self.parents[edit.node], ast.Attribute
         ):
             return not isinstance(edit.node.value, str)
         return any(
-            isinstance(each, ast.JoinedStr | ast.pattern) for each in self.ancestors(edit.node)
+            isinstance(each, (*FORMATTED, ast.pattern)) for each in self.ancestors(edit.node)
         )
 
     @cached_property
@@ -220,11 +233,6 @@ class SourceFile:
             seen[name] += 1
             names.append(f"{name}:{seen[name]}")
         return names
-
-
-def _shared_length(old: str, new: str) -> int:
-    differences = (at for at, (a, b) in enumerate(zip(old, new, strict=False)) if a != b)
-    return next(differences, min(len(old), len(new)))
 
 
 def _describe(old: str, new: str, first_change: int) -> str:
