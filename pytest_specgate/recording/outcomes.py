@@ -144,7 +144,7 @@ def _drop_xdist_group(item: pytest.Item) -> None:
     if item.get_closest_marker("xdist_group"):
         test, found, _ = item.nodeid.rpartition(f"{item.name}@")
         if found:
-            vars(item).update(_nodeid=test + item.name)
+            item._nodeid = test + item.name  # type: ignore[attr-defined, unused-ignore]
 
 
 def _plain(record: TestRecord) -> dict[str, Any]:

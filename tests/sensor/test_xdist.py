@@ -13,6 +13,10 @@ def test_a_test_in_a_group_keeps_its_id(project):
         @pytest.mark.parametrize("buckets", [2], ids=["two@noon"])
         def test_depth(buckets):
             assert well.depth(buckets) == 6
+
+        @pytest.mark.xdist_group("rope")
+        def test_rope():
+            assert callable(well.depth)
     """
     project.write({**WELL, "test_well.py": test})
     run = project.gate(*FULL, "-n1", "--dist=loadgroup", plugins=["xdist"])
