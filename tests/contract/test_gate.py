@@ -14,6 +14,14 @@ owner = "fares"
 ticket = "FARE-7"
 expires = 2999-01-01
 """
+FAULT = """
+[[fault]]
+name = "costs-{cents}"
+criterion = "TIX-01"
+breaks = "charge 150 cents"
+why = "a child pays {cents}"
+edits = [{{ file = "kiosk.py", old = "return 150", new = "return {cents}" }}]
+"""
 LIST_IMPORTS = """
     import sys
 
@@ -24,12 +32,17 @@ LIST_IMPORTS = """
 """
 
 
+def with_faults(kiosk):
+    faults = "format = 1\n" + FAULT.format(cents=15) + FAULT.format(cents=400)
+    return kiosk.write({".specs/features/kiosk/faults.toml": faults})
+
+
 def unlink_the_fare(kiosk):
     return kiosk.replace(TESTS, '@pytest.mark.spec("TIX-01")\n', "")
 
 
 @pytest.mark.spec("GATE-01", "GATE-09", "GATE-16")
-def test_a_proven_spec_passes_and_cites_its_evidence(kiosk):
+def test_a_covered_spec_passes_and_cites_its_evidence(kiosk):
     run = kiosk.gate(*QUICK)
     assert run.statuses == {"TIX-01": "covered", "TIX-02": "covered"}
     assert (run.verdict, run.exit) == ("PASS", 0)
@@ -130,3 +143,16 @@ def test_an_idle_plugin(kiosk):
     entry_point = "pytest_specgate pytest_specgate.handover pytest_specgate.plugin"
     assert run.output.splitlines()[-1] == f"imported: {entry_point}"
     assert run.exit == 0
+
+
+@pytest.mark.spec("GATE-20")
+def test_caught_faults_back_their_criterion(kiosk):
+    run = with_faults(kiosk).gate("--spec-coverage", "--spec-workers=1")
+    backings = [each["backing"] for each in run.report["features"][0]["criteria"]]
+    assert backings == ["written", "derived"]
+
+
+@pytest.mark.spec("GATE-21")
+def test_a_fault_whose_code_has_changed(kiosk):
+    run = with_faults(kiosk).replace("kiosk.py", "return 150", "return 100 + 50").gate(*QUICK)
+    assert [each["rule"] for each in run.findings(criterion="TIX-01")] == ["fault-stale"] * 2
