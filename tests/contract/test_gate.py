@@ -5,6 +5,7 @@ import pytest
 from kiosk import QUICK, REPORT, SPEC
 
 TESTS = "tests/test_kiosk.py"
+FAULTS = ".specs/features/kiosk/faults.toml"
 FARE_CHECK = "assert fare(age) == 150"
 WAIVER = """
 [[tool.pytest-specgate.waivers]]
@@ -34,7 +35,7 @@ LIST_IMPORTS = """
 
 def with_faults(kiosk):
     faults = "format = 1\n" + FAULT.format(cents=15) + FAULT.format(cents=400)
-    return kiosk.write({".specs/features/kiosk/faults.toml": faults})
+    return kiosk.write({FAULTS: faults})
 
 
 def unlink_the_fare(kiosk):
@@ -71,14 +72,14 @@ def test_a_test_that_agrees_with_the_bug(kiosk):
 
 
 @pytest.mark.spec("GATE-05")
-def test_a_failed_test(kiosk):
-    run = kiosk.replace("kiosk.py", "150", "160").gate(*QUICK)
+def test_a_failed_test_beside_one_that_passes(kiosk):
+    run = kiosk.replace("kiosk.py", "age < 12", "age < 11").gate(*QUICK)
     assert run.statuses["TIX-01"] == "failing"
 
 
 @pytest.mark.spec("GATE-06")
-def test_a_deselected_test(kiosk):
-    run = kiosk.gate(*QUICK, "-k", "not child")
+def test_a_deselected_test_beside_one_that_passes(kiosk):
+    run = kiosk.gate(*QUICK, "--deselect", f"{TESTS}::test_child[11]")
     assert run.statuses["TIX-01"] == "not-run"
 
 
@@ -86,6 +87,13 @@ def test_a_deselected_test(kiosk):
 def test_an_expected_value_that_moves_with_the_code(kiosk):
     kiosk.write({"kiosk.py": kiosk.read("kiosk.py").replace("150", "CHILD") + "\nCHILD = 150\n"})
     kiosk.replace(TESTS, "import fare", "import CHILD, fare").replace(TESTS, "150", "CHILD")
+    assert kiosk.gate("--spec-coverage", "--spec-workers=1").statuses["TIX-01"] == "weak"
+
+
+@pytest.mark.spec("GATE-07")
+def test_a_written_fault_that_gets_through(kiosk):
+    fault = FAULT.format(cents="(0 if age == 5 else 150)")
+    kiosk.write({FAULTS: f"format = 1\n{fault}"})
     assert kiosk.gate("--spec-coverage", "--spec-workers=1").statuses["TIX-01"] == "weak"
 
 
