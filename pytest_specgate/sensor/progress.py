@@ -2,6 +2,7 @@
 
 import threading
 from collections import Counter
+from collections.abc import Collection
 from time import monotonic
 
 from rich.console import Console
@@ -19,6 +20,7 @@ class Progress:
         self._counts: Counter[MutantStatus] = Counter()
         self._total = self._reused = 0
         self._started = self._last_line = monotonic()
+        self.unwatched: Collection[str] = ()  # programs that tests start
         self._live = None
         if console.is_terminal and not console.is_dumb_terminal:
             from rich.live import Live
@@ -35,6 +37,9 @@ class Progress:
             self._live.stop()
         if self._total or self._reused:
             self._console.print(Text(self._line(), "dim"), soft_wrap=True)
+        if programs := ", ".join(sorted(filter(None, self.unwatched))):
+            line = f"sensor: results of tests that start {programs} are not cached"
+            self._console.print(Text(line, "dim"), soft_wrap=True)
 
     def add(self) -> None:
         if not self._total:

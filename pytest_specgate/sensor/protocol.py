@@ -158,6 +158,12 @@ class Measures:
     peak_bytes: int
     # By test: its session fixtures, where they are slow and live in memory alone.
     slow_fixtures: dict[str, tuple[str, ...]] = field(default_factory=dict)
+    # From the log of what was used. The test "" stands for collection.
+    usage: dict[str, frozenset[str]] = field(default_factory=dict)
+    source_read: dict[str, tuple[str, ...]] = field(default_factory=dict)  # code read as data
+    source_only_read: dict[str, tuple[str, ...]] = field(default_factory=dict)  # and never run
+    start_processes: frozenset[str] = frozenset()
+    unwatched: frozenset[str] = frozenset()  # tests that start a program other than Python
     patterns: Patterns = ()
     at_import: Lines = field(default_factory=dict)
     by_test: dict[str, Lines] = field(default_factory=dict)
@@ -185,6 +191,7 @@ class Outcome:
     controlled: bool = False  # the killer passed its controls
     wavered: bool = False  # it failed one: by chance, or by state that we cannot see
     measures: Measures | None = None
+    cut_short: bool = False  # by `Trial.stop_at`
     receipts: dict[str, Receipt] = field(default_factory=dict)  # by test
     usage: Usage = field(default_factory=Usage)
 

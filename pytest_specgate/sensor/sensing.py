@@ -1,169 +1,458 @@
-"""One run of the sensor that the cache could not answer whole."""
+"""One run of the sensor that the cache could not answer whole.
 
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
+A mutant first faces the tests of each criterion that it is aimed at. If they all miss it, it faces
+the further tests of its scope: those that reach it, or the whole suite.
+"""
 
-from pytest_specgate.sensor.cache.inputs import Inputs
-from pytest_specgate.sensor.cache.ledger import Ledger
-from pytest_specgate.sensor.cache.store import Cache
-from pytest_specgate.sensor.campaign.attribution import name_tests
-from pytest_specgate.sensor.campaign.baseline import Baseline, control_baseline, shadowed_files
+import threading
+from collections import Counter, defaultdict
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from pytest_specgate.sensor.budget import Budget
+from pytest_specgate.sensor.cache.fates import FateBook
+from pytest_specgate.sensor.cache.ledger import Basis, Ledger
 from pytest_specgate.sensor.campaign.campaign import Campaign
-from pytest_specgate.sensor.campaign.fates import Fate
-from pytest_specgate.sensor.campaign.observations import observe_misses
-from pytest_specgate.sensor.campaign.planning import Plan, Question, most_valuable_first
-from pytest_specgate.sensor.campaign.sites import Locator, Site
-from pytest_specgate.sensor.campaign.suite import Suite
-from pytest_specgate.sensor.campaign.written import WrittenCampaign
+from pytest_specgate.sensor.campaign.clean_run import check_forced_fault, shadowed_files
+from pytest_specgate.sensor.campaign.fates import Fate, clearest
+from pytest_specgate.sensor.campaign.linked import Batch, LinkedCampaign, by_file
+from pytest_specgate.sensor.campaign.sites import Locator, MutantSite
+from pytest_specgate.sensor.campaign.suite import SurveyedTests
+from pytest_specgate.sensor.campaign.text_checks import find_text_checks
 from pytest_specgate.sensor.errors import SensorError
+from pytest_specgate.sensor.planning import Plan, Question, one_of_each_statement_first
 from pytest_specgate.sensor.progress import Progress
+from pytest_specgate.sensor.protocol import Measures, Usage
+from pytest_specgate.sensor.surveying import Surveyor
 from pytest_specgate.sensor.workers.pool import Pool
 from specgate_analyzers.core.findings import Blocker
-from specgate_analyzers.core.records import TestRecord
+from specgate_analyzers.core.records import TestRecord, function_id
 from specgate_analyzers.core.settings import Settings
-from specgate_analyzers.faults.statements import statement_at
+from specgate_analyzers.faults.statements import statement_at, statement_lines
+from specgate_analyzers.judgement.model import Judgement
 from specgate_analyzers.mutants.choice import files_in_scope
-from specgate_analyzers.mutants.model import WRITTEN, Mutant, MutantResult, Sensing, Survey
+from specgate_analyzers.mutants.model import (
+    WRITTEN,
+    Mutant,
+    MutantResult,
+    Sensing,
+    Survey,
+    awaits_sensor,
+)
 from specgate_analyzers.mutants.patches import patch_for
 from specgate_analyzers.python.sources import SourceTree
 from specgate_analyzers.verdict.shards import in_order
 
 # Under a budget, mutants are finished a wave at a time, so that running out loses little.
 _FIRST_WAVE = 25
+_ALL_CODE = frozenset({"code:*"})
 
 
+@dataclass
+class _Tally:
+    """The fates of one mutant so far."""
+
+    mutant: Mutant
+    survey: SurveyedTests  # of all the tests that it has faced
+    own: dict[str, Fate] = field(default_factory=dict)  # by criterion
+    further: list[Fate] = field(default_factory=list)
+    further_wanted: int | None = None  # known once its own tests have missed it
+    basis: list[frozenset[str]] = field(default_factory=list)
+    is_new: bool = False  # it was run, at least in part
+
+    @property
+    def criteria(self) -> list[str]:
+        return sorted({aim.criterion for aim in self.mutant.aims})
+
+    @property
+    def is_detected(self) -> bool:
+        return any(fate.detected for fate in (*self.own.values(), *self.further))
+
+    @property
+    def fate(self) -> Fate | None:
+        """None while there are tests left to ask."""
+        if len(self.own) < len(self.criteria):
+            return None
+        own = [self.own[criterion] for criterion in self.criteria]
+        fates = [*own, *self.further]
+        detected = [fate for fate in fates if fate.detected]
+        # Another test's kill does not make up for a criterion whose own answer is missing.
+        for fate in own if detected else fates:
+            if fate.status == "unmeasured":
+                return fate
+        if detected:
+            return clearest(detected)
+        if self.mutant.scope == "linked" or len(self.further) == self.further_wanted:
+            return Fate("survived")
+        return None
+
+
+@dataclass
 class SensorRun:
-    def __init__(
-        self,
-        tree: SourceTree,
-        settings: Settings,
-        pool: Pool,
-        baseline: Baseline,
-        tests: Sequence[TestRecord],
-        question: Question,
-        progress: Progress,
-    ) -> None:
-        self._tree, self._settings, self._pool = tree, settings, pool
-        self._baseline, self._tests, self._progress = baseline, tests, progress
-        self._suite = Suite(baseline.measures)
-        linked = {each.criterion.key: each.tests for each in question.judgements}
-        self._own_tests = name_tests(linked, tests, self._suite)
-        self._locator = Locator(tree, self._suite)
-        self._sites: list[Site] = []
-        self._fates: dict[str, Fate] = {}
-        self._shadowed = self._find_shadowed()
-        self._ledger: Ledger | None = None
+    tree: SourceTree
+    settings: Settings
+    question: Question
+    tests: Sequence[TestRecord]
+    functions: Collection[str]  # of every test that may be asked
+    pool: Callable[[], Pool]
+    ledger: Ledger
+    surveyor: Surveyor
+    budget: Budget
+    progress: Progress
 
-    def use_cache(self, cache: Cache, inputs: Inputs, outside: str) -> None:
-        self._ledger = Ledger(cache, inputs, outside, self._tree, self._suite, self._own_tests)
+    def __post_init__(self) -> None:
+        self._book = FateBook(self.ledger, self.tree)
+        self._tallies: dict[str, _Tally] = {}
+        self._shadowed: dict[str, str] = {}
+        self._lock = threading.Lock()
+        aimed_at = {aim.criterion for mutant in self.question.written for aim in mutant.aims}
+        asked = (
+            j for j in self.question.judgements if awaits_sensor(j) or j.criterion.key in aimed_at
+        )
+        self._own_tests = _name_tests(asked, self.tests)
 
-    def sense(self, plan: Plan, started: float) -> Sensing:
-        survey = self._baseline.survey
-        as_if_imported = dict.fromkeys(self._shadowed, frozenset[int]()) | dict(survey.at_import)
-        mutants = plan.mutants(replace(survey, at_import=as_if_imported))
+    def sense(self, plan: Plan) -> Sensing:
         blockers = []
         try:
-            self._run(mutants, started)
+            self._run(plan)
         except SensorError as error:
             blockers.append(error.blocker)
-            self._sites += map(self._locator.locate, mutants)
-        finally:
-            if self._ledger:
-                self._ledger.save()
         if self._shadowed:
             blockers.append(_shadow_blocker(self._shadowed))
-        unmeasured = Fate("unmeasured", reason=blockers[0].message if blockers else "")
-        results = (self._result(s, self._fates.get(s.mutant.id, unmeasured)) for s in self._sites)
-        return Sensing(self._settings.sensor, in_order(results), (*blockers, *plan.blockers))
+        reason = blockers[0].message if blockers else ""
+        results = in_order(self._result(tally, reason) for tally in self._tallies.values())
+        return Sensing(self.settings.sensor, results, (*blockers, *plan.blockers))
 
-    def _run(self, mutants: Iterator[Mutant], started: float) -> None:
-        doubted = control_baseline(self._pool, self._baseline, self._tests)
-        self._pool.preload(self._baseline.measures)
-        flaky = {test.id for test in self._tests if test.outcome == "flaky"}
-        campaign = Campaign(
-            self._pool,
-            self._tree,
-            self._suite,
-            self._own_tests,
-            self._report,
-            flaky=flaky,
-            doubted=doubted,
-        )
-        written = WrittenCampaign(self._tree, self._suite, self._own_tests, self._report)
+    def bases(self) -> dict[str, Basis]:
+        """What the sensor's answer for each criterion rests on. Call it after a whole run."""
+        found: dict[str, list[frozenset[str]]] = {}
+        for judgement in self.question.judgements:
+            functions = set(map(function_id, judgement.tests))
+            own_code = map(self.surveyor.own_code, functions)
+            found[judgement.criterion.key] = [*own_code, *self.surveyor.basis_of(functions)]
+        for tally in self._tallies.values():
+            for criterion in tally.criteria:
+                found[criterion] += tally.basis
+        return {criterion: tuple(basis) for criterion, basis in found.items()}
 
-        def run(sites: Iterable[Site]) -> None:
-            set_aside = []
-
-            def derived() -> Iterator[Site]:
-                for site in sites:
-                    if site.mutant.operator == WRITTEN:
-                        set_aside.append(site)
-                    else:
-                        yield site
-
-            campaign.run(derived())
-            written.run(self._pool, set_aside)
-
-        if (budget := self._settings.budget) is None:
-            run(self._still_open(mutants))
+    def _run(self, plan: Plan) -> None:
+        linked = {function_id(test) for tests in self._own_tests.values() for test in tests}
+        is_full = self.settings.sensor == "full"
+        if is_full:
+            measures = self.surveyor.measure_whole(self.functions)
         else:
-            sites = list(self._still_open(most_valuable_first(mutants)))
-            message = f"the sensor's budget of {budget:g} seconds was spent"
-            fix = "run again, which goes on from the cache; or raise --spec-budget, or use shards"
-            self._pool.stop_at(started + budget, SensorError(message, fix))
-            done = 0
-            while wave := sites[done : max(2 * done, _FIRST_WAVE)]:
-                run(sorted(wave, key=lambda site: site.scope))
-                done += len(wave)
-        if not any(fate.detected for fate in self._fates.values()):
-            campaign.check_forced_fault()
-        decided = [(site, self._fates[site.mutant.id]) for site in self._sites]
-        observe_misses(self._pool, self._tree, self._suite, self._own_tests, decided, self._report)
+            self._survey_ahead(linked)
+            measures = self.surveyor.measure(linked)
+            self.surveyor.require(linked)
+        suite = SurveyedTests(measures)
+        survey = self._find_shadowed(measures)
+        aimed = plan.aimed(survey, self._basis_of_choice(suite))
+        others = self._enter(plan.others(survey, aimed), suite)
+        tallies = list(self._enter(aimed, suite))
+        try:
+            if is_full:
+                self.surveyor.require(self.functions)
+            self._ask_own_tests(tallies, suite)
+            missed = [tally for tally in tallies if not tally.fate]
+            self._ask_reaching([t for t in missed if t.mutant.scope == "reaching"])
+            for_suite = [tally for tally in missed if tally.mutant.scope == "suite"]
+            if is_full:
+                self._ask_suite(for_suite, others, suite)
+            elif for_suite:
+                self._ask_suite(for_suite, iter(()), self._whole_suite())
+        finally:
+            if not self.budget.is_spent:
+                for _ in others:  # they are reported as unmeasured
+                    pass
+        self._check_forced_fault(measures)
 
-    def _still_open(self, mutants: Iterable[Mutant]) -> Iterator[Site]:
+    def _survey_ahead(self, linked: set[str]) -> None:
+        """Takes in the other tests at once if they cost less than a second start of pytest."""
+        others = set(self.functions) - linked
+        seconds = sum(test.seconds for test in self.tests if test.function_id in others)
+        is_cold = not self.surveyor.basis_of(linked)
+        if is_cold and seconds < 0.5 and not self.budget.is_set:
+            self.surveyor.measure(self.functions)
+
+    def _whole_suite(self) -> SurveyedTests:
+        measures = self.surveyor.measure_whole(self.functions)
+        self.surveyor.require(self.functions)
+        return SurveyedTests(measures)
+
+    def _basis_of_choice(self, suite: SurveyedTests) -> Callable[[Judgement], Basis]:
+        # Where one test does work for another, the survey credits the first and misses the second.
+        fixtures = (fixture for test in self.tests for fixture in test.fixtures)
+        shares_work = suite.measures.state_setters or any(f.scope != "function" for f in fixtures)
+
+        def basis(judgement: Judgement) -> Basis:
+            own = self.surveyor.basis_of(set(map(function_id, judgement.tests)))
+            return (*own, _ALL_CODE) if shares_work else own
+
+        return basis
+
+    def _enter(self, mutants: Iterable[Mutant], suite: SurveyedTests) -> Iterator[_Tally]:
+        """Leaves out those that no run could measure."""
         for mutant in mutants:
-            site = self._locator.locate(mutant)
-            self._sites.append(site)
-            if mutant.file in self._shadowed:
-                reason = f"the tests import `{self._shadowed[mutant.file]}` from an installed copy"
-                self._fates[mutant.id] = Fate("unmeasured", reason=reason)
-            elif fate := self._ledger and self._ledger.recall(site):
-                self._fates[mutant.id] = fate
-                self._progress.reuse()
+            self._tallies[mutant.id] = tally = _Tally(mutant, suite)
+            if mutant.file not in self._shadowed:
+                yield tally
+
+    def _ask_own_tests(self, tallies: Sequence[_Tally], suite: SurveyedTests) -> None:
+        waiting: dict[str, list[_Tally]] = defaultdict(list)
+        for tally in tallies:
+            for criterion in tally.criteria:
+                if known := self._book.recall(tally.mutant, self._own_tests[criterion], criterion):
+                    self._add(tally, criterion, *known)
+                else:
+                    waiting[criterion].append(tally)
+        self._run_batches([(self._own_tests[c], c, each) for c, each in waiting.items()], suite)
+
+    def _ask_reaching(self, tallies: Sequence[_Tally]) -> None:
+        if not tallies:
+            return
+        suite = SurveyedTests(self.surveyor.measure(self.functions))
+        waiting: dict[tuple[str, ...], list[_Tally]] = defaultdict(list)
+        for tally in tallies:
+            mutant, tally.survey = tally.mutant, suite
+            asked = set(suite.rows_of(t for c in tally.criteria for t in self._own_tests[c]))
+            reaching = suite.reaching(mutant.file, *mutant.statement)
+            if not reaching and mutant.statement[0] in suite.measures.at_import.get(
+                mutant.file, ()
+            ):
+                site = Locator(self.tree, suite).locate(mutant)
+                reaching = (*site.users, *site.nearby)
+            lists = by_file(self._lasting_names(set(reaching) - asked))
+            tally.further_wanted = len(lists)
+            known = {tests: self._book.recall(mutant, tests) for tests in lists}
+            for answer in filter(None, known.values()):
+                self._add(tally, "", *answer)
+            if not lists:
+                self._count(tally, None)
+            for tests in lists:
+                if not known[tests] and not tally.fate:
+                    waiting[tests].append(tally)
+        self._run_batches([(tests, "", each) for tests, each in waiting.items()], suite)
+
+    def _lasting_names(self, rows: Iterable[str]) -> set[str]:
+        """A row whose ID differs from one process to the next goes by its function."""
+        return {row if row in self._test_ids else function_id(row) for row in rows}
+
+    @cached_property
+    def _test_ids(self) -> set[str]:
+        return {test.id for test in self.tests}
+
+    def _run_batches(
+        self, wanted: Sequence[tuple[tuple[str, ...], str, list[_Tally]]], suite: SurveyedTests
+    ) -> None:
+        if not wanted:
+            return
+        pool = self._ready_pool(suite)
+        locator = Locator(self.tree, suite)
+        sites = {t.mutant.id: t for _, _, tallies in wanted for t in tallies}
+        located = {name: locator.locate(self._begin(t).mutant) for name, t in sites.items()}
+        batches = [
+            Batch(tests, [located[tally.mutant.id] for tally in tallies], criterion)
+            for tests, criterion, tallies in wanted
+        ]
+
+        def report(
+            batch: Batch, site: MutantSite, fate: Fate, basis: Sequence[frozenset[str]]
+        ) -> None:
+            kept = self._book.record(site.mutant, batch.tests, batch.criterion, fate, basis)
+            self._add(sites[site.mutant.id], batch.criterion, fate, kept)
+            self.budget.advance(pool)
+
+        def is_open(site: MutantSite) -> bool:
+            return sites[site.mutant.id].fate is None
+
+        text_checks = self._text_checks(suite)
+        LinkedCampaign(pool, self.tree, suite, text_checks, report).run(batches, is_open)
+
+    def _ask_suite(
+        self, aimed: Sequence[_Tally], others: Iterator[_Tally], suite: SurveyedTests
+    ) -> None:
+        locator = Locator(self.tree, suite)
+
+        def still_open(tallies: Iterable[_Tally]) -> Iterator[MutantSite]:
+            for tally in tallies:
+                tally.survey, tally.further_wanted = suite, 1
+                if known := self._book.recall(tally.mutant, None):
+                    self._add(tally, "", *known)
+                elif not tally.fate:
+                    yield locator.locate(self._begin(tally).mutant)
+
+        if self.budget.is_set:
+            ranked = one_of_each_statement_first(tally.mutant for tally in others)
+            others = (self._tallies[mutant.id] for mutant in ranked)
+        sites = still_open(tally for group in (aimed, others) for tally in group)
+        if (first := next(sites, None)) is None:
+            return
+        campaign = self._campaign(suite)
+        sites = (site for group in ([first], sites) for site in group)
+        if not self.budget.is_set:
+            campaign.run(sites)
+            return
+        waiting, done = list(sites), 0
+        while wave := waiting[done : max(2 * done, _FIRST_WAVE)]:
+            campaign.run(sorted(wave, key=lambda site: site.scope))
+            done += len(wave)
+
+    def _campaign(self, suite: SurveyedTests) -> Campaign:
+        pool = self._ready_pool(suite)
+        functions = set(map(function_id, suite.tests))
+        surveyed = _ALL_CODE.union(*self.surveyor.basis_of(functions))
+
+        def report(site: MutantSite, fate: Fate | None, usage: Usage | None) -> None:
+            tally = self._tallies[site.mutant.id]
+            if fate is None:
+                self._book.forget(site.mutant)
+                before, tally.further = tally.fate, []
+                self._count(tally, before)
+                return
+            basis = [surveyed, suite.used_by_trials()]
+            if usage and fate.killed_by in suite.measures.costs:
+                killers = (fate.killed_by, *suite.setters_before(fate.killed_by))
+                basis = [usage.before, usage.during, *map(suite.usage_of, killers)]
+            self._add(tally, "", fate, self._book.record(site.mutant, None, "", fate, basis))
+            self.budget.advance(pool)
+
+        return Campaign(
+            pool,
+            self.tree,
+            suite,
+            self._text_checks(suite),
+            report,
+            flaky={test.id for test in self.tests if test.outcome == "flaky"},
+            doubted=self.surveyor.wavering(),
+        )
+
+    def _text_checks(self, suite: SurveyedTests) -> dict[str, frozenset[str]]:
+        known = {test for test, checks in self.question.checks.items() if checks.reads_source}
+        return find_text_checks(self.pool(), self.tree, suite, known)
+
+    def _ready_pool(self, suite: SurveyedTests) -> Pool:
+        pool = self.pool()
+        self.budget.enforce(pool)
+        if self.surveyor.wavering():
+            pool.size = 1  # they may share a port or a database
+        self.surveyor.preload(suite.measures, before_conftest=self.settings.sensor == "light")
+        return pool
+
+    def _check_forced_fault(self, measures: Measures) -> None:
+        tallies = self._tallies.values()
+        if any(tally.is_detected for tally in tallies):
+            return
+        files = sorted({t.mutant.file for t in tallies if t.fate}.intersection(measures.at_import))
+        if files and not self.ledger.get(name := f"forced fault in {files[0]}"):
+            self.budget.enforce(self.pool())
+            check_forced_fault(self.pool(), self.tests, files[0])
+            self.ledger.put(name, True, self.surveyor.basis_of(self.functions))
+
+    def _begin(self, tally: _Tally) -> _Tally:
+        if not tally.is_new:
+            tally.is_new = True
+            self.progress.add()
+        return tally
+
+    def _add(self, tally: _Tally, criterion: str, fate: Fate, basis: Basis) -> None:
+        with self._lock:
+            before = tally.fate
+            if criterion:
+                tally.own[criterion] = fate
             else:
-                self._progress.add()
-                yield site
+                tally.further.append(fate)
+            tally.basis += basis
+            self._count(tally, before)
 
-    def _report(self, site: Site, fate: Fate | None) -> None:
-        before = self._fates.pop(site.mutant.id, None)
-        if fate:
-            self._fates[site.mutant.id] = fate
-        if self._ledger:
-            self._ledger.record(site, fate)
-        self._progress.change(before.status if before else None, fate.status if fate else None)
+    def _count(self, tally: _Tally, before: Fate | None) -> None:
+        after = tally.fate
+        if tally.is_new:
+            self.progress.change(before.status if before else None, after.status if after else None)
+        elif after and not before:
+            self.progress.reuse()
 
-    def _find_shadowed(self) -> dict[str, str]:
-        shadowed = shadowed_files(self._tree, self._baseline.measures)
+    def _find_shadowed(self, measures: Measures) -> Survey:
+        """In the survey that it returns, such files seem imported: their mutants are listed."""
+        shadowed = shadowed_files(self.tree, measures)
         as_if_run = Survey(at_import=dict.fromkeys(shadowed, frozenset()))
-        scope = files_in_scope(self._tree, self._settings, as_if_run)
-        return {file: shadowed[file] for file in scope if file in shadowed}
+        scope = files_in_scope(self.tree, self.settings, as_if_run)
+        self._shadowed = {file: shadowed[file] for file in scope if file in shadowed}
+        at_import = dict.fromkeys(self._shadowed, frozenset[int]()) | dict(measures.at_import)
+        return Survey(measures.by_test, at_import, measures.in_call)
 
-    def _result(self, site: Site, fate: Fate) -> MutantResult:
-        own = sorted(fate.own.items())
+    def _result(self, tally: _Tally, why_stopped: str) -> MutantResult:
+        mutant, is_written = tally.mutant, tally.mutant.operator == WRITTEN
+        if name := self._shadowed.get(mutant.file):
+            why_stopped = f"the tests import `{name}` from an installed copy"
+        fate = tally.fate or Fate("unmeasured", reason=why_stopped)
+        tests = tally.survey.reaching(mutant.file, *mutant.statement)
+        status = fate.status
+        if status == "survived" and not self._is_reached(tally, tests):
+            status = "unreached"
+        own = {} if status == "unmeasured" else dict(sorted(tally.own.items()))
+        killer = fate.killed_by or ""
+        for criterion, own_fate in own.items():
+            # One of its own tests sees the fault only after the tests before it.
+            if not own_fate.detected and {killer, function_id(killer)} & {
+                *self._own_tests[criterion]
+            }:
+                own[criterion] = fate
         return MutantResult(
-            mutant=site.mutant,
-            status=fate.status,
-            patch=patch_for(self._tree, site.mutant),
+            mutant=mutant,
+            status=status,
+            patch=patch_for(self.tree, mutant),
             killed_by=fate.killed_by,
             how=fate.how,
-            reason=fate.reason,
-            tests=site.tests,
-            survived_for=tuple(criterion for criterion, result in own if result == "missed"),
-            crashed_for=tuple(criterion for criterion, result in own if result == "crash"),
-            broke_setup=fate.broke_setup,
-            observations=fate.observations,
-            caught_at=statement_at(self._tree, *fate.caught_at) if fate.caught_at else None,
+            reason=fate.reason if is_written or status != "killed" else "",
+            tests=tests,
+            survived_for=tuple(c for c, each in own.items() if not each.detected),
+            crashed_for=tuple(
+                c for c, each in own.items() if each.detected and each.how != "assertion"
+            ),
+            broke_setup=is_written and fate.broke_setup,
+            caught_at=statement_at(self.tree, *fate.caught_at)
+            if is_written and fate.caught_at
+            else None,
+            observations=tuple(each.observation for each in own.values() if each.observation),
         )
+
+    def _is_reached(self, tally: _Tally, reaching: Sequence[str]) -> bool:
+        mutant, measures = tally.mutant, tally.survey.measures
+        if mutant.operator != WRITTEN and not mutant.further:
+            first, last = mutant.statement
+            at_import = measures.at_import.get(mutant.file, frozenset())
+            return bool(reaching) or not at_import.isdisjoint(range(first, last + 1))
+        rows = tally.survey.rows_of(t for c in tally.criteria for t in self._own_tests[c])
+        runs = [measures.at_import, *(measures.by_test.get(row, {}) for row in rows)]
+        for splice in mutant.splices:
+            # Only Python's lines are recorded, so any other file may well have been read.
+            if not splice.file.endswith(".py"):
+                return True
+            first, last = statement_lines(self.tree, splice)
+            if any(first <= line <= last for lines in runs for line in lines.get(splice.file, ())):
+                return True
+        return False
+
+
+def _name_tests(
+    judgements: Iterable[Judgement], records: Sequence[TestRecord]
+) -> dict[str, tuple[str, ...]]:
+    """Each criterion's tests that passed.
+
+    Where a link takes every row of a function, the function is named: the IDs of its rows may
+    differ in another process, or with a mutant.
+    """
+    passed = {record.id for record in records if record.outcome == "passed"}
+    rows = Counter(record.function_id for record in records)
+    named = {}
+    for judgement in judgements:
+        own = passed.intersection(judgement.tests)
+        taken = Counter(map(function_id, own))
+        whole = {function for function, count in taken.items() if count == rows[function]}
+        names = whole | {test for test in own if function_id(test) not in whole}
+        named[judgement.criterion.key] = tuple(sorted(names))
+    return named
 
 
 def _shadow_blocker(shadowed: dict[str, str]) -> Blocker:

@@ -1,21 +1,22 @@
 """The sensor's stage of the gate. What only a cold run needs is imported when one begins."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from contextlib import closing, suppress
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
-from time import monotonic
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import pytest
 
 from pytest_specgate.sensor.cache import stored
-from pytest_specgate.sensor.cache.inputs import Inputs, digest, outside_digest, worth_watching
+from pytest_specgate.sensor.cache.inputs import Inputs, digest
+from pytest_specgate.sensor.cache.ledger import Ledger
 from pytest_specgate.sensor.cache.store import RESULTS, Cache
 from pytest_specgate.sensor.errors import SensorError
 from pytest_specgate.sensor.workspace.original import Invocation, Original
 from specgate_analyzers.checks.model import TestChecks
-from specgate_analyzers.core.records import TestRecord
+from specgate_analyzers.core.records import TestRecord, function_id
 from specgate_analyzers.core.settings import Settings
 from specgate_analyzers.judgement.model import Judgement
 from specgate_analyzers.mutants.choice import files_in_scope
@@ -25,9 +26,13 @@ from specgate_analyzers.python.sources import SourceTree
 if TYPE_CHECKING:
     from rich.console import Console
 
-    from pytest_specgate.sensor.campaign.baseline import Baseline
-    from pytest_specgate.sensor.campaign.planning import Question
+    from pytest_specgate.sensor.budget import Budget
+    from pytest_specgate.sensor.planning import Question
+    from pytest_specgate.sensor.surveying import Surveyor
     from pytest_specgate.sensor.workers.pool import Pool
+
+_BASE_SURVEY = "base-survey"
+_RAN = ("passed", "flaky", "xfailed", "xpassed")
 
 
 class Sensor:
@@ -38,16 +43,15 @@ class Sensor:
         self._ignored = ignored
         self._config, self._tree, self._settings = config, tree, settings
         files_in_scope(tree, settings, Survey())  # refuses a bad `source` before any test runs
-        self._cache = Cache.of(config) if settings.cache else Cache(None)
+        self.cache = Cache.of(config) if settings.cache else Cache(None)
         self._open_pool: Pool | None = None
-        self._baseline: Baseline | None = None
-        self._survey: Survey | None = None
+        self.left_out: Collection[str] = ()  # tests that did not run for the user, but may be asked
 
     def __enter__(self) -> "Sensor":
         if self._settings.sensor != "off" and not self._config.option.collectonly:
             # Listed now, before a test can add a file.
             self._original = Original(Invocation.of(self._config))
-            if not self._cache.has(RESULTS):
+            if not self.cache.has(RESULTS):
                 with suppress(SensorError):
                     self._pool().warm_up()
         return self
@@ -55,36 +59,45 @@ class Sensor:
     def __exit__(self, *_: object) -> None:
         self._close_pool()
 
-    def survey(self, tests: Sequence[TestRecord]) -> Survey:
-        """Empty if the suite cannot run in a copy."""
-        if self._survey is None:
-            if (kept := self._recall("survey", self._inputs.everything)) is not None:
-                self._survey = stored.load_survey(kept)
-            else:
-                try:
-                    self._survey = self._take_baseline(tests, twice=False).survey
-                except SensorError:
-                    self._survey = Survey()
-        return self._survey
+    def survey(self, tests: Sequence[TestRecord], wanted: Iterable[str] | None = None) -> Survey:
+        """Of the wanted tests, or of all. Empty if they cannot run in a copy."""
+        from pytest_specgate.sensor.budget import Budget
+
+        self._catch_up()
+        functions = self._functions(tests)
+        if wanted is not None:
+            functions &= set(map(function_id, wanted))
+        try:
+            measures = self._surveyor(tests, Budget(None)).measure(functions)
+        except SensorError:
+            return Survey()
+        self.ledger.save()
+        return Survey(measures.by_test, measures.at_import, measures.in_call)
 
     def survey_of(self, root: Path) -> Survey | None:
         """The lines that another version of the project runs; None if its suite cannot run."""
-        from pytest_specgate.sensor.campaign.baseline import take_baseline
+        from pytest_specgate.sensor.campaign.clean_run import run_clean
         from pytest_specgate.sensor.workers.pool import Pool
 
         original = Original(Invocation.of(self._config), root.resolve())
-        key = Inputs(original, ()).everything
-        if (kept := self._recall("base-survey", key)) is not None:
-            return stored.load_survey(kept)
+        inputs = Inputs(original, self._tree, ())
+        key, kept = inputs.everything(), self.cache.read(_BASE_SURVEY)
+        if kept and kept["key"] == key and inputs.are_as_in(kept["snapshot"]):
+            return stored.load_survey(kept["value"])
         try:
             with closing(Pool(original, self._settings)) as pool:
-                baseline = take_baseline(pool, (), twice=False)
+                run = run_clean(pool, self._tree, ())
         except SensorError:
             return None
-        if any(failure.in_collection for failure in baseline.failures):
+        if any(failure.in_collection for failure in run.failures):
             return None
-        self._keep("base-survey", key, stored.store_survey(baseline.survey), baseline)
-        return baseline.survey
+        measures = run.measures
+        survey = Survey(measures.by_test, measures.at_import, measures.in_call)
+        if self.cache.is_on and not measures.unwatched:
+            snapshot = inputs.snapshot(map(inputs.portable, set().union(*measures.usage.values())))
+            value = stored.store_survey(survey)
+            self.cache.write(_BASE_SURVEY, {"key": key, "snapshot": snapshot, "value": value})
+        return survey
 
     def sense(
         self,
@@ -101,68 +114,87 @@ class Sensor:
         if settings.sensor == "light" and not written and not any(map(awaits_sensor, judgements)):
             return Sensing("light")
         key = digest(
-            self._inputs.everything,
             (settings.sensor, settings.source, settings.exclude, settings.operators, shard),
-            [(j.criterion.key, j.criterion.critical, j.status, j.tests) for j in judgements],
+            [(replace(j.criterion, line=0), j.status, j.tests) for j in judgements],
             sorted({(test.function_id, test.outcome) for test in tests}),
             changed and sorted((file, sorted(lines)) for file, lines in changed.items()),
             changed is None,
             written,
         )
-        if (kept := self._recall(RESULTS, key)) is not None:
-            return Sensing(settings.sensor, stored.load_results(kept))
-        from pytest_specgate.sensor.campaign.planning import Question
+        self._catch_up()
+        kept = self.cache.read(RESULTS)
+        if kept and kept["key"] == key and self._inputs.are_as_in(kept["snapshot"]):
+            return Sensing(settings.sensor, stored.load_results(kept["value"]))
+        from pytest_specgate.sensor.planning import Question
 
         question = Question(checks, judgements, changed, shard, written)
         try:
             sensing = self._measure(tests, question, console)
-        except SensorError as error:
-            return Sensing(settings.sensor, blockers=(error.blocker,))
         finally:
             self._close_pool()
-        whole = not sensing.blockers and all(r.status != "unmeasured" for r in sensing.results)
-        assert self._baseline
-        # What is not whole is kept for `show`, under a key that no run asks for.
-        self._keep(
-            RESULTS, key if whole else "", stored.store_results(sensing.results), self._baseline
-        )
+            self.ledger.save()
+        if self.cache.is_on:
+            snapshot = self.ledger.snapshot()
+            # What cannot serve again is kept for `show`, under a key that no run asks for.
+            if not _is_whole(sensing) or snapshot is None or self.ledger.unwatched:
+                key = ""
+            value = stored.store_results(sensing.results)
+            self.cache.write(RESULTS, {"key": key, "snapshot": snapshot, "value": value})
         return sensing
+
+    @cached_property
+    def ledger(self) -> Ledger:
+        return Ledger(self.cache, self._inputs, self._tree)
 
     def _measure(
         self, tests: Sequence[TestRecord], question: "Question", console: "Console"
     ) -> Sensing:
-        from pytest_specgate.sensor.campaign.planning import Plan
+        from pytest_specgate.sensor.budget import Budget
+        from pytest_specgate.sensor.planning import Plan
         from pytest_specgate.sensor.progress import Progress
         from pytest_specgate.sensor.sensing import SensorRun
 
-        tree, settings, started = self._tree, self._settings, monotonic()
-        self._pool().warm_up()
-        with Progress(console) as progress, closing(Plan(tree, settings, question)) as plan:
-            baseline = self._take_baseline(tests, twice=True)
-            self._survey = baseline.survey
-            run = SensorRun(tree, settings, self._pool(), baseline, tests, question, progress)
-            if settings.cache:
-                run.use_cache(self._cache, self._inputs, outside_digest(_outside(baseline)))
-            return run.sense(plan, started)
+        tree, settings, budget = self._tree, self._settings, Budget(self._settings.budget)
+        plan = Plan(tree, settings, question, self.ledger, budget)
+        with Progress(console) as progress, closing(plan):
+            run = SensorRun(
+                tree=tree,
+                settings=settings,
+                question=question,
+                tests=tests,
+                functions=self._functions(tests),
+                pool=self._pool,
+                ledger=self.ledger,
+                surveyor=self._surveyor(tests, budget),
+                budget=budget,
+                progress=progress,
+            )
+            sensing = run.sense(plan)
+            progress.unwatched = self.ledger.unwatched
+        if _is_whole(sensing) and not question.shard and self.cache.is_on:
+            for criterion, basis in run.bases().items():
+                self.ledger.put(f"criterion {criterion}", True, basis)
+        return sensing
 
-    def _take_baseline(self, tests: Sequence[TestRecord], *, twice: bool) -> "Baseline":
-        from pytest_specgate.sensor.campaign.baseline import take_baseline
+    def _functions(self, tests: Sequence[TestRecord]) -> set[str]:
+        ran = (test.id for test in tests if test.outcome in _RAN)
+        return set(map(function_id, (*ran, *self.left_out)))
 
-        key = self._inputs.everything
-        try:
-            baseline = take_baseline(self._pool(), tests, twice=twice)
-        except SensorError:
-            if self._start_over_with_git():
-                return self._take_baseline(tests, twice=twice)
-            raise
-        if twice and (baseline.failures or baseline.missing(tests)) and self._start_over_with_git():
-            return self._take_baseline(tests, twice=twice)
-        self._baseline = baseline
-        if not baseline.failures:
-            self._keep("survey", key, stored.store_survey(baseline.survey), baseline)
-        return baseline
+    def _surveyor(self, tests: Sequence[TestRecord], budget: "Budget") -> "Surveyor":
+        from pytest_specgate.sensor.surveying import Surveyor
 
-    def _start_over_with_git(self) -> bool:
+        return Surveyor(self._tree, self.ledger, tests, self._pool, self._take_in_git, budget)
+
+    def _catch_up(self) -> None:
+        """Takes in the files that the user's own run has written over."""
+        if self._original.catch_up():
+            self._close_pool()  # its copies are out of date
+            if "ledger" in vars(self):
+                self.ledger.save()
+            for name in ("_inputs", "ledger"):
+                vars(self).pop(name, None)
+
+    def _take_in_git(self) -> bool:
         if added := self._original.take_in_git():
             self._close_pool()
         return added
@@ -173,9 +205,7 @@ class Sensor:
 
     @cached_property
     def _inputs(self) -> Inputs:
-        if self._original.catch_up():
-            self._close_pool()  # its copies are out of date
-        return Inputs(self._original, self._ignored)
+        return Inputs(self._original, self._tree, self._ignored)
 
     def _pool(self) -> "Pool":
         from pytest_specgate.sensor.workers.pool import Pool
@@ -188,18 +218,6 @@ class Sensor:
         if pool:
             pool.close()
 
-    def _recall(self, name: str, key: str) -> Any:
-        entry = self._cache.read(name)
-        valid = entry and entry["key"] == key and entry["outside"] == outside_digest(entry["paths"])
-        return entry["value"] if valid else None
 
-    def _keep(self, name: str, key: str, value: Any, baseline: "Baseline") -> None:
-        if self._settings.cache and self._inputs.are_complete():
-            paths = _outside(baseline)
-            entry = {"key": key, "paths": paths, "outside": outside_digest(paths), "value": value}
-            self._cache.write(name, entry)
-
-
-def _outside(baseline: "Baseline") -> list[str]:
-    measures = baseline.measures
-    return worth_watching([*measures.foreign_modules.values(), *baseline.foreign_data])
+def _is_whole(sensing: Sensing) -> bool:
+    return not sensing.blockers and all(each.status != "unmeasured" for each in sensing.results)

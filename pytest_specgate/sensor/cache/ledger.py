@@ -1,128 +1,171 @@
-"""The fates of earlier runs, each under a key that changes with whatever could overturn it.
+"""Results of earlier runs, each with the records of what it rests on.
 
-That a mutant survives depends on every file. A kill in a swapped function, by a test that needs no
-other before it, depends only on the code that this test can run, so it outlives other edits.
+The ledger is saved with a snapshot of those inputs. When it is read again, every entry that rests
+on something that has changed is dropped, and the line numbers of the others are brought up to date.
+`inside/watching.py` lists the kinds of record. Two more are made here and by the survey:
+`support:FILE` is all of a file but its test functions, and `data:*` is every file of the project
+that compiled code may have read unseen.
 """
 
-import ast
+import logging
 import threading
-from collections import defaultdict
 from collections.abc import Iterable, Mapping
-from dataclasses import asdict, replace
-from functools import cache
+from dataclasses import dataclass
 from time import monotonic
 from typing import Any
 
-from pytest_specgate.sensor.cache.inputs import Inputs, digest
+from pytest_specgate.sensor.cache.inputs import Inputs, Snapshot
+from pytest_specgate.sensor.cache.outlines import Edit, compare, rewritten
 from pytest_specgate.sensor.cache.store import Cache
-from pytest_specgate.sensor.cache.stored import load_observation
-from pytest_specgate.sensor.campaign.fates import Fate
-from pytest_specgate.sensor.campaign.sites import Site
-from pytest_specgate.sensor.campaign.suite import Suite
-from specgate_analyzers.core.records import function_id
-from specgate_analyzers.python.sources import SourceTree, UnreadableSource
+from specgate_analyzers.python.sources import SourceTree
 
-_NAME = "fates"
+Basis = tuple[frozenset[str], ...]  # in parts, as many entries share the larger ones
+StoredLines = dict[str, dict[str, list[int]]]  # by any label, then by file
+
+_NAME = "ledger"
+_UNWATCHED = "unwatched"
 _SECONDS_BETWEEN_SAVES = 2.0
 _MOST_ENTRIES = 200_000
+_log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Entry:
+    value: Any
+    basis: Basis
+    lines: StoredLines
 
 
 class Ledger:
-    def __init__(
-        self,
-        store: Cache,
-        inputs: Inputs,
-        outside: str,
-        tree: SourceTree,
-        suite: Suite,
-        own_tests: Mapping[str, tuple[str, ...]],
-    ) -> None:
-        self._store, self._inputs, self._tree = store, inputs, tree
-        self._suite, self._own_tests = suite, own_tests
-        self._entries: dict[str, tuple[str, dict[str, object]]] = store.read(_NAME) or {}
-        self._lock = threading.Lock()
+    def __init__(self, cache: Cache, inputs: Inputs, tree: SourceTree) -> None:
+        self._cache, self._inputs, self._tree = cache, inputs, tree
+        self._entries: dict[str, Entry] = {}
+        # What all entries rest on. Libraries change seldom, and would fill each entry's basis.
+        self._common = {"import:conftest"}
+        self._reduced: dict[frozenset[str], frozenset[str]] = {}
+        self._lock = threading.RLock()
+        self._is_saved = True
+        self.unwatched: set[str] = set()  # programs that kept a result of this run from the cache
+        if stored := cache.read(_NAME):
+            self._load(stored)
         self._next_save = monotonic() + _SECONDS_BETWEEN_SAVES
-        files = inputs.files
-        self._everything = digest(inputs.everything, outside)
-        data = {name: content for name, content in files.items() if not name.endswith(".py")}
-        self._all_but_code = digest(inputs.surroundings, outside, data)
-        self._named: dict[str, list[str]] = defaultdict(list)
-        for file in files.keys() - data.keys():
-            module = file.removesuffix(".py").removesuffix("/__init__")
-            self._named[module.rpartition("/")[2]].append(file)
-        self._imports = cache(self._imported_by)
-        self._test_key = cache(self._key_of_test)
-        self._rows: dict[str, list[str]] = defaultdict(list)
-        for test in suite.tests:
-            for name in {test, function_id(test)}:
-                self._rows[name].append(test)
 
-    def recall(self, site: Site) -> Fate | None:
-        if entry := self._entries.get(site.mutant.id):
-            fate = Fate(**entry[1])  # type: ignore[arg-type]
-            if entry[0] == self._key(site, fate):
-                stored: Any = fate.observations
-                return replace(fate, observations=tuple(map(load_observation, stored)))
-        return None
+    def get(self, name: str) -> Entry | None:
+        return self._entries.get(name)
 
-    def record(self, site: Site, fate: Fate | None) -> None:
+    def names(self, prefix: str) -> list[str]:
         with self._lock:
-            self._entries.pop(site.mutant.id, None)
-            if fate and fate.status != "unmeasured":
-                self._entries[site.mutant.id] = self._key(site, fate), asdict(fate)
-        if monotonic() > self._next_save:
+            return [name for name in self._entries if name.startswith(prefix)]
+
+    def put(
+        self,
+        name: str,
+        value: Any,
+        basis: Iterable[frozenset[str]],
+        lines: StoredLines | None = None,
+    ) -> Entry:
+        with self._lock:
+            parts = tuple(dict.fromkeys(map(self._reduce, basis))) if self._cache.is_on else ()
+            self._entries.pop(name, None)
+            self._entries[name] = entry = Entry(value, parts, lines or {})
+            self._is_saved = False
+        return entry
+
+    def drop(self, name: str) -> None:
+        with self._lock:
+            self._is_saved &= self._entries.pop(name, None) is None
+
+    def save_now_and_then(self) -> None:
+        """So that an interrupted run loses little."""
+        if (started := monotonic()) > self._next_save:
+            self._next_save = float("inf")
             self.save()
-
-    def save(self) -> None:
-        with self._lock:
-            started = monotonic()
-            if self._inputs.are_complete():
-                self._store.write(_NAME, dict([*self._entries.items()][-_MOST_ENTRIES:]))
             now = monotonic()
             self._next_save = now + max(_SECONDS_BETWEEN_SAVES, 50 * (now - started))
 
-    def _key(self, site: Site, fate: Fate) -> str:
-        mutant = site.mutant
-        aimed = {aim.criterion: self._own_tests[aim.criterion] for aim in mutant.aims}
-        edit = mutant.splices, sorted(aimed.items())
-        if not (fate.by_swap and site.swap and fate.killed_by in site.tests):
-            return digest(edit, self._everything)
-        own = (test for names in aimed.values() for name in names for test in self._rows[name])
-        killer = fate.killed_by or ""
-        tests = sorted({killer, *self._suite.setters_before(killer), *own})
-        return digest(edit, self._all_but_code, [*map(self._test_key, tests)])
+    def snapshot(self) -> Snapshot | None:
+        """Of all that the entries rest on. None if some of it was edited while the sensor ran."""
+        with self._lock:
+            snapshot = self._inputs.snapshot(self.records())
+        return snapshot if self._inputs.were_steady(snapshot) else None
 
-    def _key_of_test(self, test: str) -> str:
-        """The lines that it ran, and every file that it or a conftest may come to run."""
-        ran = self._suite.measures.by_test.get(test, {})
-        pending = [test.partition("::")[0], *self._named["conftest"], *ran]
-        found = set()
-        while pending:
-            if (file := pending.pop()) not in found:
-                found.add(file)
-                pending += self._imports(file)
-        lines = sorted((file, sorted(numbers)) for file, numbers in ran.items())
-        return digest(test, lines, sorted((file, self._inputs.files.get(file)) for file in found))
+    def records(self) -> set[str]:
+        parts = {part for entry in self._entries.values() for part in entry.basis}
+        return self._common.union(*parts)
 
-    def _imported_by(self, file: str) -> list[str]:
-        """Too many rather than too few: any module whose name it imports or holds in a string."""
-        if not file.endswith(".py"):
-            return [file for files in self._named.values() for file in files]
-        try:
-            words = set(_dotted_names(self._tree.module(file)))
-        except UnreadableSource:
-            return []
-        words.update(file.split("/")[:-1])
-        return [
-            each for word in words for part in word.split(".") for each in self._named.get(part, ())
-        ]
+    def save(self) -> None:
+        with self._lock:
+            if self._is_saved or not self._cache.is_on or not (snapshot := self.snapshot()):
+                return
+            numbers: dict[frozenset[str], int] = {}
+            entries = {
+                name: (e.value, [numbers.setdefault(p, len(numbers)) for p in e.basis], e.lines)
+                for name, e in list(self._entries.items())[-_MOST_ENTRIES:]
+            }
+            records = self.records()
+            loaded = (file for file in snapshot["python"] if f"top:{file}" in records)
+            stored = {
+                "snapshot": snapshot,
+                "texts": {file: self._tree.text_or_empty(file) for file in loaded},
+                "common": list(self._common),
+                "parts": list(map(list, numbers)),
+                "entries": entries,
+            }
+            self._cache.write(_NAME, stored)
+            self._is_saved = True
+
+    def _reduce(self, records: frozenset[str]) -> frozenset[str]:
+        if records not in self._reduced:
+            own = set()
+            for record in records:
+                kind, _, name = record.partition(":")
+                if kind == _UNWATCHED:
+                    self.unwatched.add(name)
+                    own.add(_UNWATCHED)
+                elif kind in ("import", "data") or "-packages" in name:
+                    self._common.add(self._inputs.portable(record))
+                else:
+                    own.add(self._inputs.portable(record))
+                    if kind in ("def", "code", "support") and name != "*":
+                        own.add(f"top:{name.partition('::')[0]}")
+            reduced = frozenset(own)
+            self._reduced[records] = self._reduced.setdefault(reduced, reduced)
+        return self._reduced[records]
+
+    def _load(self, stored: dict[str, Any]) -> None:
+        snapshot: Snapshot = stored["snapshot"]
+        if snapshot["surroundings"] != self._inputs.surroundings:
+            _log.debug("cache: Python, a package, a variable, an option or a setting has changed")
+            return
+        changed = self._inputs.changes_since(snapshot)
+        edits = {
+            file: self._edit_of(file, stored["texts"].get(file))
+            for file in self._inputs.edited_since(snapshot)
+        }
+        changed.update(*(edit.changed for edit in edits.values()))
+        _log.debug("cache: changed since the last run: %s", ", ".join(sorted(changed)) or "nothing")
+        if not changed.isdisjoint(stored["common"]):
+            return
+        changed.add(_UNWATCHED)
+        self._common.update(stored["common"])
+        parts = list(map(frozenset, stored["parts"]))
+        stale = {number for number, part in enumerate(parts) if not changed.isdisjoint(part)}
+        self._reduced.update((part, part) for part in parts if _UNWATCHED not in part)
+        for name, (value, numbers, lines) in stored["entries"].items():
+            if stale.isdisjoint(numbers):
+                basis = tuple(parts[number] for number in numbers)
+                self._entries[name] = Entry(value, basis, _moved(lines, edits))
+
+    def _edit_of(self, file: str, old: str | None) -> Edit:
+        if old is None or file not in self._inputs.python:
+            return rewritten(file)
+        new, holds_tests = self._tree.text_or_empty(file), self._tree.is_test_module(file)
+        return compare(file, old, new, holds_tests=holds_tests)
 
 
-def _dotted_names(module: ast.Module) -> Iterable[str]:
-    for node in ast.walk(module):
-        if isinstance(node, ast.alias):
-            yield node.name
-        elif isinstance(node, ast.ImportFrom):
-            yield node.module or ""
-        elif isinstance(node, ast.Constant) and isinstance(node.value, str):
-            yield node.value[:200].replace("/", ".").replace(":", ".")
+def _moved(lines: StoredLines, edits: Mapping[str, Edit]) -> StoredLines:
+    for by_file in lines.values():
+        for file in by_file.keys() & edits.keys():
+            moved = edits[file].moved
+            by_file[file] = sorted({new for old in by_file[file] for new in moved.get(old, ())})
+    return lines

@@ -13,7 +13,7 @@ from specgate_analyzers.core.errors import InputError
 
 FOLDER = "specgate"
 RESULTS = "results"  # of the last run, which `show` reads too
-_FORMAT = b"specgate-cache 1"
+_FORMAT = b"specgate-cache 2"
 
 
 class Cache:
@@ -26,6 +26,10 @@ class Cache:
             if cache := getattr(config, "cache", None):
                 return cls(cache.mkdir(FOLDER))
         return cls(None)
+
+    @property
+    def is_on(self) -> bool:
+        return self._folder is not None
 
     def has(self, name: str) -> bool:
         return self._folder is not None and (self._folder / name).exists()

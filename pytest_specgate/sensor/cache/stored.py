@@ -19,25 +19,38 @@ from specgate_analyzers.mutants.model import (
 Built = TypeVar("Built")
 
 
-def store_survey(survey: Survey) -> Any:
-    def plain(lines: Lines) -> dict[str, list[int]]:
-        return {file: sorted(numbers) for file, numbers in lines.items()}
+def store_lines(lines: Lines) -> dict[str, list[int]]:
+    return {file: sorted(numbers) for file, numbers in lines.items()}
 
-    by_test = {test: plain(lines) for test, lines in survey.by_test.items()}
-    in_call = {test: plain(lines) for test, lines in survey.in_call.items()}
-    return [by_test, plain(survey.at_import), in_call]
+
+def load_lines(stored: dict[str, list[int]]) -> Lines:
+    return {file: frozenset(numbers) for file, numbers in stored.items()}
+
+
+def store_survey(survey: Survey) -> Any:
+    by_test = {test: store_lines(lines) for test, lines in survey.by_test.items()}
+    in_call = {test: store_lines(lines) for test, lines in survey.in_call.items()}
+    return [by_test, store_lines(survey.at_import), in_call]
 
 
 def load_survey(stored: Any) -> Survey:
-    def lines(plain: dict[str, list[int]]) -> Lines:
-        return {file: frozenset(numbers) for file, numbers in plain.items()}
-
     by_test, at_import, in_call = stored
     return Survey(
-        {test: lines(plain) for test, plain in by_test.items()},
-        lines(at_import),
-        {test: lines(plain) for test, plain in in_call.items()},
+        {test: load_lines(lines) for test, lines in by_test.items()},
+        load_lines(at_import),
+        {test: load_lines(lines) for test, lines in in_call.items()},
     )
+
+
+def store_mutant(mutant: Mutant) -> dict[str, Any]:
+    aims, further = list(map(vars, mutant.aims)), list(map(vars, mutant.further))
+    return {**vars(mutant), "aims": aims, "further": further}
+
+
+def load_mutant(fields: dict[str, Any]) -> Mutant:
+    aims = tuple(Aim(**aim) for aim in fields["aims"])
+    further = tuple(Splice(**splice) for splice in fields["further"])
+    return _build(Mutant, fields, aims=aims, further=further)
 
 
 def store_results(results: tuple[MutantResult, ...]) -> Any:
@@ -46,7 +59,7 @@ def store_results(results: tuple[MutantResult, ...]) -> Any:
     rows = [
         {
             **vars(each),
-            "mutant": asdict(each.mutant),
+            "mutant": store_mutant(each.mutant),
             "caught_at": each.caught_at and asdict(each.caught_at),
             "observations": list(map(asdict, each.observations)),
             "tests": lists.setdefault(each.tests, len(lists)),
@@ -60,15 +73,8 @@ def load_results(stored: Any) -> tuple[MutantResult, ...]:
     rows, lists = stored[0], [tuple(tests) for tests in stored[1]]
     results = []
     for row in rows:
-        fields = row["mutant"]
-        mutant = _build(
-            Mutant,
-            fields,
-            aims=tuple(_build(Aim, aim) for aim in fields["aims"]),
-            further=tuple(_build(Splice, splice) for splice in fields["further"]),
-        )
         parts = {
-            "mutant": mutant,
+            "mutant": load_mutant(row["mutant"]),
             "tests": lists[row["tests"]],
             "caught_at": row["caught_at"] and _build(Place, row["caught_at"]),
             "observations": tuple(map(load_observation, row["observations"])),

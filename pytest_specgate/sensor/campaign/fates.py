@@ -1,34 +1,43 @@
 """What became of a mutant, apart from the mutant itself: the part that is cached."""
 
-from dataclasses import dataclass, field
-from typing import Literal
+from dataclasses import dataclass
 
 from pytest_specgate.sensor.protocol import Failure
 from specgate_analyzers.mutants.model import How, MutantStatus, Observation
 
-OwnResult = How | Literal["missed"]
-
 
 @dataclass(frozen=True)
 class Fate:
+    """What one set of tests made of a mutant. "survived" only says that they passed."""
+
     status: MutantStatus
     killed_by: str | None = None
     how: How | None = None
     reason: str = ""
-    by_swap: bool = False  # nothing but the killer's own run took part
-    own: dict[str, OwnResult] = field(default_factory=dict)  # what each criterion's tests did
-    broke_setup: bool = False
+    broke_setup: bool = False  # the tests failed at import or in a fixture, before any check
     caught_at: tuple[str, int] | None = None
-    observations: tuple[Observation, ...] = ()
+    observation: Observation | None = None
 
     @property
     def detected(self) -> bool:
         return self.status in ("killed", "timeout")
 
 
-def fate_of(failure: Failure, *, by_swap: bool = False) -> Fate:
+def fate_of(failure: Failure) -> Fate:
+    early = failure.in_collection or failure.in_setup or not failure.test
     if failure.ending in ("time", "memory"):
-        return Fate(
-            "timeout", failure.test or None, reason=f"it ran past its {failure.ending} limit"
-        )
-    return Fate("killed", failure.test or "(collection)", failure.how, by_swap=by_swap)
+        reason = f"it ran past its {failure.ending} limit"
+        return Fate("timeout", failure.test or None, reason=reason, broke_setup=early)
+    return Fate(
+        "killed",
+        failure.test or "(collection)",
+        failure.how,
+        reason=failure.message if early else "",
+        broke_setup=early,
+        caught_at=failure.at,
+    )
+
+
+def clearest(fates: list[Fate]) -> Fate:
+    """Of several detections, the one that says most: an assertion, a crash, then a timeout."""
+    return min(fates, key=lambda fate: (fate.broke_setup, fate.how is None, fate.how == "crash"))

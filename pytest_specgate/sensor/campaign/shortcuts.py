@@ -1,15 +1,16 @@
 """The quick ways to a kill: a few tests, on a swapped function or on a fresh, narrow import.
 
-A shortcut can prove a kill, under control. That a mutant survives, only the whole suite shows.
+A shortcut can show a kill, once the killer has passed on clean code. Only the whole suite can show
+that a mutant survives.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from time import monotonic
 
-from pytest_specgate.sensor.campaign.sites import Site, planted
-from pytest_specgate.sensor.campaign.suite import Suite
-from pytest_specgate.sensor.protocol import Failure, Outcome, Trial
+from pytest_specgate.sensor.campaign.sites import MutantSite, planted
+from pytest_specgate.sensor.campaign.suite import SurveyedTests
+from pytest_specgate.sensor.protocol import Failure, Outcome, Trial, Usage
 from pytest_specgate.sensor.workers.limits import Limits
 from pytest_specgate.sensor.workers.worker import Worker
 from specgate_analyzers.core.records import function_id
@@ -18,7 +19,7 @@ from specgate_analyzers.python.sources import SourceTree
 _FIRST_CONTROLS = 5
 _MOST_HANGS = 5
 _QUICK_SECONDS = 0.1
-# A control is repeated once it is this many times as old as it was long: a service can go down.
+# A service can go down, so a control holds only for this many times as long as it took.
 _CONTROL_SHELF_LIFE = 100
 
 
@@ -29,26 +30,45 @@ class Attempt:
     refused: bool = False
     import_error: str = ""
     left_state: bool = False
+    usage: Usage | None = None  # of the trial, for a kill by swap
 
 
 class Shortcuts:
-    def __init__(self, tree: SourceTree, suite: Suite, doubted: set[str]) -> None:
+    def __init__(
+        self,
+        tree: SourceTree,
+        suite: SurveyedTests,
+        text_checks: Mapping[str, frozenset[str]],
+        doubted: set[str],
+    ) -> None:
         """`doubted` gains each test that fails on clean code: no shortcut believes it again."""
         self._tree, self._suite, self.doubted = tree, suite, doubted
+        self._text_checks = text_checks
         self._reliable: set[str] = set()
         self._steady: set[str] = set()  # killers that passed their first controls
         self._controlled_until: dict[tuple[bool, tuple[str, ...]], float] = {}
 
-    def hunt(self, worker: Worker, site: Site, tests: Sequence[str], *, live: bool) -> Attempt:
+    def hunt(
+        self, worker: Worker, site: MutantSite, tests: Sequence[str], *, live: bool
+    ) -> Attempt:
         """Runs the tests in this order until one kills the mutant."""
+        text_checks = self._text_checks.get(site.mutant.file, frozenset())
+        tests = [test for test in tests if test not in text_checks]
         left = [test for test in tests if test not in self.doubted]
         complete = len(left) == len(tests)
         hangs: list[Failure] = []
         # Whether it is `killed` or `timeout` must not hang on which test came first.
         while left and len(hangs) < _MOST_HANGS:
             steady = frozenset(self._steady.intersection(left))
-            trial = Trial(tuple(left), controls=_FIRST_CONTROLS, steady=steady, scout=live)
-            outcome = self.run(worker, site, trial, self._suite.hasty, live=live)
+            trial = Trial(
+                tuple(left),
+                ignored=text_checks,
+                controls=_FIRST_CONTROLS,
+                steady=steady,
+                scout=live,
+                log_calls=live,
+            )
+            outcome = self.run(worker, site, trial, self._suite.tight_limits, live=live)
             if outcome.refused:
                 return Attempt(refused=True, import_error=outcome.import_error)
             if not outcome.failures:
@@ -67,7 +87,7 @@ class Shortcuts:
         return Attempt()
 
     def run(
-        self, worker: Worker, site: Site | None, trial: Trial, limits: Limits, *, live: bool
+        self, worker: Worker, site: MutantSite | None, trial: Trial, limits: Limits, *, live: bool
     ) -> Outcome:
         """One trial of a site's mutant, or without a site, of the clean code."""
         if live:
@@ -77,7 +97,9 @@ class Shortcuts:
         functions = frozenset(map(function_id, trial.tests or ()))
         return self._suite.named(worker.run_fresh(trial, limits, files, functions=functions))
 
-    def culprit(self, worker: Worker, group: Sequence[Site], failure: Failure) -> Site | None:
+    def culprit(
+        self, worker: Worker, group: Sequence[MutantSite], failure: Failure
+    ) -> MutantSite | None:
         """A guess at which of a group failed the whole suite, by halving it under that one test."""
         if failure.ending or failure.in_collection or not failure.test:
             return None
@@ -86,7 +108,9 @@ class Shortcuts:
         while len(group) > 1:
             half = group[: len(group) // 2]
             files = planted(self._tree, (site.mutant for site in half))
-            outcome = worker.run_fresh(Trial(tests), self._suite.hasty, files, functions=functions)
+            outcome = worker.run_fresh(
+                Trial(tests), self._suite.tight_limits, files, functions=functions
+            )
             group = half if outcome.failures or outcome.refused else group[len(half) :]
         return group[0]
 
@@ -97,7 +121,7 @@ class Shortcuts:
         if times == 1 and started < self._controlled_until.get((live, tests), 0.0):
             return True
         for _ in range(times):
-            outcome = self.run(worker, None, Trial(tests), self._suite.patient, live=live)
+            outcome = self.run(worker, None, Trial(tests), self._suite.full_limits, live=live)
             if outcome.failures or outcome.refused:
                 self.doubted.update(failure.test for failure in outcome.failures)
                 return False
@@ -120,22 +144,28 @@ class Shortcuts:
         return test not in self.doubted
 
     def _confirm(
-        self, worker: Worker, site: Site, tests: tuple[str, ...], first: Outcome, live: bool
+        self, worker: Worker, site: MutantSite, tests: tuple[str, ...], first: Outcome, live: bool
     ) -> Attempt:
         failure = first.failures[0]
         in_a_test = bool(failure.test) and not failure.in_collection
         setting = self._suite.leading_to(failure.test) if in_a_test else tests
+        usage = first.usage if live and not failure.ending else None
         if first.controlled and len(setting) == 1:
-            return Attempt(failure)
-        # A process can be killed from outside, and a hasty limit proves nothing.
+            return Attempt(failure, usage=usage)
+        # A process can be killed from outside, and a tight limit shows nothing.
         if failure.ending or (in_a_test and tests[: first.ran] != setting):
-            again = self.run(worker, site, Trial(setting), self._suite.patient, live=live)
+            ignored = self._text_checks.get(site.mutant.file, frozenset())
+            again = self.run(
+                worker, site, Trial(setting, ignored=ignored), self._suite.full_limits, live=live
+            )
             if not again.failures:
                 return Attempt()
+            if again.failures[0].test != failure.test:
+                usage = None
             failure = again.failures[0]
         times = _FIRST_CONTROLS if first.wavered else 1
         if failure.test in self.doubted or not self.passes_clean(
             worker, setting, live=live, times=times
         ):
             return Attempt()
-        return Attempt(failure)
+        return Attempt(failure, usage=usage)

@@ -1,4 +1,4 @@
-"""Where a mutant sits: who runs its line and when, and so which ways of applying it are true."""
+"""Where a mutant sits: which tests run its line, when it runs, and whether it can be swapped in."""
 
 import ast
 import re
@@ -8,11 +8,11 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache
 
-from pytest_specgate.sensor.campaign.suite import Suite
+from pytest_specgate.sensor.campaign.suite import SurveyedTests
 from pytest_specgate.sensor.campaign.tables import Mentions, Tables
 from pytest_specgate.sensor.campaign.users import Users
 from pytest_specgate.sensor.protocol import Rebuild, Swap
-from specgate_analyzers.mutants.model import WRITTEN, Mutant
+from specgate_analyzers.mutants.model import Mutant
 from specgate_analyzers.mutants.patches import spliced
 from specgate_analyzers.python.sources import SourceTree
 
@@ -31,7 +31,7 @@ class _Function:
 
 
 @dataclass(frozen=True)
-class Site:
+class MutantSite:
     mutant: Mutant
     tests: tuple[str, ...]  # those that run its statement
     nearby: tuple[str, ...]  # those that may notice it, if its statement runs at import
@@ -46,7 +46,7 @@ class Site:
 
 
 class Locator:
-    def __init__(self, tree: SourceTree, suite: Suite) -> None:
+    def __init__(self, tree: SourceTree, suite: SurveyedTests) -> None:
         self._tree, self._suite = tree, suite
         self._reaching = cache(suite.reaching)
         self._outline = cache(lambda file: _Outline(tree, file))
@@ -54,10 +54,13 @@ class Locator:
         mentions, at_import = Mentions(tree), suite.measures.at_import
         self._tables = cache(lambda file: Tables(tree, file, at_import[file], mentions))
 
-    def locate(self, mutant: Mutant) -> Site:
+    def locate(self, mutant: Mutant) -> MutantSite:
         file, (first, last) = mutant.file, mutant.statement
-        if mutant.operator == WRITTEN:  # it may lie in any file, and is always planted on disk
-            return Site(mutant, self._reaching(file, first, last), (), (), False, (file, 0), None)
+        if mutant.further or not self._tree.body_or_empty(file):  # it can only be planted
+            tests = self._reaching(file, first, last)
+            return MutantSite(
+                mutant, tests, self._suite.tests[:_ANY_TESTS], (), True, (file, 0), None
+            )
         measures, outline = self._suite.measures, self._outline(file)
         lines = range(first, last + 1)
         at_import = not measures.at_import.get(file, frozenset()).isdisjoint(lines)
@@ -78,7 +81,7 @@ class Locator:
             swap = self._tables(file).rebuild(mutant)
         users = self._users(file, first) if at_import and not function else ()
         scope = (file, function.first if function else 0)
-        return Site(mutant, tests, nearby, users, at_import, scope, swap)
+        return MutantSite(mutant, tests, nearby, users, at_import, scope, swap)
 
 
 def planted(tree: SourceTree, mutants: Iterable[Mutant]) -> dict[str, bytes]:
@@ -108,6 +111,12 @@ class _Outline:
         if not start <= mutant.start <= mutant.end <= end:
             return None
         clean = self._text[start:end]
+        # A written fault may go on beyond its function, with lines that a swap would leave out.
+        indent = len(clean) - len(clean.lstrip(" \t"))
+        if re.search(rf"\n[ \t]{{0,{indent}}}[^\s#]", mutant.replacement):
+            return None
+        if mutant.start < self.starts[function.body - 1]:
+            return None
         mutated = (
             self._text[start : mutant.start] + mutant.replacement + self._text[mutant.end : end]
         )

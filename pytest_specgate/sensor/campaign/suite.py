@@ -1,25 +1,33 @@
 """What the clean run tells about the tests: whom to ask first, with what before, for how long."""
 
+import threading
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
-from pytest_specgate.sensor.protocol import Cost, Measures, Outcome
+from pytest_specgate.sensor.protocol import Cost, Measures, Outcome, Selection, Usage
 from pytest_specgate.sensor.workers.limits import Limits
-from specgate_analyzers.core.records import function_id
+from specgate_analyzers.core.records import file_of, function_id
 
 _SLOW_SECONDS = 0.1
 _FEW_TESTS = 12
 _MOST_LEAD_IN_SECONDS = 1.0
 _SPARE_BYTES = 2**29
+_UNKNOWN_TEST = Cost(120, 120)
 
 
-class Suite:
+class SurveyedTests:
     def __init__(self, measures: Measures) -> None:
         self.measures = measures
         self.tests = tuple(measures.costs)
         self.names = frozenset({*self.tests, *map(function_id, self.tests)})
         self._position = {test: index for index, test in enumerate(self.tests)}
+        self._lock = threading.Lock()
+        self._used = self._last_noted = frozenset[str]()
+        self._rows: dict[str, list[str]] = defaultdict(list)
+        for test in self.tests:
+            for name in {test, function_id(test)}:
+                self._rows[name].append(test)
         self._by_line: dict[str, dict[int, list[str]]] = defaultdict(lambda: defaultdict(list))
         self._breadth: Counter[str] = Counter()
         for test, files in measures.by_test.items():
@@ -31,8 +39,23 @@ class Suite:
         dearest = sorted(measures.costs.values(), key=lambda cost: cost.seconds)[-3:]
         self._one_off = Cost(sum(c.cpu for c in dearest), sum(c.idle for c in dearest))
         memory = 2 * measures.peak_bytes + _SPARE_BYTES
-        self.hasty = Limits(lambda test: self._allowance(test, Cost(0.1, 0.4), 3), memory)
-        self.patient = Limits(lambda test: self._allowance(test, Cost(2.0, 4.0), 10), memory)
+        self.tight_limits = Limits(lambda test: self._allowance(test, Cost(0.1, 0.4), 3), memory)
+        self.full_limits = Limits(lambda test: self._allowance(test, Cost(2.0, 4.0), 10), memory)
+        # For a run that takes in tests that the survey has not seen.
+        self.whole_suite_limits = Limits(lambda _: _UNKNOWN_TEST, 4 * memory)
+
+    def rows_of(self, names: Iterable[str]) -> list[str]:
+        """The tests that these IDs of tests or of test functions stand for."""
+        return [row for name in names for row in self._rows.get(name, ())]
+
+    def usage_of(self, test: str) -> frozenset[str]:
+        return self.measures.usage.get(test, frozenset())
+
+    def selection_for(self, names: Sequence[str]) -> Selection:
+        """Whole files, so that one collection serves the tests of many criteria."""
+        slow = self.measures.slow_fixtures
+        fixtures = max((slow.get(row, ()) for row in self.rows_of(names)), key=len, default=())
+        return Selection(frozenset(map(file_of, names)), fixtures)
 
     def reaching(self, file: str, first: int, last: int) -> tuple[str, ...]:
         by_line = self._by_line.get(file, {})
@@ -40,11 +63,24 @@ class Suite:
 
     def named(self, outcome: Outcome) -> Outcome:
         """A row whose ID the survey never saw goes by its function's: that holds in any process."""
+        self._note(outcome.usage)
         failures = (
             each if each.test in self._position else replace(each, test=function_id(each.test))
             for each in outcome.failures
         )
         return replace(outcome, failures=tuple(failures))
+
+    def used_by_trials(self) -> frozenset[str]:
+        """What any trial so far has used beside code: a mutant can make a test read other files."""
+        return self._used
+
+    def _note(self, usage: Usage) -> None:
+        with self._lock:
+            for records in (usage.before, usage.during):
+                if records is not self._last_noted:
+                    new = {r for r in records - self._used if not r.startswith("def:")}
+                    self._used = self._used | new if new else self._used
+            self._last_noted = usage.before
 
     def in_order(self, tests: Iterable[str]) -> tuple[str, ...]:
         known = (test for test in tests if test in self._position)
@@ -69,7 +105,7 @@ class Suite:
         return (test,)
 
     def setters_before(self, test: str) -> tuple[str, ...]:
-        position, module = self._position.get(test, 0), test.partition("::")[0]
+        position, module = self._position.get(test, 0), file_of(test)
         return tuple(
             setter
             for setter, shared in self.measures.state_setters.items()

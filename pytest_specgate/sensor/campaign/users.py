@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from functools import cache, cached_property
 
-from pytest_specgate.sensor.campaign.suite import Suite
+from pytest_specgate.sensor.campaign.suite import SurveyedTests
 from specgate_analyzers.core.records import function_id
 from specgate_analyzers.python.sources import SourceTree, UnreadableSource
 
@@ -13,7 +13,7 @@ _NAMED = ast.Name | ast.Attribute
 
 
 class Users:
-    def __init__(self, tree: SourceTree, suite: Suite) -> None:
+    def __init__(self, tree: SourceTree, suite: SurveyedTests) -> None:
         self._tree, self._suite = tree, suite
         self._uses = cache(self._find_uses)
 

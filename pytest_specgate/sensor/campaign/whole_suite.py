@@ -1,40 +1,47 @@
-"""The last word on a mutant: its patch on disk, a fresh import, and the whole suite in order.
+"""Runs the whole suite in order, from a fresh import, with a mutant's patch on disk.
 
 Mutants that passed all their tests go in together. If the suite passes, it missed each of them; if
 it fails, the group is halved until the culprit is alone.
 """
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
-from pytest_specgate.sensor.campaign.sites import Site, planted
-from pytest_specgate.sensor.campaign.suite import Suite
+from pytest_specgate.sensor.campaign.sites import MutantSite, planted
+from pytest_specgate.sensor.campaign.suite import SurveyedTests
 from pytest_specgate.sensor.errors import SensorError
 from pytest_specgate.sensor.protocol import Failure, Trial
 from pytest_specgate.sensor.workers.worker import Worker
 from specgate_analyzers.python.sources import SourceTree
 
-# One mutant can hide another, so a quick suite spreads its suspects thinly.
+# One mutant can hide another, so a quick suite spreads them over several groups.
 _QUICK_SUITE_SECONDS = 1.0
 _LEAST_GROUPS = 4
 _RERUNS = 3
 _CLEAN_RUNS = 4
-_FORCED_FAULT = b"import os\nos._exit(70)\n"
 
 
 class WholeSuite:
-    def __init__(self, tree: SourceTree, suite: Suite, flaky: set[str]) -> None:
+    def __init__(
+        self,
+        tree: SourceTree,
+        suite: SurveyedTests,
+        text_checks: Mapping[str, frozenset[str]],
+        flaky: set[str],
+    ) -> None:
         """`flaky` gains each test whose result varies on the same code. It kills nothing."""
         self._tree, self._suite, self.flaky = tree, suite, flaky
+        self._text_checks = text_checks
         self._steady: set[str] = set()
 
-    def run(self, worker: Worker, sites: Sequence[Site]) -> Failure | None:
+    def run(self, worker: Worker, sites: Sequence[MutantSite]) -> Failure | None:
         files = planted(self._tree, (site.mutant for site in sites))
-        outcome = worker.run_fresh(Trial(ignored=frozenset(self.flaky)), self._suite.patient, files)
+        ignored = frozenset(self.flaky).union(*(self._text_checks.get(file, ()) for file in files))
+        outcome = worker.run_fresh(Trial(ignored=ignored), self._suite.full_limits, files)
         return next(iter(self._suite.named(outcome).failures), None)
 
     def settle(
-        self, worker: Worker, site: Site, failure: Failure, *, doubted: bool = False
+        self, worker: Worker, site: MutantSite, failure: Failure, *, doubted: bool = False
     ) -> Failure | None:
         """The kill that stands, after a mutant has failed the whole suite once.
 
@@ -54,20 +61,19 @@ class WholeSuite:
                 return again
         return again if again and self._is_steady(worker, again.test) else None
 
-    def check_forced_fault(self, worker: Worker, file: str) -> None:
-        """Where nothing was killed, shows that a change to the copy can reach the tests at all."""
-        if not worker.run_fresh(Trial(), self._suite.patient, {file: _FORCED_FAULT}).failures:
-            raise SensorError(
-                f"the tests pass even when {file} ends the process as it is imported",
-                "check that the tests run the project's own files, and that failures are reported",
-            )
+    def groups(self, sites: Sequence[MutantSite], leaky: set[str]) -> list[list[MutantSite]]:
+        """The mutants of a group share the tests that are ignored for them."""
+        alike = defaultdict(list)
+        for site in sites:
+            alike[self._text_checks.get(site.mutant.file)].append(site)
+        return [group for each in alike.values() for group in self._spread(each, leaky)]
 
-    def groups(self, suspects: Sequence[Site], leaky: set[str]) -> list[list[Site]]:
+    def _spread(self, sites: Sequence[MutantSite], leaky: set[str]) -> list[list[MutantSite]]:
         """No line twice in a group; and no function, where state may carry a fault on."""
         quick = self._suite.cpu_of(self._suite.tests) < _QUICK_SUITE_SECONDS
-        groups: list[list[Site]] = [[] for _ in range(_LEAST_GROUPS if quick else 1)]
+        groups: list[list[MutantSite]] = [[] for _ in range(_LEAST_GROUPS if quick else 1)]
         taken: dict[object, set[int]] = defaultdict(set)
-        for site in suspects:
+        for site in sites:
             claims = list(self._claims(site, site.mutant.id in leaky))
             barred = set().union(*(taken[claim] for claim in claims))
             free = [index for index in range(len(groups)) if index not in barred]
@@ -80,7 +86,7 @@ class WholeSuite:
                 taken[claim].add(chosen)
         return [group for group in groups if group]
 
-    def _claims(self, site: Site, leaky: bool) -> Iterator[object]:
+    def _claims(self, site: MutantSite, leaky: bool) -> Iterator[object]:
         mutant, text = site.mutant, self._tree.text(site.mutant.file)
         first = text.count("\n", 0, mutant.start) + 1
         last = first + text.count("\n", mutant.start, mutant.end - 1)

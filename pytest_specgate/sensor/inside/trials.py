@@ -179,7 +179,7 @@ class Runner:
                 break
         self._watcher.begin_test("")
         measures = replace(self._meter.finish(), slow_fixtures=fixtures.slow_by_test)
-        return Outcome(tuple(failures), ran, measures=measures)
+        return Outcome(tuple(failures), ran, measures=measures, cut_short=ran < len(items))
 
     def _run_one(self, item: pytest.Item, following: pytest.Item | None) -> Failure | None:
         self._pulse.beat(item.nodeid)

@@ -11,6 +11,7 @@ library. Each record is `kind:name`; paths inside the project are relative to it
     code:FILE  code:*                all the code of one file, or of the project
     unwatched:PROGRAM                a program whose reads cannot be seen
     spawn:ID   child:ID              a Python process was started, and it reports here too
+    exec:                            the project ran text as code
     test:ID                          what follows belongs to this test
 """
 
@@ -170,7 +171,11 @@ class Watcher:
 
     def _on_exec(self, code: object) -> None:
         file = getattr(code, "co_filename", "<")
-        if not file.startswith("<") and (name := self._name(file)):
+        if file.startswith("<"):
+            caller = next(_stack(), None)
+            if caller and caller[0].f_code.co_filename.startswith(self._root):
+                self._note("exec:")
+        elif name := self._name(file):
             if not file.startswith(self._root):
                 self._note(f"file:{name}")
             else:
