@@ -106,6 +106,7 @@ class SensorRun:
         self._tallies: dict[str, _Tally] = {}
         self._shadowed: dict[str, str] = {}
         self._lock = threading.Lock()
+        self.linked_survey: Survey | None = None
         aimed_at = {aim.criterion for mutant in self.question.written for aim in mutant.aims}
         asked = (
             j for j in self.question.judgements if awaits_sensor(j) or j.criterion.key in aimed_at
@@ -137,14 +138,17 @@ class SensorRun:
         return {criterion: tuple(basis) for criterion, basis in found.items()}
 
     def _run(self, plan: Plan) -> None:
-        linked = {function_id(test) for tests in self._own_tests.values() for test in tests}
+        asked = {function_id(test) for tests in self._own_tests.values() for test in tests}
+        linked = {function_id(test) for each in self.question.judgements for test in each.tests}
+        linked.intersection_update(self.functions)
         is_full = self.settings.sensor == "full"
         if is_full:
             measures = self.surveyor.measure_whole(self.functions)
         else:
             self._survey_ahead(linked)
             measures = self.surveyor.measure(linked)
-            self.surveyor.require(linked)
+            self.surveyor.require(asked)
+        self.linked_survey = _survey_of(measures, linked)
         suite = SurveyedTests(measures)
         survey = self._find_shadowed(measures)
         aimed = plan.aimed(survey, self._basis_of_choice(suite))
@@ -334,8 +338,6 @@ class SensorRun:
     def _ready_pool(self, suite: SurveyedTests) -> Pool:
         pool = self.pool()
         self.budget.enforce(pool)
-        if self.surveyor.wavering():
-            pool.size = 1  # they may share a port or a database
         self.surveyor.preload(suite.measures, before_conftest=self.settings.sensor == "light")
         return pool
 
@@ -433,6 +435,12 @@ class SensorRun:
             if any(first <= line <= last for lines in runs for line in lines.get(splice.file, ())):
                 return True
         return False
+
+
+def _survey_of(measures: Measures, functions: set[str]) -> Survey:
+    by_test = {t: lines for t, lines in measures.by_test.items() if function_id(t) in functions}
+    in_call = {test: measures.in_call[test] for test in by_test if test in measures.in_call}
+    return Survey(by_test, measures.at_import, in_call)
 
 
 def _name_tests(

@@ -32,6 +32,7 @@ if TYPE_CHECKING:
     from pytest_specgate.sensor.workers.pool import Pool
 
 _BASE_SURVEY = "base-survey"
+_NEEDS_LARGE_FILES = "large-files"  # a survey from the cache would not find that out again
 _RAN = ("passed", "flaky", "xfailed", "xpassed")
 
 
@@ -45,12 +46,13 @@ class Sensor:
         files_in_scope(tree, settings, Survey())  # refuses a bad `source` before any test runs
         self.cache = Cache.of(config) if settings.cache else Cache(None)
         self._open_pool: Pool | None = None
+        self._linked_survey: Survey | None = None
         self.left_out: Collection[str] = ()  # tests that did not run for the user, but may be asked
 
     def __enter__(self) -> "Sensor":
         if self._settings.sensor != "off" and not self._config.option.collectonly:
             # Listed now, before a test can add a file.
-            self._original = Original(Invocation.of(self._config))
+            self._original.copies_large_files = self.cache.has(_NEEDS_LARGE_FILES)
             if not self.cache.has(RESULTS):
                 with suppress(SensorError):
                     self._pool().warm_up()
@@ -58,6 +60,11 @@ class Sensor:
 
     def __exit__(self, *_: object) -> None:
         self._close_pool()
+
+    def linked_survey(self, tests: Sequence[TestRecord], judgements: Sequence[Judgement]) -> Survey:
+        """Of the linked tests. It costs nothing once the sensor has run."""
+        linked = (test for judgement in judgements for test in judgement.tests)
+        return self._linked_survey or self.survey(tests, linked)
 
     def survey(self, tests: Sequence[TestRecord], wanted: Iterable[str] | None = None) -> Survey:
         """Of the wanted tests, or of all. Empty if they cannot run in a copy."""
@@ -124,6 +131,7 @@ class Sensor:
         self._catch_up()
         kept = self.cache.read(RESULTS)
         if kept and kept["key"] == key and self._inputs.are_as_in(kept["snapshot"]):
+            self._linked_survey = stored.load_survey(kept["survey"])
             return Sensing(settings.sensor, stored.load_results(kept["value"]))
         from pytest_specgate.sensor.planning import Question
 
@@ -139,7 +147,9 @@ class Sensor:
             if not _is_whole(sensing) or snapshot is None or self.ledger.unwatched:
                 key = ""
             value = stored.store_results(sensing.results)
-            self.cache.write(RESULTS, {"key": key, "snapshot": snapshot, "value": value})
+            survey = stored.store_survey(self._linked_survey or Survey())
+            kept = {"key": key, "snapshot": snapshot, "value": value, "survey": survey}
+            self.cache.write(RESULTS, kept)
         return sensing
 
     @cached_property
@@ -170,6 +180,7 @@ class Sensor:
                 progress=progress,
             )
             sensing = run.sense(plan)
+            self._linked_survey = run.linked_survey
             progress.unwatched = self.ledger.unwatched
         if _is_whole(sensing) and not question.shard and self.cache.is_on:
             for criterion, basis in run.bases().items():
@@ -183,7 +194,7 @@ class Sensor:
     def _surveyor(self, tests: Sequence[TestRecord], budget: "Budget") -> "Surveyor":
         from pytest_specgate.sensor.surveying import Surveyor
 
-        return Surveyor(self._tree, self.ledger, tests, self._pool, self._take_in_git, budget)
+        return Surveyor(self._tree, self.ledger, tests, self._pool, self._copy_more, budget)
 
     def _catch_up(self) -> None:
         """Takes in the files that the user's own run has written over."""
@@ -194,9 +205,11 @@ class Sensor:
             for name in ("_inputs", "ledger"):
                 vars(self).pop(name, None)
 
-    def _take_in_git(self) -> bool:
+    def _copy_more(self) -> bool:
         if added := self._original.take_in_git():
             self._close_pool()
+        if self._original.copies_large_files:
+            self.cache.write(_NEEDS_LARGE_FILES, True)
         return added
 
     @cached_property

@@ -15,7 +15,7 @@ from pytest_specgate.sensor.cache.stored import load_lines, store_lines
 from pytest_specgate.sensor.campaign.clean_run import (
     RED_FIX,
     CleanRun,
-    failures_alone,
+    failures_untraced,
     red_error,
     run_clean,
 )
@@ -44,12 +44,12 @@ class Surveyor:
         ledger: Ledger,
         tests: Sequence[TestRecord],
         pool: Callable[[], Pool],
-        take_in_git: Callable[[], bool],
+        copy_more: Callable[[], bool],
         budget: Budget,
     ) -> None:
-        """`take_in_git` adds the repository to the copies, and says whether there was one."""
+        """`copy_more` adds what the copies leave out at first, and says whether there was any."""
         self._tree, self._ledger, self._tests, self._budget = tree, ledger, tests, budget
-        self._pool, self._take_in_git = pool, take_in_git
+        self._pool, self._copy_more = pool, copy_more
         self._records = {test.function_id: test for test in tests}
         self._passed = {test.function_id: test.id for test in tests if test.outcome == "passed"}
         self._functions_by_line = cache(lambda file: functions_by_line(tree, file))
@@ -62,7 +62,7 @@ class Surveyor:
             if (run := self._run_some(missing)) is not None:
                 self._store(run, missing)
             else:
-                self._run_whole(twice=False)
+                self._run_whole(None)
             self._budget.advance()
             if not all(map(self._entry, missing)):
                 self._budget.check()
@@ -83,7 +83,8 @@ class Surveyor:
                 order = [*whole.value["order"], *rest.measures.costs]
                 self._note_whole(order, whole.value["wavering"], complete=not rest.cut_short)
             else:
-                self._run_whole(twice=True)
+                # If its parts did not pass by themselves, the suite must run in one piece.
+                self._run_whole(None if whole else self._budget.end_by_the_clock)
             self._budget.advance()
             whole = self._ledger.get(_WHOLE_SUITE)
             assert whole
@@ -97,7 +98,7 @@ class Surveyor:
         return measures
 
     def wavering(self) -> set[str]:
-        """Tests that failed beside another worker or under the tracer, and passed alone."""
+        """Tests that failed in the survey, and passed when run again without the tracer."""
         whole = self._ledger.get(_WHOLE_SUITE)
         return set(whole.value["wavering"]) if whole else set()
 
@@ -147,25 +148,21 @@ class Surveyor:
             return None
         return None if run.failures or self._not_run(run, functions) else run
 
-    def _run_whole(self, *, twice: bool) -> None:
-        # A part of the suite is worth keeping only where the next run can go on from it.
-        stop_at = (
-            self._budget.end_by_the_clock if twice and not self._ledger.get(_WHOLE_SUITE) else None
-        )
+    def _run_whole(self, stop_at: float | None) -> None:
         try:
-            run = run_clean(self._pool(), self._tree, self._tests, twice=twice, stop_at=stop_at)
+            run = run_clean(self._pool(), self._tree, self._tests, stop_at=stop_at)
         except SensorError:
             self._budget.check()
-            if not self._take_in_git():
+            if not self._copy_more():
                 raise
-            return self._run_whole(twice=twice)
+            return self._run_whole(stop_at)
         not_run = self._not_run(run, self._passed)
-        if (run.failures or not_run) and self._take_in_git():
-            return self._run_whole(twice=twice)
+        if (run.failures or not_run) and self._copy_more():
+            return self._run_whole(stop_at)
         trouble = {name: f"{self._passed[name]} passes, but {_NOT_RUN}" for name in not_run}
         flaky = {test.id for test in self._tests if test.outcome == "flaky"}
         wavering = {failure.test for failure in run.failures} - flaky
-        for failure in failures_alone(self._pool(), self._tests) if wavering else ():
+        for failure in failures_untraced(self._pool(), self._tests) if wavering else ():
             if failure.test in flaky:
                 continue
             if failure.ending or function_id(failure.test) not in self._records:

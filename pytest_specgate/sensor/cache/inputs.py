@@ -98,8 +98,8 @@ class Inputs:
         return "{root}" if text == self._places["{root}"] else text
 
     def were_steady(self, snapshot: Snapshot) -> bool:
-        """False if a file that counts was edited while the sensor ran."""
-        return not any(
+        """False if a file that counts was edited meanwhile, or the copy reaches above the root."""
+        return not self._original.checkout and not any(
             name.endswith(".py") or f"file:{name}" in snapshot["values"]
             for name in self._original.changes()
         )

@@ -35,32 +35,24 @@ def run_clean(
     tests: Sequence[TestRecord],
     functions: Collection[str] | None = None,
     *,
-    twice: bool = False,
     stop_at: float | None = None,
 ) -> CleanRun:
-    """Surveys these test functions, or the whole suite.
-
-    With `twice`, a second worker runs them meanwhile: tests that collide will show.
-    """
+    """Surveys these test functions, or the whole suite."""
     wanted = None if functions is None else frozenset(functions)
+    names = None if functions is None else tuple(functions)
+    trial = Trial(names, measure=True, in_order=True, stop_at=stop_at)
 
-    def run(worker: Worker, traced: bool) -> Outcome:
-        names = None if wanted is None else tuple(wanted)
-        trial = Trial(names, measure=traced or stop_at is not None, in_order=True, stop_at=stop_at)
-        return worker.run_fresh(trial, _limits(tests), {}, functions=wanted, traced=traced)
+    def run(worker: Worker, _: int) -> Outcome:
+        return worker.run_fresh(trial, _limits(tests), {}, functions=wanted, traced=True)
 
-    outcomes = pool.map(run, [True, False] if twice and pool.size > 1 else [True])
-    if outcomes[0].failures and len(outcomes) > 1:
-        # A test that collided stopped early, so the lines are recorded again, alone.
-        outcomes.insert(0, pool.map(run, [True])[0])
-    if outcomes[0].measures is None:
-        raise red_error(outcomes[0].failures[0])
-    failures = tuple(failure for each in outcomes for failure in each.failures)
-    return CleanRun(_with_usage(outcomes[0], tree), failures, outcomes[0].cut_short)
+    (outcome,) = pool.map(run, [0])
+    if outcome.measures is None:
+        raise red_error(outcome.failures[0])
+    return CleanRun(_with_usage(outcome, tree), outcome.failures, outcome.cut_short)
 
 
-def failures_alone(pool: Pool, tests: Sequence[TestRecord]) -> tuple[Failure, ...]:
-    """Of the whole suite with no tracer and no other worker, either of which can upset a test."""
+def failures_untraced(pool: Pool, tests: Sequence[TestRecord]) -> tuple[Failure, ...]:
+    """Of the whole suite with no tracer, which can upset a test."""
     trial = Trial(until="end")
     return pool.map(lambda w, _: w.run_fresh(trial, _limits(tests), {}), [0])[0].failures
 

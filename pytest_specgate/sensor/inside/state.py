@@ -125,6 +125,8 @@ class State:
                 pending += (vars(each), each.__closure__, each.__defaults__, each.__kwdefaults__)
             elif kind is pytest.Mark and not rows:
                 self._marks.append(each)
+            elif _is_mock(kind):
+                self.opaque = True  # it records its calls, in a graph that is too large to walk
             elif self._is_state(each, kind):
                 self.opaque |= _is_opaque(kind)
                 self._holders.append(each)
@@ -157,6 +159,10 @@ def _is_tooling(kind: type) -> bool:
     if kind.__module__ == _MARKS and kind is not pytest.MarkGenerator:
         return False
     return issubclass(kind, _MACHINERY) or _package(kind) in _TOOL_PACKAGES
+
+
+def _is_mock(kind: type) -> bool:
+    return any(base.__name__ == "NonCallableMock" for base in kind.__mro__)
 
 
 @cache
