@@ -161,7 +161,8 @@ class Gate:
         # A survey costs a run of the suite, so there is none unless some function is a stub.
         if stubs := stubs_to_look_for(self.tree, judged.judgements):
             changed = self.base.changed_lines if self.base else {}
-            findings += stubs_run(stubs, judged.judgements, self.sensor.survey(run.tests), changed)
+            survey = self.sensor.linked_survey(run.tests, judged.judgements)
+            findings += stubs_run(stubs, judged.judgements, survey, changed)
         return tuple(findings)
 
     def _compare(self, run: TestRun, linking: Linking) -> Comparison | None:
@@ -197,7 +198,9 @@ class Gate:
             return {}
         from pytest_specgate.reports.validation.inputs import files_run
 
-        return files_run(self.tree, self.sensor.survey(run.tests), judged.judgements)
+        return files_run(
+            self.tree, self.sensor.linked_survey(run.tests, judged.judgements), judged.judgements
+        )
 
     def _sense(self, run: TestRun, judged: Assessment, console: "Console") -> Sensing:
         tier = self.settings.sensor

@@ -1,128 +1,179 @@
-"""A cached verdict must never outlive anything that could overturn it."""
+"""A cached verdict must never outlive anything that could overturn it, nor be lost for less."""
+
+import re
+import shutil
 
 import pytest
 
+from harness import Project
 from sensing import FULL, statuses
 
-# The test notices the fault only while every one of its inputs says "strict".
-FILES = {
-    "pytest.ini": "[pytest]\nusefixtures = from_conftest\n",
-    "fees.py": """
-        from policy import MODE
+GATE = ("--spec-coverage", "--spec-workers=1", "--spec-no-write")
+# Each criterion has a test that sits on its limit only while one of its inputs holds 13.
+INPUTS = {
+    "plugin": "from_plugin",
+    "conftest": "from_conftest",
+    "helper": "helper.count()",
+    "constant": "helper.COUNT",
+    "by_path": 'runpy.run_path("tests/rows/one.py")["COUNT"]',
+    "data": 'int(Path("tests/form.validation.md").read_text())',
+    "listing": 'int(max(os.listdir(os.environ["OUTSIDE"] + "/counts")))',
+    "existence": '50 if Path("tests/large.txt").exists() else 13',
+    "outside_module": "library.COUNT",
+    "variable": 'int(os.environ.get("RUNNER_COUNT", 13))',
+    "copied_variable": 'int(dict(os.environ).get("CI_COUNT", 13))',
+    "python_child": 'int(subprocess.check_output([sys.executable, "-c", READ, "tests/child.txt"]))',
+    "other_child": 'int(subprocess.check_output(["cat", os.environ["OUTSIDE"] + "/count.txt"]))',
+}
+CRITERION = "1. **L-{n}** WHEN a crate holds more than 12 jars THEN packing SHALL raise `TooFull`\n"
+FUNCTION = """
+def pack_{name}(jars):
+    if jars > 12:
+        raise TooFull(jars)
+    return jars
+"""
+TEST = """
+import os, runpy, subprocess, sys
+from pathlib import Path
+
+import pytest
+
+import crates
+{imports}
+READ = "import sys; print(open(sys.argv[1]).read())"
+
+@pytest.mark.spec("L-{n}")
+def test_limit({fixture}):
+    assert crates.pack_{name}(12) == 12
+    with pytest.raises(crates.TooFull):
+        crates.pack_{name}({count})
+"""
+
+
+def crates(project, names):
+    fixture = "import pytest\n\n@pytest.fixture\ndef {}():\n    return 13\n"
+    files = {
+        "pytest.ini": "[pytest]\npythonpath = . tests\naddopts = -p sizes\n",
+        ".specs/features/crates/spec.md": "# Crates\n\n## Acceptance Criteria\n\n",
+        "crates.py": "class TooFull(Exception):\n    pass\n",
+        "tests/sizes.py": fixture.format("from_plugin"),
+        "tests/conftest.py": fixture.format("from_conftest"),
+        "tests/helper.py": "COUNT = 13\n\ndef count():\n    return 13\n",
+        "tests/rows/one.py": "COUNT = 13\n",
+        "tests/form.validation.md": "13",
+        "tests/child.txt": "13",
+        "../outside/counts/13": "",
+        "../outside/count.txt": "13",
+        "../outside/library.py": "COUNT = 13\n",
+    }
+    for n, name in enumerate(names, 1):
+        count = INPUTS[name]
+        files[".specs/features/crates/spec.md"] += CRITERION.format(n=n)
+        files["crates.py"] += FUNCTION.format(name=name)
+        files[f"tests/test_{name}.py"] = TEST.format(
+            n=n,
+            name=name,
+            count=count,
+            fixture=count if count.startswith("from_") else "",
+            imports="".join(f"import {m}\n" for m in ("helper", "library") if m in count),
+        )
+    outside = str(project.write(files).root.parent / "outside")
+
+    def gate(*args, **env):
+        return project.gate(*GATE, *args, env={"PYTHONPATH": outside, "OUTSIDE": outside, **env})
+
+    return gate
+
+
+def weak(run, names):
+    return {name for n, name in enumerate(names, 1) if run.statuses[f"L-{n}"] == "weak"}
+
+
+def mutants_run(run):
+    found = re.findall(r"/(\d+) mutants run", run.output)
+    return int(found[-1]) if found else 0
+
+
+@pytest.mark.skipif(not shutil.which("cat"), reason="needs a program other than Python")
+def test_each_input_of_a_test_overturns_its_kill(project):
+    gate = crates(project, INPUTS)
+    assert weak(gate(), INPUTS) == set()
+
+    # No two of these edits reach the same test, so each must be noticed by itself.
+    for file in ("tests/sizes.py", "tests/rows/one.py", "tests/form.validation.md"):
+        project.replace(file, "13", "50")
+    for file in ("tests/child.txt", "../outside/count.txt", "../outside/library.py"):
+        project.replace(file, "13", "50")
+    project.replace("tests/helper.py", "return 13", "return 50")
+    project.write({"../outside/counts/50": "", "tests/large.txt": ""})
+    run = gate(RUNNER_COUNT="50", CI_COUNT="50")
+    assert weak(run, INPUTS) == INPUTS.keys() - {"conftest", "constant"}
+    assert "tests that start cat are not cached" in run.output
+
+    project.replace("tests/conftest.py", "13", "50").replace("tests/helper.py", "13", "50")
+    assert weak(gate(RUNNER_COUNT="50", CI_COUNT="50"), INPUTS) == INPUTS.keys()
+
+
+def test_only_what_an_edit_can_affect_runs_again(project, tmp_path):
+    names = ("plugin", "helper", "data")
+    gate = crates(project, names)
+    cold = gate()
+    assert mutants_run(cold) == len(cold.report["mutants"])
+
+    project.write({"README.md": "# Crates\n", "notes.txt": "nobody reads this"})
+    project.replace("crates.py", "class", "# Jars.\n\nclass")
+    project.replace("crates.py", "raise TooFull(jars)", "raise TooFull(\n            jars,\n        )")
+    project.replace("tests/test_data.py", "READ =", "# A comment.\nREAD =")
+    project.replace("pytest.ini", "addopts", "# A comment.\naddopts")
+    warm = gate(RUNNER_NAME="another")
+    assert mutants_run(warm) == 0
+    assert warm.report["mutants"] == gate("--spec-no-cache").report["mutants"]
+
+    project.replace("crates.py", "def pack_data(jars):", "def pack_data(jars):\n    _check(jars)")
+    project.write({"crates.py": project.read("crates.py") + "\ndef _check(jars):\n    int(jars)\n"})
+    run = gate()
+    assert 0 < mutants_run(run) == sum("crates:L-3" in m["criteria"] for m in run.report["mutants"])
+
+    moved = Project(tmp_path / "elsewhere")
+    shutil.copytree(project.root, moved.root, dirs_exist_ok=True, ignore=lambda *_: ["__pycache__"])
+    outside = str(tmp_path / "outside")
+    assert "mutants run" not in moved.gate(*GATE, env={"PYTHONPATH": outside, "OUTSIDE": outside}).output
+
+
+def test_a_kill_rests_on_code_that_only_the_mutant_runs(project):
+    code = """
+        def refuse():
+            raise ValueError  # pragma: no mutate
 
         def fee(pounds):
-            return pounds + 2
-
-        def mode():
-            return MODE  # pragma: no mutate
-    """,
-    "policy.py": 'MODE = "strict"  # pragma: no mutate\n',
-    "stock.py": "def crates(tins):\n    return tins // 12\n",
-    "mode.txt": "strict",
-    "tests/helper.py": 'MODE = "strict"\n',
-    "tests/conftest.py": """
-        import pytest
-
-        @pytest.fixture
-        def from_conftest():
-            return "strict"
-    """,
-    "tests/test_fees.py": """
-        import os
-        from pathlib import Path
-
-        import fees, helper, library
-
-        def test_fee(from_conftest, pytestconfig):
-            modes = {"strict", from_conftest, helper.MODE, library.MODE, fees.mode()}
-            modes.add(Path("mode.txt").read_text())
-            modes.add(Path(os.environ["OUTSIDE"], "mode.txt").read_text())
-            modes.add(os.environ.get("MODE", "strict"))
-            modes.update(pytestconfig.getini("doctest_optionflags")[1:])
-            charged = fees.fee(10)
-            assert len(modes) > 1 or charged == 12
-    """,
-    "tests/test_stock.py": """
-        from stock import crates
-
-        def test_crates():
-            assert crates(25) == 2
-    """,
-    "../outside/library.py": 'MODE = "strict"\n',
-    "../outside/mode.txt": "strict",
-}
+            if pounds > 10:
+                refuse()  # pragma: no mutate
+            return 2  # pragma: no mutate
+    """
+    test = "import fees\n\ndef test_fee():\n    assert fees.fee(10) == 2\n"
+    project.write({"fees.py": code, "test_fees.py": test})
+    assert "killed" in statuses(project.gate(*FULL)).values()
+    project.replace("fees.py", "def refuse():", "def refuse():\n    return  # pragma: no mutate")
+    assert "killed" not in statuses(project.gate(*FULL)).values()
 
 
-@pytest.fixture
-def gate(project):
-    project.write(FILES)
-    outside = str(project.root.parent / "outside")
-
-    def run(*args, **env):
-        return project.gate(*FULL, *args, env={"PYTHONPATH": outside, "OUTSIDE": outside, **env})
-
-    return run
-
-
-def fates_in(run, file):
-    return {mutant["status"] for mutant in run.report["mutants"] if mutant["file"] == file}
-
-
-@pytest.mark.parametrize(
-    "file",
-    [
-        "policy.py",
-        "tests/helper.py",
-        "tests/conftest.py",
-        "mode.txt",
-        "../outside/library.py",
-        "../outside/mode.txt",
-    ],
-)
-def test_an_edit_of_the_same_size_overturns_a_kill(project, gate, file):
-    assert fates_in(gate(), "fees.py") == {"killed"}
-    project.replace(file, "strict", "sloppy")
-    assert fates_in(gate(), "fees.py") == {"survived"}
-
-
-def test_so_do_the_environment_the_options_and_the_test_itself(project, gate):
-    assert fates_in(gate(), "fees.py") == {"killed"}
-    assert fates_in(gate(MODE="sloppy"), "fees.py") == {"survived"}
-    assert fates_in(gate(), "fees.py") == {"killed"}
-    assert fates_in(gate("-odoctest_optionflags=ELLIPSIS SKIP"), "fees.py") == {"survived"}
-    assert fates_in(gate(), "fees.py") == {"killed"}
-    project.replace("tests/test_fees.py", "> 1", "> 0")
-    assert fates_in(gate(), "fees.py") == {"survived"}
-
-
-def test_a_second_run_does_only_what_an_edit_can_affect(project, gate):
-    first = gate()
-    warm = gate("-p", "no:faulthandler", "--spec-workers=1"), gate("-p", "no:faulthandler")
-    assert "mutants run" in warm[0].output
-    assert "mutants run" not in warm[1].output
-    assert warm[1].report["mutants"] == warm[0].report["mutants"]
-
-    project.replace("stock.py", "tins // 12", "int(tins) // 12")
-    kept = sum(mutant["file"] == "fees.py" for mutant in first.report["mutants"])
-    assert f"{kept} from the cache" in gate("-p", "no:faulthandler").output
-
-
-def test_a_damaged_cache_is_dropped(project, gate):
-    first = gate(MODE="sloppy")
+def test_a_damaged_cache_is_dropped_and_none_is_made_unasked(project):
+    gate = crates(project, ["variable"])
+    first = gate("--spec-no-cache", RUNNER_COUNT="50")
+    assert not (project.root / ".pytest_cache/d/specgate").exists()
+    gate(RUNNER_COUNT="50")
     entries = list((project.root / ".pytest_cache/d/specgate").iterdir())
     assert any(b"survived" in entry.read_bytes() for entry in entries)
     for entry in entries:
         entry.write_bytes(entry.read_bytes().replace(b'"survived"', b'"killed"'))
-    assert statuses(gate(MODE="sloppy")) == statuses(first)
+    assert statuses(gate(RUNNER_COUNT="50")) == statuses(first)
 
 
-def test_without_the_cache_nothing_is_stored(project, gate):
-    assert gate("--spec-no-cache").verdict == "PASS"
-    assert not (project.root / ".pytest_cache/d/specgate").exists()
-
-
-def test_a_spent_budget_blocks_and_is_not_remembered(gate):
-    spent = gate("--spec-budget=0")
-    assert (spent.verdict, set(statuses(spent).values())) == ("BLOCKED", {"unmeasured"})
-    assert "budget" in spent.output
-    assert gate("--spec-budget=600").verdict == "PASS"
+def test_each_run_on_a_spent_budget_goes_further(project):
+    gate = crates(project, ["plugin"])
+    runs = [gate("--spec-budget=0")]
+    assert (runs[0].verdict, runs[0].report["mutants"]) == ("BLOCKED", [])
+    assert "budget" in runs[0].output
+    while runs[-1].verdict == "BLOCKED" and len(runs) < 5:
+        runs.append(gate("--spec-budget=0"))
+    assert runs[-1].verdict == "PASS"
