@@ -122,7 +122,9 @@ def test_only_what_an_edit_can_affect_runs_again(project, tmp_path):
 
     project.write({"README.md": "# Crates\n", "notes.txt": "nobody reads this"})
     project.replace("crates.py", "class", "# Jars.\n\nclass")
-    project.replace("crates.py", "raise TooFull(jars)", "raise TooFull(\n            jars,\n        )")
+    project.replace(
+        "crates.py", "raise TooFull(jars)", "raise TooFull(\n            jars,\n        )"
+    )
     project.replace("tests/test_data.py", "READ =", "# A comment.\nREAD =")
     project.replace("pytest.ini", "addopts", "# A comment.\naddopts")
     warm = gate(RUNNER_NAME="another")
@@ -137,7 +139,10 @@ def test_only_what_an_edit_can_affect_runs_again(project, tmp_path):
     moved = Project(tmp_path / "elsewhere")
     shutil.copytree(project.root, moved.root, dirs_exist_ok=True, ignore=lambda *_: ["__pycache__"])
     outside = str(tmp_path / "outside")
-    assert "mutants run" not in moved.gate(*GATE, env={"PYTHONPATH": outside, "OUTSIDE": outside}).output
+    assert (
+        "mutants run"
+        not in moved.gate(*GATE, env={"PYTHONPATH": outside, "OUTSIDE": outside}).output
+    )
 
 
 def test_a_kill_rests_on_code_that_only_the_mutant_runs(project):

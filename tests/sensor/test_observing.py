@@ -171,7 +171,7 @@ PLUGIN = """
 import dataclasses, json, os, re
 from pathlib import Path
 from pytest_specgate.sensor import stage
-from pytest_specgate.sensor.campaign import planning
+from pytest_specgate.sensor import planning
 from specgate_analyzers.mutants.model import Aim, Mutant
 
 def faults(*_, **__):
