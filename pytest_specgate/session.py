@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 import pytest
 
 from pytest_specgate.gate import Gate, TestRun
+from pytest_specgate.git.ignored import ignored_files
 from pytest_specgate.options import read_destinations, read_request, settings_with_options
 from pytest_specgate.pytest_settings import collection_of
 from pytest_specgate.recording.checks import CheckRecorder
@@ -102,8 +103,16 @@ class GateSession:
         try:
             session.config.hook.pytest_specgate_result(config=session.config, result=result)
         finally:  # a plugin's failure costs no report
+            if self._destinations.validation and result.features:
+                self._take_in_new_files()
             publish(result, self._gate.tree, self._destinations, console, verbose=verbose)
         return exit_status(result.verdict)
+
+    def _take_in_new_files(self) -> None:
+        """`check` will see what the tests wrote, so a page's checksums must see it too."""
+        tree = self._gate.tree
+        tree.list_files_again()
+        tree.ignored = ignored_files(tree)
 
     def _judge_run(self, run: TestRun, console: "Console") -> Result:
         if folder := self._gate.config.option.spec_exchange:

@@ -72,7 +72,7 @@ def test_a_survivor_leads_to_its_line_in_the_source(visit):
     page = visit(sample())
     page.click("[name=unfold]")
     page.click(".criterion a:text('loans.py:1')")
-    assert page.locator(".line.survived:visible pre").all_inner_texts() == ["LATE_FEE = 25"]
+    assert page.inner_text(".line.survived:target pre") == "LATE_FEE = 25"
 
 
 def test_statuses_differ_without_colour(visit):

@@ -58,6 +58,10 @@ class ProjectFiles:
     def python_files(self) -> tuple[str, ...]:
         return tuple(file for file in self.files if file.endswith(".py"))
 
+    def list_files_again(self) -> None:
+        """For `files` to take in what has been written since. `python_files` stays as it was."""
+        vars(self).pop("files", None)
+
     def is_test_module(self, file: str) -> bool:
         """Whether pytest's `python_files` takes this file."""
         return fits_path(file, self.collection.python_files)
