@@ -1,6 +1,7 @@
 """Specs at the top of a repository, and Python projects in its folders."""
 
 import json
+import shutil
 
 import pytest
 
@@ -98,6 +99,9 @@ def test_the_nearest_specs_gate_and_none_beyond_the_repository(repository):
         ("spec-not-gated", "../.specs/features")
     ]
     assert len(load_specs(tree, Settings(paths=("..",))).features) == 2
+    shutil.rmtree(repository.root / ".specs")
+    with pytest.raises(InputError, match="add --rootdir=api"):
+        load_specs(SourceTree(repository.root), Settings())
     with pytest.raises(InputError, match="is outside"):
         load_specs(tree, Settings(paths=("../..",)))
 

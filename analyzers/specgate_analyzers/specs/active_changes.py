@@ -14,6 +14,7 @@ from pathlib import Path
 
 from specgate_analyzers.python.sources import SourceTree
 from specgate_analyzers.specs.decoding import read_spec_text
+from specgate_analyzers.specs.ids import key_of
 from specgate_analyzers.specs.markdown.outline import read_document
 from specgate_analyzers.specs.model import ActiveChange
 
@@ -48,7 +49,7 @@ def find_deltas(
     deltas = defaultdict(list)
     for folder, files in files_of.items():
         by_path = any(f"{path}/".startswith(f"{folder}/") for path in paths)
-        named = by_path or folder.rpartition("/")[2] in features
+        named = by_path or key_of(folder.rpartition("/")[2]) in map(key_of, features)
         change = ActiveChange(folder, tuple(files), named or _is_begun(tree, folder))
         for file in files:
             deltas[capability_spec(file)].append(Delta(file, change))

@@ -73,6 +73,16 @@ def _is_plan_of_spec(tree: SourceTree, file: str) -> bool:
     return file.endswith("/plan.md") and (tree.root / file).with_name("spec.md").is_file()
 
 
+def inner_project(tree: SourceTree, dialects: Sequence[Dialect]) -> str | None:
+    """The first folder below the rootdir that has specs in its own usual places."""
+    for file in (each for each in tree.files if each.endswith(_SUFFIXES)):
+        path = PurePosixPath(file)
+        for place in (place for each in dialects for place in each.places):
+            if path.match(place) and (home := path.parts[: -len(place.split("/"))]):
+                return "/".join(home)
+    return None
+
+
 def fixed_part(pattern: str) -> str:
     """The folders of a glob before its first wildcard."""
     return "/".join(takewhile(lambda part: not glob.has_magic(part), pattern.split("/")))

@@ -17,7 +17,13 @@ from specgate_analyzers.specs.active_changes import (
 )
 from specgate_analyzers.specs.dialects import all_dialects
 from specgate_analyzers.specs.dialects.dialect import Dialect
-from specgate_analyzers.specs.discovery import SpecPaths, normalised, specs_at, usual_specs
+from specgate_analyzers.specs.discovery import (
+    SpecPaths,
+    inner_project,
+    normalised,
+    specs_at,
+    usual_specs,
+)
 from specgate_analyzers.specs.feature_names import SpecFile, name_features
 from specgate_analyzers.specs.gating import grade, narrow, unmatched_patterns
 from specgate_analyzers.specs.ids import key_of
@@ -86,6 +92,8 @@ def _no_spec(
 ) -> InputError:
     places = ", ".join(sorted(place for each in dialects for place in each.places))
     searched = "".join(f" No file in {each.place} is read as one." for each in notices[:3])
+    if inner := inner_project(tree, dialects):
+        searched += f" {inner}/ has specs: if that is the project, add --rootdir={inner}."
     return InputError(
         f"no spec found in {tree.root}.{searched} Name one with --spec-path or the setting "
         f"`paths`, or put it in a usual place: {places}"

@@ -21,6 +21,7 @@ _NAMED = re.compile(
 )
 # One change may edit what another adds, so all additions come before any edit.
 _ORDER = ("added", "renamed", "modified", "removed")
+_HINTS = 20
 
 
 @dataclass(eq=False)
@@ -102,7 +103,8 @@ class _Capability:
         given = edit.requirement
         # `openspec sync` may have applied a renaming already.
         if edit.operation != "added" and _key(edit.new_name) not in self._named:
-            names = [each.name for each in self.requirements]
+            # Looking for a near name takes time, so only the first few findings get one.
+            names = [each.name for each in self.requirements] if len(self.findings) < _HINTS else []
             self.findings.append(
                 delta_unmatched.unknown(
                     self._feature, edit.operation, given.name, given.place, names
