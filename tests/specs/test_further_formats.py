@@ -143,11 +143,26 @@ def test_a_bmad_criterion_is_numbered_within_its_story(load):
     assert [(g.id, g.members) for g in specs.features[0].groups] == [("1.1", ("1.1.1", "1.1.2"))]
 
 
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("### Story 1.2: Renew a loan", "### Renewing"),
+        ("loan\n    **Acceptance Criteria:**", "loan"),
+        ("## Epic 1: Loans", "## Epic 1: Review of loans"),
+        ("## Epic 1: Loans", "## Release 1.0"),
+    ],
+)
+def test_no_story_is_lost_to_its_heading(load, old, new):
+    assert old in EPICS
+    assert len(due(load({f"{PLANNING}/epics.md": EPICS.replace(old, new)}))) == 3
+
+
 def test_a_story_file_replaces_its_story_and_the_backlog_waits(load):
     files = {f"{PLANNING}/epics.md": EPICS, f"{BUILDING}/1-1-borrow-a-book.md": STORY}
     own = ["1-1-borrow-a-book:1.1.1", "1-1-borrow-a-book:1.1.3"]
     assert due(load(files)) == [*own, "epics:1.2.1"]
     assert len(due(load(files, paths=(f"{PLANNING}/epics.md",)))) == 3
+    assert len(due(load(files | {f"{BUILDING}/1-1-borrow-a-book.md": "# Story 1.1: Borrow"}))) == 3
     files[f"{BUILDING}/sprint-status.yaml"] = "development_status:\n  1-2-renew-a-loan: backlog\n"
     assert due(load(files)) == own
 
@@ -183,6 +198,7 @@ def test_a_backlog_task_keeps_its_numbers_and_waits_until_it_is_begun(load):
 def test_optional_formats_gate_alone_and_are_offered_beside_other_specs(load):
     names = ["planning", "epics", "task_7"]
     assert [each.name for each in load(OPTIONAL).features] == names
+    assert [each.place.file for each in load(OPTIONAL).findings] == list(OPTIONAL)[-1:]
     beside = load(OPTIONAL | SPEC)
     assert [each.name for each in (*beside.features, *beside.others)] == ["loans"]
     (notice,) = beside.findings

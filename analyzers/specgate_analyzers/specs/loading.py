@@ -28,8 +28,8 @@ from specgate_analyzers.specs.feature_names import SpecFile, name_features
 from specgate_analyzers.specs.gating import grade, narrow, unmatched_patterns
 from specgate_analyzers.specs.ids import key_of
 from specgate_analyzers.specs.model import Feature
-from specgate_analyzers.specs.reading import SpecReader, SpecReading
-from specgate_analyzers.specs.rules.spec_not_gated import only_proposed
+from specgate_analyzers.specs.reading import SUPERSEDED, SpecReader, SpecReading
+from specgate_analyzers.specs.rules.spec_not_gated import files_without_criteria, only_proposed
 from specgate_analyzers.specs.selection import Specs
 
 _ADVICE = (
@@ -66,7 +66,11 @@ def load_specs(
     read = {spec: _graded(reader.read(spec), settings) for spec in chosen}
     if all(each.emptiness for each in read.values()):
         raise _no_criteria(list(read.values()))
-    readings = [each for spec, each in read.items() if not each.emptiness or asked[spec.path]]
+    readings = [
+        each
+        for spec, each in read.items()
+        if not each.emptiness or (asked[spec.path] and each.emptiness != SUPERSEDED)
+    ]
     others = tuple(_read_others(reader, [f for f in files.values() if f not in read], settings))
     whole = tuple(each.feature for each in readings if not each.is_template)
     if tasks:
@@ -82,8 +86,9 @@ def load_specs(
         findings += (only_proposed(change) for change in changes if not change.begun)
     if not features and not settings.paths:
         findings += notices
-        skipped = (each for spec, each in read.items() if each.emptiness and not asked[spec.path])
-        findings += (replace(f, feature=None) for each in skipped for f in each.findings)
+        unsure = (spec for spec in read if not asked[spec.path])
+        if idle := [spec.path for spec in unsure if read[spec].emptiness not in ("", SUPERSEDED)]:
+            findings.append(files_without_criteria(idle))
     return Specs(whole, others, tuple(findings), tuple(_blockers(readings)))
 
 

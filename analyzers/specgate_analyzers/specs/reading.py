@@ -31,6 +31,7 @@ from specgate_analyzers.specs.rules.unfilled_template import unfilled_template
 from specgate_analyzers.specs.tasks import Task, read_tasks
 from specgate_analyzers.specs.traceability import Traced, says_done, trace
 
+SUPERSEDED = "has given way to other specs"
 OUR_REPORT = "<!-- pytest-specgate report"
 
 
@@ -64,8 +65,10 @@ class SpecReader:
             return _assemble(feature, read_gherkin(text, file), None, [])
         dialect, document = dialect_of(file, text, self.dialects), read_document(text, file)
         reading = dialect.read(document)
-        if dialect.revise:
+        if dialect.revise and reading.drafts:
             dialect.revise(reading, file, self.tree, self.gating)
+            if not reading.drafts:
+                return SpecReading(feature, emptiness=SUPERSEDED)
         tasks = self._tasks(spec, dialect, reading)
         return _assemble(replace(feature, dialect=dialect.name), reading, document, tasks)
 

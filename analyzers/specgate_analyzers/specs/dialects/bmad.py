@@ -2,7 +2,8 @@
 
 import posixpath
 import re
-from collections.abc import Collection
+from collections import defaultdict
+from collections.abc import Collection, Iterator
 from dataclasses import replace
 
 from specgate_analyzers.language.words import words_of
@@ -13,23 +14,25 @@ from specgate_analyzers.specs.drafts import Draft, Reading, Story
 from specgate_analyzers.specs.ids import key_of
 from specgate_analyzers.specs.markdown.blocks import Block
 from specgate_analyzers.specs.markdown.extraction import extract
-from specgate_analyzers.specs.markdown.outline import Document
+from specgate_analyzers.specs.markdown.outline import Document, read_document
+from specgate_analyzers.specs.markdown.runs import runs_of
+from specgate_analyzers.specs.markdown.shapes import is_formal
 from specgate_analyzers.specs.marks import kind_of, says_deferred
-from specgate_analyzers.specs.vocabulary import role_of
+from specgate_analyzers.specs.vocabulary import STORY, role_of
 
 SPRINT_STATUS = "sprint-status.yaml"
 
 _STORY = re.compile(
     r"(?i)\W{0,4}[^\W\d]{2,12} ?(?P<number>[A-Z]{0,6}-?\d{1,3}[a-z]?(?:[.-]\d{1,3}[a-z]?){1,2})\b"
 )
-_STORY_FILE = re.compile(r"(?:story-|spec-)?(\d{1,3}[a-z]?)[-.](\d{1,3}[a-z]?)\b(.*)")
+_STORY_FILE = re.compile(r"(?:story-|spec-)?(\d{1,3}[a-z]?)[-.](\d{1,3}[a-z]?)\b")
 _IN_BACKLOG = re.compile(
     r"""(?m)^[ \t]+["']?(\d{1,3}[a-z]?)-(\d{1,3}[a-z]?)\b[^:\n]*: *["']?backlog\b"""
 )
 # Sections that record the work. They quote criteria, and plan tests by scenario.
 _RECORD = re.compile(
     r"(?i)[\W\d]*(?:dev(?:eloper)? (?:notes|agent|context)|tasks ?/|test|qa\b"
-    r"|.{0,30}\b(?:review|log)\b)"
+    r"|(?!epic|story).{0,30}\b(?:review|log)\b)"
 )
 _NOT_BEGUN = ("draft", "drafted", "backlog")
 
@@ -37,43 +40,46 @@ _NOT_BEGUN = ("draft", "drafted", "backlog")
 def _read(document: Document) -> Reading:
     """Only sections of criteria count: the rest is requirements in brief, tasks and notes."""
     reading = Reading()
-    headings = (block for block in document.root.walk() if block.kind == "heading")
-    stories = {block: found["number"] for block in headings if (found := _STORY.match(block.text))}
-    # The notes of a story's own file may have a heading for the story before it.
-    own = {block: number for block, number in stories.items() if block.level == 1}
-    if not own and any(_criteria_sections(block) for block in stories):
-        own = stories
-    for block, number in own.items():
-        drafts = _criteria(document, block, reading)
-        _number(drafts, Story(block.text), number, is_alone=len(own) == 1)
-        for draft in drafts:
-            draft.deferred = draft.deferred or says_deferred(block.text)
-    if not own:
-        _criteria(document, document.root, reading)
-    for draft in reading.drafts:
-        draft.deferred = draft.deferred or document.status in _NOT_BEGUN
+    sections_of: dict[Block | None, list[Block]] = defaultdict(list)
+    for story, section in _criteria_sections(document.root, None):
+        sections_of[story].append(section)
+    for story, sections in sections_of.items():
+        part = extract(replace(document, root=Block("heading", 1, children=sections)))
+        is_waiting = document.status in _NOT_BEGUN
+        if story and (named := _STORY.match(story.text)):
+            _number(part.drafts, Story(story.text), named["number"], len(sections_of) == 1)
+            is_waiting = is_waiting or says_deferred(story.text)
+        for draft in part.drafts:
+            draft.deferred = draft.deferred or is_waiting
+        reading.drafts += part.drafts
+        reading.empty_headings += part.empty_headings
     return reading
 
 
-def _criteria(document: Document, parent: Block, reading: Reading) -> list[Draft]:
-    """Adds those below a block to the reading, and returns them."""
-    sections = _criteria_sections(parent)
-    part = extract(replace(document, root=Block("heading", 1, children=sections)))
-    reading.drafts += part.drafts
-    reading.empty_headings += part.empty_headings
-    return part.drafts
-
-
-def _criteria_sections(parent: Block) -> list[Block]:
-    found = []
+def _criteria_sections(parent: Block, story: Block | None) -> Iterator[tuple[Block | None, Block]]:
+    """Each section of criteria below a block, with the heading of its story if it has one."""
     for block in (each for each in parent.children if each.level):
-        if block.level > 1 and _RECORD.match(block.text) and not _STORY.match(block.text):
+        # In a story's own file, the title is the only story.
+        if (
+            block.kind == "heading"
+            and _STORY.match(block.text)
+            and not (story and story.level == 1)
+        ):
+            found = list(_criteria_sections(block, block))
+            if (
+                not found
+                and STORY.match(block.text)
+                and any(map(is_formal, runs_of(block.children)))
+            ):
+                steps = [each for each in block.children if not each.level]
+                found = [(block, replace(block, text="Acceptance Criteria", children=steps))]
+            yield from found
+        elif block.level > 1 and _RECORD.match(block.text):
             continue
-        if block.level > 1 and role_of(block.text) in ("acceptance", "edge"):
-            found.append(block)
+        elif block.level > 1 and role_of(block.text) in ("acceptance", "edge"):
+            yield story, block
         else:
-            found += _criteria_sections(block)
-    return found
+            yield from _criteria_sections(block, story)
 
 
 def _number(drafts: list[Draft], story: Story, number: str, is_alone: bool) -> None:
@@ -104,25 +110,32 @@ def _revise(reading: Reading, file: str, tree: SourceTree, gating: Collection[st
     if not marker:
         return
     folder = posixpath.join(posixpath.dirname(home), "implementation-artifacts")
-    names = (posixpath.basename(each) for each in gating if each.startswith(f"{folder}/"))
-    own_files = [found for name in names if (found := _STORY_FILE.match(name))]
     backlog = set()
     if (tree.root / folder / SPRINT_STATUS).is_file():
         reading.companions.append(f"{folder}/{SPRINT_STATUS}")
         status = read_spec_text(tree, reading.companions[-1])
         backlog = {f"{epic}.{story}" for epic, story in _IN_BACKLOG.findall(status)}
-    titles: dict[str, set[str]] = {}
-    for found in own_files:
-        titles.setdefault(f"{found[1]}.{found[2]}", set()).update(words_of(found[3]))
-    kept = []
+    files_of = defaultdict(list)
+    for other in (each for each in gating if each.startswith(f"{folder}/")):
+        if found := _STORY_FILE.match(posixpath.basename(other)):
+            files_of[f"{found[1]}.{found[2]}"].append(other)
+    numbers = {draft.story: draft.position.rpartition(".")[0] for draft in reading.drafts}
+    replaced = {
+        story
+        for story, number in numbers.items()
+        if story and any(_is_file_of(story, other, tree) for other in files_of[number])
+    }
+    reading.drafts = [draft for draft in reading.drafts if draft.story not in replaced]
     for draft in reading.drafts:
-        number = draft.position.rpartition(".")[0]
-        # Numbers start again in a later file of epics, so the title has to agree as well.
-        title = words_of(draft.story.title) if draft.story else []
-        if not any(len(word) > 2 and word in titles.get(number, ()) for word in title):
-            draft.deferred = draft.deferred or number in backlog
-            kept.append(draft)
-    reading.drafts = kept
+        draft.deferred = draft.deferred or numbers[draft.story] in backlog
+
+
+def _is_file_of(story: Story, file: str, tree: SourceTree) -> bool:
+    """Numbers start again in a later file of epics, so a word of the title must agree as well."""
+    title = {word for word in words_of(story.title)[1:] if len(word) > 2}
+    if title.isdisjoint(words_of(posixpath.basename(file))):
+        return False
+    return bool(_read(read_document(read_spec_text(tree, file), file)).drafts)
 
 
 DIALECT = Dialect(

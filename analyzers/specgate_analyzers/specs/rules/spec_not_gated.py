@@ -11,8 +11,8 @@ RULE = Rule(
     severity="warning",
     summary="Something in a usual place of specs does not gate this run.",
     documentation="""\
-This is a notice, so that nobody takes a `PASS` to cover more than it does. It names a folder in a
-usual place that holds no spec, an OpenSpec change with no task ticked, and specs that were passed
+This is a notice, so that nobody takes a `PASS` to cover more than it does. It names what lies in
+a usual place and yields no spec, an OpenSpec change with no task ticked, and specs that were passed
 over for others: those of BMAD, GSD or Backlog.md, and those further up in the repository.
 
 ```toml
@@ -32,6 +32,15 @@ def folder_without_spec(folder: str) -> Finding:
         "this folder is in a usual place of specs, but no file in it is read as one",
         fix="if it holds criteria, name their file in the setting `paths`",
         place=Place(folder, 0),
+    )
+
+
+def files_without_criteria(files: Sequence[str]) -> Finding:
+    more = f", nor from {len(files) - 1} more such files" if len(files) > 1 else ""
+    return RULE.finding(
+        f"no criterion was read from this file{more}",
+        fix='if it has any, list them under a heading "Acceptance Criteria"',
+        place=Place(files[0], 0),
     )
 
 
