@@ -17,8 +17,8 @@ TOP_GAPS = 10
 _LEVELS = get_args(Level)  # worst first
 _FAILURES = ("criterion-failing", "test-failed", "collection-error")
 _RELAXATIONS = ("gate-relaxed", "criterion-evaded")
-# These follow from another gap of the criterion, where it has one.
-_CONSEQUENCES = ("criterion-unchallenged", "claim-contradicted")
+# These follow from a criterion's other findings, if it has any. So they come last, in this order.
+_CONSEQUENCES = {"surviving-mutant": 1, "criterion-unchallenged": 2, "claim-contradicted": 3}
 # As warnings these come by the dozen, and a count says as much as a list.
 _ROUTINE = ("criterion-uncovered", "unlinked-test")
 _FEW = 3
@@ -115,14 +115,21 @@ def folded(ranked: Sequence[Gap], judgements: Sequence[Judgement]) -> list[Gap]:
 
 
 def _joined(parts: Sequence[Gap]) -> Gap:
-    first, *others = sorted(parts, key=lambda gap: (_rank(gap), gap.rule in _CONSEQUENCES))
-    also = []
-    for other in others:
-        if other.criterion or (other.place, other.message) != (first.place, first.message):
-            also.append(other)
-        else:
-            first = replace(first, cause=other.rule)
+    """A test's finding that a criterion's finding repeats only lends that one its rule's name."""
+    of_criterion = {(gap.place, gap.message) for gap in parts if gap.criterion}
+    causes = {(gap.place, gap.message): gap.rule for gap in parts if not gap.criterion}
+    kept = []
+    for gap in parts:
+        if gap.criterion:
+            kept.append(replace(gap, cause=causes.get((gap.place, gap.message), "")))
+        elif (gap.place, gap.message) not in of_criterion:
+            kept.append(gap)
+    first, *also = sorted(kept, key=_order_within_gap)
     return replace(first, also=tuple(also))
+
+
+def _order_within_gap(part: Gap) -> tuple[int, bool, int]:
+    return _rank(part), part.criterion is None, _CONSEQUENCES.get(part.rule, 0)
 
 
 def _rank(gap: Gap) -> int:

@@ -24,6 +24,7 @@ def test_the_findings_of_a_criterion_are_one_entry_and_the_json_keeps_all(publis
     [shallow] = [each for each in result.findings if each.criterion]
     findings = (
         replace(shallow, rule="claim-contradicted", category="claim", message="T1 is ticked"),
+        replace(shallow, rule="surviving-mutant", category="sensor", message="a fault got through"),
         shallow,
         replace(shallow, rule="truthy-only", criterion=None, place=Place("tests/test_loans.py", 9)),
     )
@@ -36,8 +37,9 @@ def test_the_findings_of_a_criterion_are_one_entry_and_the_json_keeps_all(publis
     for name in ("validation.md", "summary.md", "report.comment"):
         assert re.findall(r"(?m)^\d+\. .*?: ([\w ]+) ", formats[name]) == [shallow.message], name
     for name in ("terminal.txt", "validation.md", "report.html", "report.sarif"):
+        assert "a fault got through" in formats[name], name
         assert "T1 is ticked" in formats[name], name
-    assert len(json.loads(formats["report.json"])["findings"]) == 3
+    assert len(json.loads(formats["report.json"])["findings"]) == 4
 
 
 def test_an_open_error_never_hides_behind_an_accepted_gap_or_a_warning():

@@ -13,20 +13,20 @@ _MARKS = {"caught": "✅", "survived": "❌"}
 
 
 def promises_and_faults(judgements: Sequence[Judgement], overview: Overview, cite: md.Citer) -> str:
-    """A criterion with a fault that was not caught is in view, and the others are folded."""
+    """A criterion with a fault that asks for work is in view, and the others are folded."""
     in_view, folded = [], []
     for judgement in judgements:
         if judgement.status == "deferred" or not backing.challenges_by_promise(judgement):
             continue
         block = _criterion(judgement, overview, cite)
-        if any(each.state != "caught" for each in judgement.challenges):
+        if any(each.state not in ("caught", "unmeasured") for each in judgement.challenges):
             in_view.append(block)
         elif judgement.challenges or judgement.criterion.gates:
             folded.append(block)
     if not folded:
         return md.blocks(*in_view)
     criteria = count(len(folded), "criterion", "criteria")
-    label = f"{len(folded)} more" if in_view else f"The promises of {criteria}"
+    label = f"The promises of {criteria}"
     return md.blocks(*in_view, md.fold(label, md.blocks(*folded)))
 
 
