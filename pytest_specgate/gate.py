@@ -12,6 +12,7 @@ from pytest_specgate import __version__
 from pytest_specgate.git.checkout import open_base
 from pytest_specgate.git.ignored import ignored_files
 from pytest_specgate.options import added_dialects, repeating_command, report_files
+from pytest_specgate.quick_turn import QuickTurn, SettledCriteria, faults_without, without
 from pytest_specgate.sensor.stage import Sensor
 from specgate_analyzers.changes.model import Comparison
 from specgate_analyzers.checks.model import TestChecks
@@ -65,6 +66,10 @@ class Gate:
         """Reads all input, so that bad input is refused before any test runs."""
         if request.shard and settings.sensor == "off":
             raise InputError("--spec-shard shares out the sensor's work, but the sensor is off")
+        if request.changed and (request.shard or request.part or settings.sensor == "full"):
+            raise InputError(
+                "--spec-changed cannot go with --spec-shard, --spec-part or the full sensor"
+            )
         self.config, self.tree, self.request = config, tree, request
         self.dialects = added_dialects(config) if request.coverage else []
         self.base = None
@@ -92,6 +97,12 @@ class Gate:
         spec_files = (file for feature in self.specs.features for file in feature.files)
         tree.ignored = ignored_files(tree)
         self.checksums = take_checksums(tree, spec_files)
+        self._settled = SettledCriteria(self.sensor, self.settings, self.baseline, self.faults)
+        self._left_out: set[str] = set()
+        if request.changed:
+            quick_turn = QuickTurn(config, self._choose_tests)
+            config.pluginmanager.register(quick_turn, "specgate-changed")
+            self.sensor.left_out = quick_turn.left_out
 
     def link(self, tests: tuple[TestRecord, ...]) -> Linking:
         if not self.request.coverage:
@@ -103,7 +114,8 @@ class Gate:
     def judge(self, run: TestRun, console: "Console") -> Result:
         tree, specs = self.tree, self.specs
         linking = self.link(run.tests)
-        judged = judge(specs.features, linking, run.tests, run.checks, lint=self.request.lint)
+        features = without(specs.features, self._left_out)
+        judged = judge(features, linking, run.tests, run.checks, lint=self.request.lint)
         sensing = self._sense(run, judged, console)
         claims = self._inspect_code(run, judged)
         comparison = self._compare(run, linking)
@@ -119,7 +131,7 @@ class Gate:
         measurements = Measurements(
             request=self.request,
             settings=self.settings,
-            features=specs.features,
+            features=features,
             tests=run.tests,
             collection_errors=run.collection_errors,
             searched=linking.searched,
@@ -131,12 +143,25 @@ class Gate:
             checksums=self.checksums,
             command=repeating_command(self.config, self.request, self.settings),
             version=__version__,
-            faults=self.faults,
+            faults=faults_without(self.faults, self._left_out),
+            left_out=tuple(sorted(self._left_out)),
             rootdir=path_in_repository(tree.root),
             files_run=self._files_run(run, judged, sensing),
         )
         result = conclude(measurements, tree, self.baseline, date.today())
+        if self.request.coverage and self.sensor.cache.is_on:
+            self._settled.update(result, linking)
         return own_part(result, tree) if self.request.part else result
+
+    def _choose_tests(self) -> set[str]:
+        recorder = self.config.pluginmanager.get_plugin("specgate-outcomes")
+        assert recorder
+        linking = self.link(recorder.collected)
+        changed = self.base.changed_lines if self.base else None
+        self._left_out = self._settled.among(self.specs.features, linking, changed)
+        features = without(self.specs.features, self._left_out)
+        judged = {criterion.key for feature in features for criterion in feature.criteria}
+        return {link.test for link in linking.links if link.criterion in judged}
 
     def _prepare_faults(self) -> None:
         from specgate_analyzers.faults.placing import Placer

@@ -35,6 +35,7 @@ def read_request(config: pytest.Config) -> Request:
         base=option.spec_base,
         shard=None if option.spec_shard is None else _shard(option.spec_shard),
         part=option.spec_part,
+        changed=option.spec_changed,
     )
 
 
@@ -92,6 +93,8 @@ def repeating_command(config: pytest.Config, request: Request, settings: Setting
     words = ["pytest"]
     if request.coverage:
         words.append("--spec-coverage")
+    if request.changed:
+        words.append("--spec-changed")
     if request.lint:
         words.append("--spec-lint")
     if option.spec_path:

@@ -62,6 +62,7 @@ def pytest_addoption(parser: pytest.Parser) -> None:
         group.addoption(f"--spec-{name}", action=action, metavar=metavar, help=meaning)
 
     flag("coverage", "Judge every spec, run the sensor and write each validation.md.")
+    flag("changed", "Judge only the criteria that edits can affect, and those with open gaps.")
     flag("lint", "Apply the shallow-test rules to every test. Needs no spec.")
     value("path", "PATH", "A spec file or a folder of specs. Repeatable.", "append")
     value("feature", "NAME", "Judge only this feature. Repeatable.", "append")
@@ -101,6 +102,7 @@ def pytest_configure(config: pytest.Config) -> None:
     if config.pluginmanager.has_plugin(WORKER_PLUGIN) or _only_informs(option):
         return
     if _judges_tests(option) or option.spec_sensor == "full":
+        option.spec_coverage |= option.spec_changed
         _PlainImports.install()
         from pytest_specgate.session import start_gate
 
@@ -117,7 +119,7 @@ def pytest_configure(config: pytest.Config) -> None:
 
 
 def _judges_tests(option: argparse.Namespace) -> bool:
-    return bool(option.spec_coverage or option.spec_lint)
+    return bool(option.spec_coverage or option.spec_changed or option.spec_lint)
 
 
 def _only_informs(option: argparse.Namespace) -> bool:

@@ -196,6 +196,10 @@ def _features(screen: Screen, overview: Overview) -> None:
 def _facts(screen: Screen, overview: Overview, written: Sequence[str]) -> None:
     measured = overview.measured
     facts = [("tests", overview.tests_sentence)]
+    if measured.request.changed:
+        criteria = "criterion" if len(measured.left_out) == 1 else "criteria"
+        left_out = f"{len(measured.left_out)} {criteria} with no gap that no edit can affect"
+        facts.append(("left out", f"{left_out}, and every test that no judged criterion needs"))
     if base := measured.comparison:
         change = f"{base.tests_before} tests before, {base.tests_after} after"
         facts.append(("base", f"{base.merge_base[:12]}; {change}"))

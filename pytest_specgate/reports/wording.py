@@ -27,7 +27,7 @@ STATUS_MEANINGS: Mapping[Status, str] = {
 VERDICT_MEANINGS: Mapping[Verdict, str] = {
     "FAIL": "Not ready to merge.",
     "BLOCKED": "Not ready to merge: something required was not measured.",
-    "PARTIAL": "One shard only: `pytest-specgate merge` gives the verdict.",
+    "PARTIAL": "No error in this part. A whole run, or `pytest-specgate merge`, gives the verdict.",
     "RISK-ACCEPTED": "The gaps that remain were accepted.",
     "PASS": "Nothing here stands in the way of a merge.",
 }

@@ -12,6 +12,7 @@ import pytest
 from pytest_specgate.sensor.cache import stored
 from pytest_specgate.sensor.cache.inputs import Inputs, digest
 from pytest_specgate.sensor.cache.ledger import Ledger
+from pytest_specgate.sensor.cache.outlines import records_at
 from pytest_specgate.sensor.cache.store import RESULTS, Cache
 from pytest_specgate.sensor.errors import SensorError
 from pytest_specgate.sensor.workspace.original import Invocation, Original
@@ -151,6 +152,22 @@ class Sensor:
             kept = {"key": key, "snapshot": snapshot, "value": value, "survey": survey}
             self.cache.write(RESULTS, kept)
         return sensing
+
+    def unaffected(self, criteria: Iterable[str], changed: Lines) -> set[str]:
+        """Those whose tests used nothing that was edited since, nor any of these lines."""
+        if self._settings.sensor == "off":
+            return set()
+        touched = {
+            record
+            for file, lines in changed.items()
+            for record in records_at(self._tree, file, lines)
+        }
+        entries = {key: self.ledger.get(f"criterion {key}") for key in criteria}
+        return {
+            key
+            for key, entry in entries.items()
+            if entry and all(touched.isdisjoint(part) for part in entry.basis)
+        }
 
     @cached_property
     def ledger(self) -> Ledger:

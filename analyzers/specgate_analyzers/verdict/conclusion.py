@@ -62,7 +62,8 @@ def assemble(measured: Measurements, final: Assessment, claims: Sequence[ClaimRe
     failures.update(measured.collection_errors)
     # A failure that no criterion owns counts against every feature.
     common_failure = not failures <= {test for each in judgements for test in each.tests}
-    partial = measured.request.shard is not None or measured.request.part
+    request = measured.request
+    partial = request.shard is not None or request.part or request.changed
 
     judgements_of = defaultdict(list)
     for judgement in judgements:
@@ -157,7 +158,8 @@ def _is_complete(measured: Measurements, judgements: Sequence[Judgement]) -> boo
     request = measured.request
     any_ran = not measured.tests or any(test.outcome != "not-run" for test in measured.tests)
     left_out = any(judgement.status == "not-run" for judgement in judgements)
-    return any_ran and not (left_out or request.tasks or request.shard or request.part)
+    narrowed = request.tasks or request.shard or request.part or request.changed
+    return any_ran and not (left_out or narrowed)
 
 
 def _mark_hard_stops(

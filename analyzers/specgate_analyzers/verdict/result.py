@@ -28,6 +28,7 @@ class Request:
     base: str | None = None
     shard: tuple[int, int] | None = None  # (I, N), from 1
     part: bool = False  # other packages test the rest of the specs
+    changed: bool = False  # only the criteria that edits can affect, and those with open gaps
 
 
 @dataclass(frozen=True)
@@ -50,6 +51,7 @@ class Measurements:
     rootdir: str = ""  # from the top of the repository, with a closing slash
     # By feature: the files in which its tests ran a function, where the sensor saw that.
     files_run: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    left_out: tuple[str, ...] = ()  # the criteria that `--spec-changed` did not judge
 
 
 @dataclass(frozen=True)

@@ -104,7 +104,7 @@ def _recorded(
 def _sight(measured: Measurements, tree: SourceTree) -> Sight:
     blockers = (*measured.assessment.blockers, *measured.sensing.blockers)
     statuses = {judgement.status for judgement in measured.assessment.judgements}
-    partial = measured.collection_errors or measured.request.shard
+    partial = measured.collection_errors or measured.request.shard or measured.request.changed
     return Sight(
         tree=tree,
         command=measured.command,

@@ -56,6 +56,8 @@ def render(overview: Overview, tree: SourceTree) -> str:
         ],
         "collection_errors": list(measured.collection_errors),
     }
+    if measured.request.changed:
+        report["left_out"] = list(measured.left_out)
     has_shared_specs = any(each.spec.startswith("../") for each in measured.features)
     if measured.request.shard or measured.request.part or has_shared_specs:
         report["measurements"] = serialise(measured)

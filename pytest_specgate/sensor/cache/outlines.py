@@ -59,6 +59,13 @@ def functions_by_line(tree: SourceTree, file: str) -> dict[int, str]:
     }
 
 
+def records_at(tree: SourceTree, file: str, lines: Iterable[int]) -> set[str]:
+    """The records that an edit to these lines would outdate."""
+    functions = functions_by_line(tree, file)
+    records = {f"def:{file}::{functions[n]}" if n in functions else f"top:{file}" for n in lines}
+    return {*records, f"file:{file}", f"code:{file}", "code:*"} if records else records
+
+
 @dataclass
 class _Part:
     tokens: list[object] = field(default_factory=list)

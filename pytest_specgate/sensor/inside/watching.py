@@ -28,7 +28,8 @@ from typing import Any
 _LIBRARY = os.path.join(os.path.dirname(os.__file__), "")
 _SYSTEM = ("/proc/", "/sys/", "/dev/")
 # What these read on their own account says nothing about a test.
-_TOOLS = frozenset({"_pytest", "pluggy", "iniconfig", "coverage", "pytest_specgate", "psutil"})
+_OURS = ("pytest_specgate", "specgate_analyzers")
+_TOOLS = frozenset({"_pytest", "pluggy", "iniconfig", "coverage", "psutil", *_OURS})
 _MACHINERY = (
     "importlib.metadata",
     "traceback",
@@ -166,7 +167,9 @@ class Watcher:
         asker = _asker()
         if asker == "hypothesis" and name.endswith(".py") and not os.path.isabs(name):
             self._note(f"code:{name}")  # it draws examples from the literals of the code
-        elif asker and not (asker in _TOOLS and name.endswith(_SETTINGS_AND_CODE)):
+        elif asker in _TOOLS and (asker in _OURS or name.endswith(_SETTINGS_AND_CODE)):
+            return
+        elif asker:
             self._note(f"file:{name}")
 
     def _on_exec(self, code: object) -> None:
