@@ -39,6 +39,8 @@ from specgate_analyzers.verdict.result import Measurements, Request, Result
 if TYPE_CHECKING:
     from rich.console import Console
 
+    from specgate_analyzers.changes.evasion import Softenings
+
 
 @dataclass(frozen=True)
 class TestRun:
@@ -82,6 +84,7 @@ class Gate:
         self.specs = Specs()
         self.faults = WrittenFaults()
         self._fault_findings: tuple[Finding, ...] = ()
+        self._softenings: Softenings | None = None
         if request.coverage:
             # Imported here, as in `link`, so that --spec-lint alone does not pay for it.
             from specgate_analyzers.promises.reading import check_stated_values
@@ -116,6 +119,8 @@ class Gate:
         linking = self.link(run.tests)
         features = without(specs.features, self._left_out)
         judged = judge(features, linking, run.tests, run.checks, lint=self.request.lint)
+        if self._softenings:
+            judged = self._softenings.judge(judged, linking, run.tests, run.checks, self.baseline)
         sensing = self._sense(run, judged, console)
         claims = self._inspect_code(run, judged)
         comparison = self._compare(run, linking)
@@ -174,12 +179,15 @@ class Gate:
         placer = Placer(self.tree, (*whole.features, *whole.others))
         self.faults = prepare_faults(placer, judged)
         if self.base:
-            from specgate_analyzers.changes import fault_change
+            from specgate_analyzers.changes import evasion, fault_change
 
             before = fault_change.faults_at_base(self.base.change, self.base.specs)
             dropped = fault_change.dropped_faults(before, self.faults, placer, judged)
             self.faults = replace(self.faults, placed=(*self.faults.placed, *dropped))
             self._fault_findings = tuple(fault_change.fault_relaxations(before, self.faults))
+            self._softenings = evasion.Softenings(self.base.specs, judged)
+            softened = fault_change.softened_faults(before, self.faults, placer, self._softenings)
+            self.faults = replace(self.faults, placed=(*self.faults.placed, *softened))
 
     def _inspect_code(self, run: TestRun, judged: Assessment) -> tuple[Finding, ...]:
         findings = list(deviations(self.tree))
@@ -199,12 +207,6 @@ class Gate:
 
             former = tuple(former_criteria(self.base.change, self.base.specs))
             comparison = replace(comparison, former=former)
-        from specgate_analyzers.changes.evasion import evasions
-
-        evaded = evasions(
-            self.base.specs, self.specs.features, linking, run.tests, run.checks, self.baseline
-        )
-        comparison = replace(comparison, findings=(*comparison.findings, *evaded))
         if not may_lose_lines:
             return comparison
         from specgate_analyzers.changes.line_coverage import UnrunLines

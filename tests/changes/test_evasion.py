@@ -50,3 +50,30 @@ def test_the_former_wording_must_pass(project, branch_off):
     assert evaded == {"M-01": False, "M-02": False, "M-04": False, "M-05": True}
     assert run.verdict == "FAIL"
     assert "relax" in run.output.strip().splitlines()[-1]
+
+
+def test_a_written_fault_that_survives_cannot_be_edited_away(project, branch_off):
+    def fault(criterion):
+        return (
+            f'[[fault]]\nname = "silent-{criterion}"\ncriterion = "{criterion}"\n'
+            'breaks = "notify the sender"\nwhy = "nobody hears of it"\n'
+            'edits = [{ file = "mail.py", old = "told.append(1)", new = "pass" }]\n'
+        )
+
+    criteria = (
+        f"{n}. **M-0{n}** WHEN a {item} is sent THEN it SHALL respond 409 and notify the sender\n"
+        for n, item in ((2, "letter"), (3, "parcel"))
+    )
+    files = {
+        SPEC: "## Acceptance Criteria\n" + "".join(criteria),
+        SPEC.replace("spec.md", "faults.toml"): f"format = 1\n{fault('M-02')}{fault('M-03')}",
+        "mail.py": "told = []\ndef send():\n    told.append(1)\n    return {'status_code': 409}\n",
+        "test_mail.py": FILES["test_mail.py"].replace("201", "409"),
+    }
+    project.write(FILES | files)
+    branch_off()
+    project.replace(SPEC, " and notify the sender\n3.", "\n3.")
+    project.replace(SPEC, "the sender\n", "the sender (deferred)\n")
+    run = project.gate("--spec-coverage", "--spec-base=main", "--spec-workers=1")
+    assert run.statuses == {"M-02": "weak", "M-03": "deferred"}
+    assert [each["criterion"] for each in run.findings("criterion-evaded")] == ["M-03"]

@@ -5,6 +5,7 @@ from contextlib import suppress
 from dataclasses import replace
 
 from specgate_analyzers.changes.change import Change
+from specgate_analyzers.changes.evasion import Softenings
 from specgate_analyzers.changes.quoting import at_base
 from specgate_analyzers.changes.rules.gate_relaxed import gate_relaxed
 from specgate_analyzers.changes.spec_change import SpecChange
@@ -52,6 +53,19 @@ def dropped_faults(
         is_judged = fault.criterion in keys
         if is_judged and (fault.criterion, fault.breaks, fault.edits) not in unchanged:
             placed = placer.place(fault, of_base=True)
+            if placed.mutant and (fault.criterion, placed.mutant.splices) not in planted:
+                yield placed
+
+
+def softened_faults(
+    base: FaultFile, today: WrittenFaults, placer: Placer, softenings: Softenings
+) -> Iterator[PlacedFault]:
+    """Those of the base that no longer run only because their criterion was deferred or blurred."""
+    planted = {(p.fault.criterion, p.mutant.splices) for p in today.placed if p.mutant}
+    by_former_words = Placer(placer.tree, softenings.former_features())
+    for fault in base.faults:
+        if fault.criterion in softenings:
+            placed = by_former_words.place(fault, of_base=True)
             if placed.mutant and (fault.criterion, placed.mutant.splices) not in planted:
                 yield placed
 

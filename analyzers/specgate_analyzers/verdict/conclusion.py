@@ -42,6 +42,10 @@ Owned = TypeVar("Owned", Finding, Blocker)
 def conclude(measured: Measurements, tree: SourceTree, baseline: Baseline, today: date) -> Result:
     settings = measured.settings
     weighed = weigh_faults(measured, tree)
+    if measured.comparison:
+        from specgate_analyzers.changes.evasion import settle_deferrals
+
+        weighed = settle_deferrals(weighed, measured.features, settings.severity, baseline)
     judgements = weighed.judgements
     claims, contradictions = check_claims(measured.features, judgements)
     compared = measured.comparison.findings if measured.comparison else ()

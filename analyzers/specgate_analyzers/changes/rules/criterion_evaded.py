@@ -22,12 +22,14 @@ this rule and criterion; it can go once the change is merged.
 )
 
 
-def criterion_evaded(how: str, criterion: Criterion, before: Place, gap: Finding) -> Finding:
+def criterion_evaded(
+    how: str, criterion: Criterion, gap: Finding, related: tuple[Place, ...]
+) -> Finding:
     return RULE.finding(
         f"the change {how} this criterion, and its former wording would fail: {gap.message}",
         fix="close the gap in the tests, undo the edit, or accept it with a waiver",
         place=criterion.place,
-        related=(before,),
+        related=related,
         criterion=criterion,
         severity="error",
     )
