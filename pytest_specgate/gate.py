@@ -156,7 +156,7 @@ class Gate:
         result = conclude(measurements, tree, self.baseline, date.today())
         if self.request.coverage and self.sensor.cache.is_on:
             self._settled.update(result, linking)
-        return own_part(result, tree) if self.request.part else result
+        return own_part(result) if self.request.part else result
 
     def _choose_tests(self) -> set[str]:
         recorder = self.config.pluginmanager.get_plugin("specgate-outcomes")

@@ -26,7 +26,7 @@ Value = TypeVar("Value")
 _TIERS = ("off", "light", "full")
 
 
-def own_part(result: Result, tree: SourceTree) -> Result:
+def own_part(result: Result) -> Result:
     """One package's result, with the criteria that none of its tests links to left to `merge`."""
     judgements, left = [], set()
     for each in _judgements(result):
