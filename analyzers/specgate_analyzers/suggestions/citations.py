@@ -6,23 +6,18 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import PurePosixPath
 
+from specgate_analyzers.audit.citations import Citation, read_citations
+from specgate_analyzers.audit.entries import read_entries
+from specgate_analyzers.audit.subjects import Subjects
 from specgate_analyzers.core.errors import InputError
 from specgate_analyzers.core.places import Place
 from specgate_analyzers.python.sources import SourceTree
 from specgate_analyzers.specs.decoding import read_spec_text
-from specgate_analyzers.specs.ids import find_mentions, key_of
 from specgate_analyzers.specs.model import Criterion, Feature
-from specgate_analyzers.specs.names import Names
 from specgate_analyzers.specs.reading import OUR_REPORT
-from specgate_analyzers.suggestions.index import Wordings
 from specgate_analyzers.suite.collector import StaticTest
 
-# `test_cart.py:31`, a further `:40` in the same file, or a name with or without its file.
-_CITATION = re.compile(
-    r"(?<![\w./-])(?P<file>[\w./-]+\.py)(?:(?::|#L)(?P<line>\d{1,7}))?"
-    r"|(?<=[`\s,]):(?P<further>\d{1,7})"
-    r"|(?<![\w/-])(?P<name>\w+)(?![\w/-]|\.py)"
-)
+_WORD = re.compile(r"(?<![\w/-])\w+(?![\w/-]|\.py)")
 
 
 class Citations:
@@ -46,45 +41,30 @@ class Citations:
     def _in_report(
         self, feature: Feature, file: str, text: str
     ) -> Iterator[tuple[Criterion, StaticTest, Place]]:
-        subjects = _Subjects(feature)
-        under_heading: list[Criterion] = []
-        for number, line in enumerate(text.split("\n"), 1):
-            if line.startswith("#"):
-                under_heading = subjects.named_in(line)
-            cited = list(self._cited(line))
-            if cited:
-                lead = line[: cited[0][0]]
-                criteria = subjects.named_in(lead) or subjects.worded_like(lead) or under_heading
-                place = Place(file, number)
-                yield from ((each, test, place) for each in criteria for _, test in cited)
+        subjects, path = Subjects(feature), ""
+        for entry in read_entries(text):
+            citations, _ = read_citations(entry.evidence, path)
+            if citations:
+                path = citations[-1].path
+            tests = [test for each in citations if not each.test for test in self._at(each)]
+            # A test's name is a good clue even without its file, though `check` would not take it.
+            for name in _WORD.findall(f"{entry.more} {entry.evidence}"):
+                named = self._by_name.get(name, [])
+                tests += [test for test in named if _is_in(test, path)] or named
+            if tests:
+                place = Place(file, entry.line)
+                yield from ((each, test, place) for each in subjects.of(entry) for test in tests)
 
-    def _cited(self, line: str) -> Iterator[tuple[int, StaticTest]]:
-        file = ""
-        for found in _CITATION.finditer(line):
-            file = (found["file"] or file).lstrip("./")
-            tests: list[StaticTest] = []
-            if number := found["line"] or found["further"]:
-                near = self._by_file_name.get(PurePosixPath(file).name, ())
-                tests = [t for t in near if t.line <= int(number) <= (t.node.end_lineno or 0)]
-            elif found["name"]:
-                tests = self._by_name.get(found["name"], [])
-            inside = [test for test in tests if f"/{test.file}".endswith(f"/{file}")]
-            yield from ((found.start(), test) for test in inside or tests)
+    def _at(self, citation: Citation) -> list[StaticTest]:
+        near = self._by_file_name.get(PurePosixPath(citation.path).name, ())
+        tests = [
+            test
+            for test in near
+            if test.line <= citation.last and citation.first <= (test.node.end_lineno or 0)
+        ]
+        return [test for test in tests if _is_in(test, citation.path)] or tests
 
 
-class _Subjects:
-    """Which criteria a line of a report speaks of."""
-
-    def __init__(self, feature: Feature) -> None:
-        self._criteria = feature.criteria
-        self._by_id = {each.id: each for each in feature.criteria}
-        self._names = Names(feature.criteria, feature.groups)
-        self._wordings = Wordings([each.text for each in feature.criteria])
-
-    def named_in(self, line: str) -> list[Criterion]:
-        named = (self._names.resolve(key_of(each.id)) or () for each in find_mentions(line))
-        return [self._by_id[name] for names in named for name in names]
-
-    def worded_like(self, text: str) -> list[Criterion]:
-        nearest = self._wordings.nearest(text)
-        return [] if nearest is None else [self._criteria[nearest]]
+def _is_in(test: StaticTest, path: str) -> bool:
+    """A report may give only the end of a path."""
+    return f"/{test.file}".endswith(f"/{path.lstrip('./')}")
