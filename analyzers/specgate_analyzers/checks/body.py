@@ -11,7 +11,7 @@ from specgate_analyzers.checks.outline import walk
 from specgate_analyzers.checks.terms import Frame, TracedTest
 from specgate_analyzers.checks.trace import Located
 from specgate_analyzers.python.asserting_calls import is_check
-from specgate_analyzers.python.syntax import Function, last_name
+from specgate_analyzers.python.syntax import Function, last_name, text_of
 
 
 @dataclass(frozen=True)
@@ -46,13 +46,15 @@ def is_empty(function: Function) -> bool:
 
 
 def remarks_say(traced: TracedTest, words: re.Pattern[str]) -> bool:
-    """Whether the test's docstring or comments state an intent. Its name has no say."""
+    """Whether a docstring, comment or failure message states an intent. Names have no say."""
     test = traced.test
     if test is None:
         return False
     lines = traced.outline.lines[test.lineno - 1 : test.end_lineno]
     comments = (line.partition("# ")[2].partition("specgate:")[0] for line in lines)
-    return words.search(" ".join((ast.get_docstring(test) or "", *comments)).lower()) is not None
+    messages = (text_of(each.msg) or "" for each in walk(test) if isinstance(each, ast.Assert))
+    remarks = (ast.get_docstring(test) or "", *comments, *messages)
+    return words.search(" ".join(remarks).lower()) is not None
 
 
 def acts_between(frame: Frame, first: Located, second: Located) -> bool:

@@ -173,13 +173,11 @@ def _guess_callee(code: Code, outline: Outline, call: ast.Call) -> Callee:
         root = root.value
     bindings = outline.bindings_of(root) if isinstance(root, ast.Name) else None
     home, module, test = outline, "", outline.function_of(call) or call
-    imported = bindings and bindings[-1].kind == "import"
-    scripted = f"{spelt(call.func)}.return_value" in outline.source.code(test)
-    if scripted or (imported and name in replaced_names(test)):
+    if f"{spelt(call.func)}.return_value" in outline.source.code(test):
         return Callee("stub", "", "", "", 0)
     if bindings == []:
         return Callee("standard", "builtins", name, "", 0)
-    if bindings and imported:
+    if bindings and bindings[-1].kind == "import":
         dotted = bindings[-1].module + spelt(call.func).removeprefix(last_name(root))
         module, name = split_dotted(dotted)
         if not (other := code.readable(code.tree.imports.resolve(module, outline.file) or "")):
@@ -191,7 +189,9 @@ def _guess_callee(code: Code, outline: Outline, call: ast.Call) -> Callee:
     function = bindings[-1].node if bindings else None
     line = first_line(function) if isinstance(function, Function) else 0
     if code.tree.role(home.file) == "project":
-        return Callee("project", module, name, home.file, line)
+        return Callee(
+            "stub" if name in replaced_names(test) else "project", module, name, home.file, line
+        )
     return Callee("test" if line else "library", module, name, home.file, line)
 
 

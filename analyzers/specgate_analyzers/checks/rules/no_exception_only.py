@@ -34,7 +34,8 @@ RANK = 120
 
 _ABOUT_NOT_RAISING = re.compile(
     r"(\bnot?|n.?t|never|without) (\w+ ){0,2}(rais|error|exception|fail|throw|warn|hang|break)"
-    r"|\b(smoke|accept|allow|valid|succe|toler|crash|ignor)|\b(pass(es)?|ok|works?|no.?op)\b"
+    r"|\b(smoke|accept|allow|valid|succe|toler|crash|ignor|raise|legal|possible|regression|support)"
+    r"|\b(pass(es)?|ok|works?|no.?op|can|hashable)\b"
 )
 _QUIET_BLOCKS = re.compile(r"(?i)not_?raise|nullcontext|no_?warn|simplefilter|filterwarnings")
 _MESSAGE = "the test shows only that nothing is raised"

@@ -32,9 +32,7 @@ docstring says so.
 RANK = 70
 
 _REFLEXIVE = ("equals", "at-least", "at-most", "contains", "starts", "ends", "type")
-_ABOUT_REPEATING = re.compile(
-    r"\b(determin|stable|same\b|cache|memoi|idempot|repeat|reproduc|twice)"
-)
+_ABOUT_REPEATING = re.compile(r"\b(determin|stable|same|equal|cache|idempot|repeat|reproduc|twice)")
 _MAY_VARY = re.compile(r"cache|hash|digest|random|seed|uuid")
 _COPYING = ("copy", "deepcopy", "list", "dict")
 _CONTAINERS = (("list",), ("dict",), ("set",))

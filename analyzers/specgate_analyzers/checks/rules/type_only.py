@@ -5,6 +5,7 @@ from specgate_analyzers.checks.body import remarks_say
 from specgate_analyzers.checks.drafts import UNKNOWN, DraftFact, Flaw, quoted
 from specgate_analyzers.checks.model import Value
 from specgate_analyzers.checks.outline import walk
+from specgate_analyzers.checks.spelling import arguments_of, callee_of
 from specgate_analyzers.checks.terms import TracedTerm
 from specgate_analyzers.core.findings import Rule
 from specgate_analyzers.python.asserting_calls import meaning_of
@@ -24,7 +25,7 @@ assert isinstance(late_fee(days=3), int)
 
 Assert the value. Where choosing the class is the behaviour, as in a factory, the check is exact and
 no finding: the function can return several classes, or the test expects one class here and another
-there.
+there. Where converting may be the behaviour, the finding is a warning.
 """,
 )
 RANK = 160
@@ -34,7 +35,7 @@ _GENERAL = frozenset(
     | {"datetime", "date", "timedelta", "Callable", "Iterable", "Iterator", "Sequence", "Mapping"}
     | {"Number", "Exception", "BaseException", "Path", "UUID", "ndarray", "DataFrame"}
 )
-_ABOUT_TYPES = re.compile(r"\b(types?|instance|class|casts?)\b|\b(conver|coerc|iter(at|abl))")
+_ABOUT_TYPES = re.compile(r"\b(instance|class|casts?)\b|types?\b|\b(conver|coerc|iter(at|abl))")
 _COMMON_BASES = {"object", "Generic", "ABC", "tuple", "dict", "BaseModel", "Model", "AltersData"}
 
 
@@ -45,7 +46,8 @@ def in_fact(fact: DraftFact) -> Flaw | None:
     general = any(each.types[:1] and each.types[0] in _GENERAL for each in classes)
     if _tells_classes_apart(fact) or (not general and _is_chosen(fact, classes[0])):
         return None
-    sure = general and not remarks_say(fact.subject.frame.traced, _ABOUT_TYPES)
+    said = remarks_say(fact.subject.frame.traced, _ABOUT_TYPES)
+    sure = general and not said and not _is_converted(fact)
     message = f"any value of the right type passes for {quoted(fact.subject)}"
     fix = "assert the value, or its fields"
     return Flaw(RULE, "weak", message, fix, None if sure else "warning")
@@ -83,6 +85,18 @@ def _tells_classes_apart(fact: DraftFact) -> bool:
         if subject[node.args[0]].path == subject.path
     }
     return len(wanted) > 1 and subject.origin.callee is not None
+
+
+def _is_converted(fact: DraftFact) -> bool:
+    """Whether the class was asked for in the call, or the function goes by its input's class."""
+    call = fact.subject.origin
+    given = map(last_name, arguments_of(call.node)) if isinstance(call.node, ast.Call) else ()
+    if fact.wanted.types and fact.wanted.types[0] in given:
+        return True
+    found = call.called("project")
+    nodes = walk(found[1]) if found else ()
+    refuses = any(isinstance(each, ast.Raise) for each in nodes)
+    return not refuses and "isinstance" in map(callee_of, nodes)
 
 
 def _is_chosen(fact: DraftFact, wanted: Value) -> bool:
