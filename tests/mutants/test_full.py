@@ -7,7 +7,7 @@ import pytest
 
 from specgate_analyzers.core.errors import InputError
 from specgate_analyzers.core.settings import Settings
-from specgate_analyzers.mutants import mutmut_adapter
+from specgate_analyzers.mutants import mutmut_adapter, operators
 from specgate_analyzers.mutants.choice import files_in_scope, full_mutants
 from specgate_analyzers.mutants.model import Survey
 from specgate_analyzers.python.sources import SourceTree, UnreadableSource
@@ -167,6 +167,36 @@ def test_each_link_of_a_long_chain_gets_its_mutant(tmp_path, operator, links):
     code = "x = " + operator.join(["(a)"] * (links + 1))
     changed = outcomes(tmp_path, code, operators="specgate")
     assert [each.count(operator) for each in changed] == [links - 1] * links
+
+
+@pytest.mark.skipif(sys.version_info < (3, 14), reason="needs t-strings")
+@pytest.mark.parametrize("code", ["x = g(f'a{b + 1}')", "x = g(f'a' f'{h(2)}', 3)"])
+def test_a_t_string_gets_the_mutants_of_an_f_string(tmp_path, code):
+    as_template = [each.replace("f'", "t'") for each in outcomes(tmp_path, code)]
+    assert sorted(outcomes(tmp_path, code.replace("f'", "t'"))) == sorted(as_template)
+
+
+def test_an_error_of_libcst_names_the_line(tmp_path, mutmut_table):
+    def operator_broken(node):
+        raise mutmut_adapter.cst.CSTLogicError
+
+    mutmut_table.mutation_operators = [(mutmut_adapter.cst.Integer, operator_broken)]
+    with pytest.raises(UnreadableSource, match=r"code\.py:2: libcst cannot read `5`"):
+        mutate(tmp_path, "\nf(5)")
+
+
+def test_an_operator_is_one_new_file(tmp_path, monkeypatch):
+    (tmp_path / "more").mkdir()
+    (tmp_path / "more" / "zero.py").write_text(
+        "import ast\nfrom specgate_analyzers.mutants.mutable_file import Edit\n"
+        "ADVICE = {'zero': 'count'}\n"
+        "def edits(source, node):\n"
+        "    return [Edit(node, 'zero', '0')] if isinstance(node, ast.Constant) else []\n"
+    )
+    monkeypatch.setattr(operators, "__path__", [*operators.__path__, str(tmp_path / "more")])
+    monkeypatch.setattr(operators, "modules_in", operators.modules_in.__wrapped__)
+    assert operators.advice_for("zero") == "count"
+    assert "a = 0" in outcomes(tmp_path, "a = 5", operators="specgate")
 
 
 def test_a_file_that_does_not_parse_is_named(tmp_path):

@@ -101,3 +101,53 @@ def test_a_survivor_says_what_to_assert(run):
     assert (finding["file"], finding["line"]) == ("above_a_constant_hollow.py", 5)
     assert "`MOST` becomes `MOST + 1`" in finding["message"]
     assert "more than 12" in finding["fix"]
+
+
+def test_a_test_that_runs_no_code_of_the_project_covers_nothing(project):
+    criterion = "1. **RIDE-01**: WHEN a rider signs up THEN the system SHALL welcome the rider\n"
+    run = project.write(
+        {
+            ".specs/features/rides/spec.md": SPEC + criterion,
+            "mail.py": """
+                from string import Template
+                WELCOME = Template("Hello $name")
+                def sign_up(name):
+                    return WELCOME.substitute(name=name)
+                """,
+            "test_mail.py": """
+                import pytest, mail
+                @pytest.mark.spec("RIDE-01")
+                def test_welcome():
+                    assert mail.WELCOME.substitute(name="Ina") == "Hello Ina"
+                """,
+        }
+    ).gate()
+    assert (run.verdict, run.statuses["RIDE-01"]) == ("FAIL", "weak")
+    assert run.findings("no-fault-planted", criterion="RIDE-01")
+
+
+def test_a_new_criterion_whose_tests_pass_on_the_old_code_is_named(project):
+    def criterion(number, who):
+        return f"1. **RIDE-0{number}**: WHEN {who} rides THEN the system SHALL work out the fare\n"
+
+    def test(number, call, fare):
+        marker = f'@pytest.mark.spec("RIDE-0{number}")'
+        return f"{marker}\ndef test_{number}():\n    assert fares.fare({call}) == {fare}\n"
+
+    spec = SPEC + criterion(1, "an adult")
+    tests = "import pytest, fares\n" + test(1, "4, 'adult'", 12)
+    code = "def fare(miles, rider):\n    return miles * 3\n"
+    project.write({".specs/features/rides/spec.md": spec, "test_fares.py": tests, "fares.py": code})
+    project.commit_as_main()
+    project.write(
+        {
+            ".specs/features/rides/spec.md": spec
+            + criterion(2, "a child")
+            + criterion(3, "a pupil"),
+            "test_fares.py": tests + test(2, "4, 'child'", 4) + test(3, "0, 'pupil'", 0),
+            "rates.py": "RATES = {'child': 1, 'pupil': 2}\n",
+            "fares.py": "from rates import RATES\n" + code.replace("3", "RATES.get(rider, 3)"),
+        }
+    )
+    run = project.gate("--spec-coverage", "--spec-base=main")
+    assert [each["criterion"] for each in run.findings("passes-without-change")] == ["RIDE-03"]
