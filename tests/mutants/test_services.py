@@ -5,7 +5,7 @@ import pytest
 SPEC = "# Shelf\n\n## Acceptance Criteria\n\n"
 DJANGO_CRITERIA = """\
 1. **SHELF-01** WHEN a member lists loans THEN the system SHALL return only that member's loans
-2. **SHELF-02** WHEN loans are searched by title or author THEN the system SHALL return the matching loans
+2. **SHELF-02** WHEN loans are sought by title or author THEN it SHALL return the matching loans
 3. **SHELF-03** WHEN loans are listed THEN the system SHALL sort them by title
 4. **SHELF-04** WHEN a loan is renewed THEN the system SHALL save the new number of weeks
 """
