@@ -36,11 +36,19 @@ def commits(clone: Path, start: str, count: int, edited_only: bool) -> list[str]
     return found[:count]
 
 
+def export(repository: Repository, revision: str, folder: Path) -> None:
+    entries = repository.entries_at(revision).items()
+    wanted = {file: entry.object for file, entry in entries if entry.is_file and is_compared(file)}
+    for file, content in repository.contents(wanted):
+        (folder / file).parent.mkdir(parents=True, exist_ok=True)
+        (folder / file).write_bytes(content)
+
+
 def replay(repository: Repository, commit: str) -> list[Finding]:
     with TemporaryDirectory() as old, TemporaryDirectory() as new:
         trees = []
         for revision, folder in ((f"{commit}^", Path(old)), (commit, Path(new))):
-            repository.export(revision, folder, is_compared)
+            export(repository, revision, folder)
             trees.append(SourceTree(folder, read_collection(folder)))
         change = Change(trees[0], trees[1], set(trees[1].files))
         suite = SuiteChange(change, (), Invocation())

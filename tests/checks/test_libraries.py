@@ -163,6 +163,7 @@ BODIES = {
     "swallowed-assertion": [
         "asyncio.run(pool.whistle(heard))",
         "asyncio.run(pool.ring_later(heard))",
+        "async def run():\n    asyncio.get_running_loop().run_in_executor(None, heard, len(pool.lanes()))\nasyncio.run(run())",
     ],
     "stub-value": ["assert renamed() == 2", "assert pool.renamed() == 2"],
     "source-text": [
@@ -193,6 +194,7 @@ BODIES = {
         "assert all(pool.table()['cm'] == [90, 180])",
         "pd.testing.assert_frame_equal(pool.table(), pd.DataFrame({'cm': [90, 180]}))",
         "asyncio.run(pool.tell(heard))",
+        "asyncio.run(pool.ring(heard))",
         "assert pool.count_lines(inspect.getsource(pool.fee)) == 1",
         "(tmp_path / 'pool.py').write_text(pool.sign())\nassert (tmp_path / 'pool.py').read_text() == 'no diving'",
         "with django.assertRaisesMessage(KeyError, 'closed'):\n    pool.closed()",

@@ -62,7 +62,7 @@ def loss(context: CheckContext, failure: Failure) -> str:
     if stack[-1] == IN_LOOP and "set_exception_handler" not in called:
         return "it runs in a callback of the event loop, which only logs errors"
     asked = not called.isdisjoint({"result", "exception", "wrap_future"})
-    if stack[-1] == IN_FUTURE and "submit" in called and not asked:
+    if stack[-1] == IN_FUTURE and not asked and ("submit" in called or _drops_a_future(traced)):
         return "nothing asks for the result of its future"
     return ""
 
@@ -199,10 +199,15 @@ def _is_checked_later(outline: Outline, attempt: ast.stmt, names: set[str]) -> b
     return False
 
 
+def _drops_a_future(traced: TracedTest) -> bool:
+    nodes = walk(traced.test) if traced.test else ()
+    return any(type(n) is ast.Expr and callee_of(n.value) == "run_in_executor" for n in nodes)
+
+
 def _is_abandoned(frame: Frame, coroutine: ast.AsyncFunctionDef) -> bool:
     """Whether this coroutine is started only as a task, and nothing looks at how it ended."""
     outline, scope = frame.traced.outline, frame.traced.test or frame.traced.outline.module
-    if not frame.outline.is_test_code:
+    if not frame.outline.is_test_code and frame.call is None:
         outline, scope = frame.outline, frame.outline.module
     calls = [node for node in walk(scope) if callee_of(node) == coroutine.name]
     return bool(calls) and all(_is_forgotten(outline, outline.parent[each]) for each in calls)
