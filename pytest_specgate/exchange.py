@@ -56,6 +56,8 @@ def judge_for_command(folder: str, gate: "Gate", run: "TestRun", console: "Conso
         kept = (p for p in gate.faults.placed if (p.fault.criterion, p.fault.name) not in replaced)
         gate.faults = replace(gate.faults, placed=(*kept, *map(placer.place, order.candidates)))
     result = gate.judge(run, console)
-    survey = gate.sensor.survey(run.tests) if order.wants_survey else Survey()
+    survey = Survey()
+    if order.wants_survey:
+        survey = gate.sensor.linked_survey(run.tests, result.measured.assessment.judgements)
     put(folder, Delivery(result, survey))
     return result

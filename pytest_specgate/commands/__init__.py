@@ -18,6 +18,7 @@ COMMANDS = {
     "link": "suggest tests for unlinked criteria, and insert the markers that you accept",
     "scaffold": "write a failing, marked test for each criterion that has none",
     "challenge": "have faults written for each criterion, and see whether its tests catch them",
+    "hook": "keep a coding agent from stopping while its change has a gap",
     "check": "check that a validation.md or JSON report is true and up to date",
     "baseline": "record today's gaps, so that only new ones fail",
     "merge": "join the JSON reports of shards or packages into one verdict",

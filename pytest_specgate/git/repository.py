@@ -54,6 +54,9 @@ class Repository:
         return (self.root / way_up).resolve()
 
     def merge_base(self, ref: str) -> str:
+        """A tree's own ID, as of a snapshot, has no history, and is the base as it is."""
+        if ref.isalnum() and _text(self._run("cat-file", "-t", ref).stdout) == "tree":
+            return ref
         commit = self._commit(ref)
         if commit is None:
             raise InputError(f"--spec-base={ref} names no commit here. {self._how_to_fetch(ref)}")

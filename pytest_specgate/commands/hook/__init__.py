@@ -1,0 +1,1 @@
+"""The parts of `pytest-specgate hook`."""
