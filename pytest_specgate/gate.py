@@ -31,10 +31,11 @@ from specgate_analyzers.python.provenance import take_checksums
 from specgate_analyzers.python.sources import SourceTree
 from specgate_analyzers.specs.selection import Specs
 from specgate_analyzers.specs.stray_settings import stray_settings
-from specgate_analyzers.verdict.code_claims import deviations, stubs_run, stubs_to_look_for
+from specgate_analyzers.verdict.code_claims import stubs_run, stubs_to_look_for
 from specgate_analyzers.verdict.conclusion import conclude
 from specgate_analyzers.verdict.packages import own_part
 from specgate_analyzers.verdict.result import Measurements, Request, Result
+from specgate_analyzers.verdict.run_rules import with_findings_of_rules
 
 if TYPE_CHECKING:
     from rich.console import Console
@@ -153,6 +154,7 @@ class Gate:
             rootdir=path_in_repository(tree.root),
             files_run=self._files_run(run, judged, sensing),
         )
+        measurements = with_findings_of_rules(measurements, tree)
         result = conclude(measurements, tree, self.baseline, date.today())
         if self.request.coverage and self.sensor.cache.is_on:
             self._settled.update(result, linking)
@@ -190,7 +192,7 @@ class Gate:
             self.faults = replace(self.faults, placed=(*self.faults.placed, *softened))
 
     def _inspect_code(self, run: TestRun, judged: Assessment) -> tuple[Finding, ...]:
-        findings = list(deviations(self.tree))
+        findings: list[Finding] = []
         # A survey costs a run of the suite, so there is none unless some function is a stub.
         if stubs := stubs_to_look_for(self.tree, judged.judgements):
             changed = self.base.changed_lines if self.base else {}

@@ -2,23 +2,20 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache
-from importlib import import_module
-from pkgutil import iter_modules
 from typing import Any, Literal
 
-from specgate_analyzers.checks import rules
 from specgate_analyzers.checks.drafts import DraftFact, Flaw
 from specgate_analyzers.checks.model import Fact
 from specgate_analyzers.checks.ownership import is_computed
 from specgate_analyzers.checks.spelling import callee_of, fields_in, functions_in, root_of, spelt
+from specgate_analyzers.core.rules import rule_modules
 
 _USUAL_RANK = 500  # after the rules that exist, and before the last resort, `no-assertion`
 
 
 @cache
 def _rules(hook: str) -> tuple[Callable[[Any], Flaw | None], ...]:
-    names = (each.name for each in iter_modules(rules.__path__))
-    modules = [import_module(f"{rules.__name__}.{name}") for name in names]
+    modules = rule_modules("checks")
     modules.sort(key=lambda module: getattr(module, "RANK", _USUAL_RANK))
     return tuple(getattr(module, hook) for module in modules if hasattr(module, hook))
 

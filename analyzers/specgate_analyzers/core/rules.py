@@ -3,6 +3,7 @@
 from functools import cache
 from importlib import import_module
 from pathlib import Path
+from types import ModuleType
 
 from specgate_analyzers.core.findings import Rule
 
@@ -26,3 +27,9 @@ def rule_names() -> tuple[str, ...]:
 def rule_named(name: str) -> Rule:
     rule: Rule = import_module(_modules()[name]).RULE
     return rule
+
+
+def rule_modules(stage: str) -> list[ModuleType]:
+    """The rule files of one stage, imported, in the order of their names."""
+    prefix = f"{_PACKAGE.name}.{stage}."
+    return [import_module(name) for name in sorted(_modules().values()) if name.startswith(prefix)]

@@ -1,21 +1,13 @@
-"""What the code admits of itself: stubs, and comments that own up to a deviation."""
+"""What the code admits of itself: stubs that a criterion's tests run."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 
 from specgate_analyzers.core.findings import Finding
 from specgate_analyzers.judgement.model import Judgement
 from specgate_analyzers.mutants.model import Lines, Survey
-from specgate_analyzers.python.sources import SourceTree, UnreadableSource
+from specgate_analyzers.python.sources import SourceTree
 from specgate_analyzers.python.stubs import Stub, find_stubs
-from specgate_analyzers.verdict.rules.spec_deviation import spec_deviations
 from specgate_analyzers.verdict.rules.stub import stub
-
-
-def deviations(tree: SourceTree) -> Iterator[Finding]:
-    for file in (*tree.project_code, *tree.test_code):
-        with suppress(UnreadableSource):
-            yield from spec_deviations(file, tree.text(file))
 
 
 def stubs_to_look_for(tree: SourceTree, judgements: Sequence[Judgement]) -> list[Stub]:

@@ -6,6 +6,8 @@ from contextlib import suppress
 
 from specgate_analyzers.core.findings import Finding, Rule
 from specgate_analyzers.core.places import Place
+from specgate_analyzers.python.sources import SourceTree
+from specgate_analyzers.verdict.result import Measurements
 
 RULE = Rule(
     name="spec-deviation",
@@ -29,6 +31,11 @@ warning, bring the code or the spec into line and delete the comment.
 _MARK = "SPEC_DEVIATION"
 _DEVIATION = re.compile(rf"(?<![\w`'\"]){_MARK}[ \t]*:(.*)")
 _REASON = re.compile(r"(?i)\breason[ \t]*:(.*)")
+
+
+def in_run(measured: Measurements, tree: SourceTree) -> Iterator[Finding]:
+    for file in tree.python_files:
+        yield from spec_deviations(file, tree.text_or_empty(file))
 
 
 def spec_deviations(file: str, text: str) -> Iterator[Finding]:
