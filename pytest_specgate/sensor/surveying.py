@@ -34,7 +34,12 @@ _SETS_OF_TESTS = ("skipped", "start_processes", "unwatched")
 _WHOLE_SUITE = "whole suite"
 _NOT_RUN = "is skipped or not collected in the sensor's copy"
 _COMPILED = (".so", ".pyd")
-_READ_NO_DATA = sys.stdlib_module_names | {"coverage", "psutil", "tomli"}
+# Compiled code can read files unseen. These common packages are known not to.
+_READ_NO_DATA = {
+    *("coverage", "psutil", "tomli", "greenlet", "markupsafe", "yaml", "charset_normalizer"),
+    *("pydantic", "pydantic_core", "rpds", "sqlalchemy", "asyncpg", "bcrypt", "time_machine"),
+    *("multidict", "yarl", "frozenlist", "propcache", "wrapt", "orjson", "msgspec", "regex"),
+}
 
 
 class Surveyor:
@@ -233,8 +238,11 @@ class Surveyor:
                 yield f"support:{file}"
         yield from self._calls(measures.at_import)
         for name, file in measures.foreign_modules.items():
-            if file.endswith(_COMPILED) and name.partition(".")[0] not in _READ_NO_DATA:
-                yield from (f"file:{file}", "data:*")
+            package = name.partition(".")[0]
+            if file.endswith(_COMPILED) and package not in sys.stdlib_module_names:
+                yield f"file:{file}"
+                if package not in _READ_NO_DATA and not package.endswith("__mypyc"):
+                    yield "data:*"
         if any(file.endswith(_COMPILED) for file in self._tree.files):
             yield "data:*"
 

@@ -122,16 +122,14 @@ def test_only_what_an_edit_can_affect_runs_again(project, tmp_path):
 
     project.write({"README.md": "# Crates\n", "notes.txt": "nobody reads this"})
     project.replace("crates.py", "class", "# Jars.\n\nclass")
-    project.replace(
-        "crates.py", "raise TooFull(jars)", "raise TooFull(\n            jars,\n        )"
-    )
+    project.replace("crates.py", "(jars):", "(\n    jars,\n):")
     project.replace("tests/test_data.py", "READ =", "# A comment.\nREAD =")
     project.replace("pytest.ini", "addopts", "# A comment.\naddopts")
     warm = gate(RUNNER_NAME="another")
     assert mutants_run(warm) == 0
     assert warm.report["mutants"] == gate("--spec-no-cache").report["mutants"]
 
-    project.replace("crates.py", "def pack_data(jars):", "def pack_data(jars):\n    _check(jars)")
+    project.replace("crates.py", "pack_data(\n    jars,\n):", "pack_data(jars):\n    _check(jars)")
     project.write({"crates.py": project.read("crates.py") + "\ndef _check(jars):\n    int(jars)\n"})
     run = gate()
     assert 0 < mutants_run(run) == sum("crates:L-3" in m["criteria"] for m in run.report["mutants"])

@@ -6,7 +6,7 @@ way in which they pass on clean code, and no kill counts before that control has
 
 import logging
 import threading
-from collections import defaultdict, deque
+from collections import Counter, defaultdict, deque
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
@@ -31,8 +31,8 @@ from specgate_analyzers.python.sources import SourceTree
 #   in suite  planted, with all other tests run too, for tests that need those before them
 Way = Literal["live", "fresh", "plain", "in suite"]
 _FALLBACKS: dict[Way, Way] = {"live": "plain", "fresh": "plain", "plain": "in suite"}
-# Quick tests pass on clean code several times before their kills count: one may be flaky.
-_QUICK_SECONDS = 0.1
+# A quick test must pass several times before its kills count: it may be flaky.
+_QUICK_SECONDS = 0.02
 _CONTROLS = 3
 _ALL_CODE = frozenset({"code:*"})
 _log = logging.getLogger(__name__)
@@ -63,6 +63,7 @@ class LinkedCampaign:
         self._pool, self._tree, self._suite = pool, tree, suite
         self._text_checks, self._report = text_checks, report
         self._waiting: dict[Selection, deque[Batch]] = defaultdict(deque)
+        self._passes: Counter[str] = Counter()  # how often each test has passed
         self._begun: set[Selection] = set()
         self._lock = threading.Lock()
 
@@ -101,7 +102,7 @@ class LinkedCampaign:
             return self._waiting[chosen].popleft()
 
     def _run_batch(self, worker: Worker, batch: Batch, sites: Sequence[MutantSite]) -> None:
-        trials = _Trials(worker, self._tree, self._suite, batch, self._text_checks)
+        trials = _Trials(worker, self._tree, self._suite, batch, self._text_checks, self._passes)
         for site, fate, basis in trials.judge(sites):
             self._report(batch, site, fate, basis)
 
@@ -119,11 +120,14 @@ class _Trials:
         suite: SurveyedTests,
         batch: Batch,
         text_checks: Mapping[str, frozenset[str]],
+        passes: Counter[str],
     ) -> None:
         self._worker, self._tree, self._suite, self._batch = worker, tree, suite, batch
         self._text_checks = text_checks
         self._rows = suite.rows_of(batch.tests)
         self._selection = suite.selection_for(batch.tests)
+        self._passes = passes
+        self._clean_runs = 0  # that have passed since the last mutant was tried
         self._has_wavered = False  # the tests have failed on clean code
 
     def judge(self, sites: Sequence[MutantSite]) -> list[_Judged]:
@@ -140,14 +144,16 @@ class _Trials:
             if way == "live":
                 waiting["fresh"] += [site for site, outcome in outcomes if outcome.refused]
                 outcomes = [(site, outcome) for site, outcome in outcomes if not outcome.refused]
+            self._clean_runs = 0
             missed = [(site, outcome) for site, outcome in outcomes if not outcome.failures]
             caught = [(site, outcome) for site, outcome in outcomes if outcome.failures]
             judged += self._misses(missed, way)
             if not caught:
                 continue
             # The control comes last, so it also shows a service that has gone down meanwhile.
-            if control := self._control(way):
-                judged += [(s, _kill(each), self._basis(way, each, control)) for s, each in caught]
+            killers = {failure.test for _, outcome in caught for failure in outcome.failures}
+            if self._control(way, killers):
+                judged += [(site, _kill(each), self._basis(way, each)) for site, each in caught]
             elif way in _FALLBACKS:
                 waiting[_FALLBACKS[way]] += [site for site, _ in caught]
             else:
@@ -192,16 +198,19 @@ class _Trials:
             return self._run(site, trial, way, self._suite.full_limits)
         return outcome
 
-    def _control(self, way: Way) -> Outcome | None:
-        is_quick = way == "live" and self._suite.cpu_of(self._rows) < _QUICK_SECONDS
+    def _control(self, way: Way, killers: set[str]) -> bool:
+        """Whether the tests pass on clean code. An observation has just shown that, if one ran."""
         trial, limits = Trial(self._batch.tests), self._suite.full_limits
-        outcomes = []
-        for turn in range(_CONTROLS if is_quick or self._has_wavered else 1):
-            outcomes.append(self._run(None, replace(trial, log_calls=turn == 0), way, limits))
-            if outcomes[-1].failures or outcomes[-1].refused:
+        is_quick = way == "live" and self._suite.cpu_of(killers) < _QUICK_SECONDS
+        least = _CONTROLS if self._has_wavered else 1
+        while self._clean_runs < least or (
+            is_quick and any(self._passes[test] < _CONTROLS for test in killers & {*self._rows})
+        ):
+            outcome = self._run(None, trial, way, limits)
+            if outcome.failures or outcome.refused:
                 self._has_wavered = True
-                return None
-        return outcomes[0]
+                return False
+        return True
 
     def _misses(self, missed: Sequence[tuple[MutantSite, Outcome]], way: Way) -> list[_Judged]:
         criterion = self._batch.criterion
@@ -217,40 +226,42 @@ class _Trials:
         seen = {}
         if watched and way != "in suite":
             seen = observe(run, criterion, self._batch.tests, watched)
-        # An observation also rests on what the clean code runs.
-        clean = [self._suite.usage_of(row) for row in self._rows] if seen else []
         return [
             (
                 site,
                 Fate("survived", observation=seen.get(site.mutant.id)),
-                [*self._basis(way, outcome), *clean],
+                self._basis(way, outcome),
             )
             for site, outcome in missed
         ]
 
     def _run(self, site: MutantSite | None, trial: Trial, way: Way, limits: Limits) -> Outcome:
+        outcome = self._suite.named(self._send(site, replace(trial, in_order=True), way, limits))
+        if not outcome.failures and not outcome.refused:
+            self._passes.update(self._rows)
+            if site is None:
+                self._clean_runs += 1
+        return outcome
+
+    def _send(self, site: MutantSite | None, trial: Trial, way: Way, limits: Limits) -> Outcome:
         worker, selection = self._worker, self._selection
-        trial = replace(trial, in_order=True)
         subject = f"{site.mutant.file}:{site.mutant.line}" if site else "clean code"
         _log.debug("%s: %s, %s", self._batch.criterion or "other tests", subject, way)
         if site and way == "live" and self._can_swap(site):
-            outcome = worker.run_live(replace(trial, swap=site.swap), limits, selection)
-            return self._suite.named(outcome)
+            return worker.run_live(replace(trial, swap=site.swap), limits, selection)
         files = planted(self._tree, [site.mutant] if site else [])
         if way == "live":
-            outcome = worker.run_live(trial, limits, selection, files)
-        elif way == "in suite":
+            return worker.run_live(trial, limits, selection, files)
+        if way == "in suite":
             counted = frozenset(trial.tests or ())
             trial = replace(trial, tests=None, counted=counted, log_calls=False)
-            outcome = worker.run_fresh(trial, self._suite.whole_suite_limits, files)
-        else:
-            functions = frozenset(map(function_id, self._rows))
-            plain = way == "plain"
-            outcome = worker.run_fresh(trial, limits, files, functions=functions, plain=plain)
-        return self._suite.named(outcome)
+            return worker.run_fresh(trial, self._suite.whole_suite_limits, files)
+        functions = frozenset(map(function_id, self._rows))
+        return worker.run_fresh(trial, limits, files, functions=functions, plain=way == "plain")
 
-    def _basis(self, way: Way, *outcomes: Outcome) -> list[frozenset[str]]:
-        parts = [part for each in outcomes for part in (each.usage.before, each.usage.during)]
+    def _basis(self, way: Way, outcome: Outcome) -> list[frozenset[str]]:
+        """What the tests used with the mutant, and on clean code."""
+        parts = [outcome.usage.before, outcome.usage.during, *map(self._suite.usage_of, self._rows)]
         return [*parts, _ALL_CODE] if way == "in suite" else parts
 
 
