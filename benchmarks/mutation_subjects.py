@@ -1,23 +1,12 @@
 """The three projects that the sensor is measured on, set up alike for mutmut and for us."""
 
 import json
-import os
-import subprocess
 import sys
-import time
 from dataclasses import dataclass
 from pathlib import Path
 
 from subjects import unpack
-
-PYTEST = (sys.executable, "-m", "pytest")
-# No plugin but ours, and the usual bytecode cache, so that a machine's set-up moves no figure.
-ENVIRONMENT = {
-    **os.environ,
-    "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1",
-    "PYTEST_ADDOPTS": "-p specgate",
-    "PYTHONDONTWRITEBYTECODE": "",
-}
+from timing import PYTEST, Measured, measure
 
 
 @dataclass(frozen=True)
@@ -42,7 +31,7 @@ class Subject:
             )
         return root
 
-    def sense(self, root: Path, operators: str = "mutmut") -> tuple["Measured", list[dict]]:
+    def sense(self, root: Path, operators: str = "mutmut") -> tuple[Measured, list[dict]]:
         report = root.parent / f"{self.name}.json"
         options = [f"--spec-operators={operators}", f"--spec-source={self.source}"]
         options += ["--spec-sensor=full", "--spec-workers=2", f"--spec-json={report}"]
@@ -58,33 +47,4 @@ SUBJECTS = (
 
 
 def chosen_subjects() -> list[Subject]:
-    return [subject for subject in SUBJECTS if subject.name in sys.argv or not sys.argv[1:]]
-
-
-@dataclass(frozen=True)
-class Measured:
-    exit: int
-    output: str
-    seconds: float
-    cpu_seconds: float  # of the process and all that it waited for
-    peak_megabytes: float  # of the largest of them
-
-
-def measure(*command: str, root: Path) -> Measured:
-    started = time.perf_counter()
-    with subprocess.Popen(
-        command,
-        cwd=root,
-        env=ENVIRONMENT,
-        stdin=subprocess.DEVNULL,
-        stdout=subprocess.PIPE,
-        stderr=subprocess.STDOUT,
-        encoding="utf-8",
-        errors="replace",
-    ) as process:
-        output = process.stdout.read()
-        _, status, usage = os.wait4(process.pid, 0)
-        process.returncode = os.waitstatus_to_exitcode(status)
-    megabytes = usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
-    seconds = time.perf_counter() - started
-    return Measured(process.returncode, output, seconds, usage.ru_utime + usage.ru_stime, megabytes)
+    return [subject for subject in SUBJECTS if subject.name in sys.argv] or list(SUBJECTS)

@@ -1,24 +1,21 @@
-"""How time and memory grow with the project, and what a warm gate costs beside plain pytest.
+"""How the gate's CPU time grows with the project, and what it costs warm and after an edit.
 
-    python benchmarks/scale.py [SMALL LARGE]
+    python benchmarks/scale.py [CRITERIA ...]
 
 Each project is generated: a test for each criterion, and 20 criteria to a feature, a module and a
 test file. The tests are as quick as tests can be, which is the hardest case for the warm ratio.
 """
 
-import os
-import statistics
-import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
+from statistics import median
+
+from timing import PYTEST, Measured, measure
 
 PER_FEATURE = 20
-REPEATS = 5
+REPEATS = 3
 GATE = ("--spec-coverage", "--spec-workers=2")
-# Other installed plugins would slow plain pytest, and so flatter the ratio.
-ENVIRONMENT = {**os.environ, "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1", "PYTEST_ADDOPTS": "-p specgate"}
 
 CRITERION = (
     "{item}. **FEE-{n}** WHEN a parcel for zone {n} weighs more than {limit} kilos "
@@ -62,37 +59,43 @@ def generate(root: Path, size: int) -> None:
         (root / name).write_text(text, "utf-8")
 
 
-def run(root: Path, *options: str) -> tuple[float, float]:
-    """Seconds on the clock, and the peak memory of the largest process in MB."""
-    command = [sys.executable, "-m", "pytest", "-q", *options]
-    start = time.perf_counter()
-    child = subprocess.Popen(command, cwd=root, env=ENVIRONMENT, stdout=subprocess.DEVNULL)
-    _, status, usage = os.wait4(child.pid, 0)
-    if status:
-        sys.exit(f"{' '.join(command)} did not pass")
-    unit = 2**20 if sys.platform == "darwin" else 2**10
-    return time.perf_counter() - start, usage.ru_maxrss / unit
+def run(root: Path, *options: str) -> Measured:
+    done = measure(*PYTEST, "-q", *options, root=root)
+    if done.exit:
+        sys.exit(f"pytest {' '.join(options)} did not pass:\n{done.output}")
+    return done
 
 
-def measure(size: int) -> dict[str, float]:
-    with tempfile.TemporaryDirectory() as folder:
-        root = Path(folder)
-        generate(root, size)
-        run(root)
-        cold, memory = run(root, *GATE)
-        pairs = [(run(root)[0], run(root, *GATE)[0]) for _ in range(REPEATS)]
-    plain, warm = (statistics.median(times) for times in zip(*pairs, strict=True))
-    return {"plain pytest, s": plain, "cold gate, s": cold, "warm gate, s": warm, "peak MB": memory}
+def after_edit(root: Path, file: str, old: str, new: str) -> float:
+    path = root / file
+    text = path.read_text("utf-8") if path.exists() else ""
+    path.write_text(text.replace(old, new, 1), "utf-8")
+    return run(root, *GATE).cpu_seconds
 
 
-def main(small: int = 200, large: int = 2000) -> None:
-    few, many = measure(small), measure(large)
-    print(f"{'criteria and tests':20}{small:9}{large:9}   growth")
-    for name in few:
-        print(f"{name:20}{few[name]:9.2f}{many[name]:9.2f}{many[name] / few[name]:9.1f}")
-    ratios = (each["warm gate, s"] / each["plain pytest, s"] for each in (few, many))
-    print(f"{'warm / plain':20}", *(f"{ratio:9.2f}" for ratio in ratios), sep="")
+def report(root: Path, size: int) -> None:
+    generate(root, size)
+    run(root)
+    cold = run(root, *GATE)
+    pairs = [(run(root).cpu_seconds, run(root, *GATE).cpu_seconds) for _ in range(REPEATS)]
+    plain, warm = (median(times) for times in zip(*pairs, strict=True))
+    print(f"{size} criteria: plain pytest takes {plain:.2f} s of CPU time")
+    print(f"  cold: {cold.cpu_seconds / plain:.1f}× plain, in {cold.peak_megabytes:.0f} MB")
+    print(f"  warm: {warm / plain:.1f}× plain", flush=True)
+    edits = {
+        "a README": ("README.md", "", "# Fees\n"),
+        "a comment": ("zones_0.py", "def ", "# By weight.\ndef "),
+        "an edit to one function": ("zones_0.py", "    if ", "    kilos = abs(kilos)\n    if "),
+    }
+    for name, edit in edits.items():
+        print(f"  after {name}: {after_edit(root, *edit) / warm:.1f} warm runs", flush=True)
+
+
+def main(*sizes: str) -> None:
+    for size in map(int, sizes or ("400", "2000")):
+        with tempfile.TemporaryDirectory() as folder:
+            report(Path(folder), size)
 
 
 if __name__ == "__main__":
-    main(*map(int, sys.argv[1:]))
+    main(*sys.argv[1:])

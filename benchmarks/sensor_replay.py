@@ -11,7 +11,8 @@ import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from mutation_subjects import ENVIRONMENT, PYTEST, Subject, chosen_subjects
+from mutation_subjects import Subject, chosen_subjects
+from timing import ONLY_OUR_PLUGIN, PYTEST
 
 SAMPLE = 110  # a subject
 HANGS_AFTER_SECONDS = 60
@@ -25,7 +26,11 @@ def replay(clean: Path, mutant: dict) -> bool:
         command = [*PYTEST, "-xq", "--tb=no"]
         try:
             done = subprocess.run(
-                command, cwd=root, env=ENVIRONMENT, capture_output=True, timeout=HANGS_AFTER_SECONDS
+                command,
+                cwd=root,
+                env=ONLY_OUR_PLUGIN,
+                capture_output=True,
+                timeout=HANGS_AFTER_SECONDS,
             )
         except subprocess.TimeoutExpired:
             return True

@@ -1,6 +1,8 @@
 """The full sensor against mutmut, both cold and with two workers; and a warm gate against pytest.
 
-python benchmarks/sensor_speed.py [SUBJECT ...]
+python benchmarks/sensor_speed.py [SUBJECT ...] [--memory]
+
+Ratios are of CPU time. `--memory` adds a cold run, for the size of a worker against plain pytest.
 """
 
 import re
@@ -12,9 +14,10 @@ from pathlib import Path
 from statistics import geometric_mean, median
 
 import psutil
-from mutation_subjects import PYTEST, Subject, chosen_subjects, measure
+from mutation_subjects import Subject, chosen_subjects
+from timing import PYTEST, measure
 
-WARM_RUNS = 5
+WARM_RUNS = 3
 
 
 def worker_megabytes(subject: Subject, root: Path) -> float:
@@ -38,22 +41,25 @@ def compare(subject: Subject, folder: Path) -> float:
     ours, mutants = subject.sense(root)
     judged = sum(mutant["status"] != "unmeasured" for mutant in mutants)
     pairs = [(measure(*PYTEST, "-q", root=root), subject.sense(root)[0]) for _ in range(WARM_RUNS)]
-    plain, warm = (median(run.seconds for run in runs) for runs in zip(*pairs, strict=True))
-    memory = worker_megabytes(subject, subject.set_up(folder / "sampled"))
+    plain, warm = (median(run.cpu_seconds for run in runs) for runs in zip(*pairs, strict=True))
+    memory = ""
+    if "--memory" in sys.argv:
+        megabytes = worker_megabytes(subject, subject.set_up(folder / "sampled"))
+        memory = f"{megabytes / pairs[0][0].peak_megabytes:.1f}×"
 
-    speed = (judged / ours.seconds) / (their_count / theirs.seconds)
-    by_cpu = (judged / ours.cpu_seconds) / (their_count / theirs.cpu_seconds)
+    speed = (judged / ours.cpu_seconds) / (their_count / theirs.cpu_seconds)
+    by_clock = (judged / ours.seconds) / (their_count / theirs.seconds)
     print(
-        f"| {subject.name} {subject.version} | {their_count} in {theirs.seconds:.1f} s "
-        f"| {judged} in {ours.seconds:.1f} s | {speed:.1f}× | {by_cpu:.1f}× "
-        f"| {memory / pairs[0][0].peak_megabytes:.1f}× | {warm / plain:.1f}× |",
+        f"| {subject.name} {subject.version} | {their_count} in {theirs.cpu_seconds:.1f} s "
+        f"| {judged} in {ours.cpu_seconds:.1f} s | {speed:.1f}× | {by_clock:.1f}× "
+        f"| {memory} | {warm / plain:.1f}× |",
         flush=True,
     )
     return speed
 
 
 def main() -> None:
-    print("| Subject | mutmut | sensor | Mutants a second | By CPU time | Memory | Warm gate |")
+    print("| Subject | mutmut | sensor | Mutants a second | By the clock | Memory | Warm gate |")
     print("|---|---|---|---|---|---|---|")
     with tempfile.TemporaryDirectory() as folder:
         speeds = [compare(subject, Path(folder)) for subject in chosen_subjects()]

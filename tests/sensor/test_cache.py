@@ -1,5 +1,6 @@
 """A cached verdict must never outlive anything that could overturn it, nor be lost for less."""
 
+import random
 import re
 import shutil
 
@@ -141,6 +142,37 @@ def test_only_what_an_edit_can_affect_runs_again(project, tmp_path):
         "mutants run"
         not in moved.gate(*GATE, env={"PYTHONPATH": outside, "OUTSIDE": outside}).output
     )
+
+
+# Each edit can be made and taken back. Some overturn a kill, and some change nothing.
+EDITS = [
+    ("tests/sizes.py", "return 13", "return 50"),
+    ("tests/helper.py", "return 13", "return 50"),
+    ("tests/helper.py", "COUNT = 13", "COUNT = 50"),
+    ("tests/rows/one.py", "13", "50"),
+    ("tests/form.validation.md", "13", "50"),
+    ("tests/test_helper.py", "(12) == 12", "(3) == 3"),
+    ("tests/test_data.py", "raises(crates.TooFull)", "raises(Exception)"),
+    ("tests/test_plugin.py", "import crates", "import  crates  # under test\n"),
+    ("crates.py", "class TooFull", "# Jars.\n\n\nclass  TooFull"),
+    ("crates.py", "TooFull(Exception)", "TooFull(ValueError)"),
+    ("crates.py", "pack_data(jars):\n    if", "pack_data(jars):\n    jars = min(jars, 99)\n    if"),
+    ("crates.py", "pack_helper(jars):\n    if jars > 12", "pack_helper(jars):\n    if jars >= 13"),
+    (".specs/features/crates/spec.md", "**L-2** WHEN a crate", "**L-2** WHEN any crate"),
+]
+
+
+@pytest.mark.parametrize("seed", [7])
+def test_after_random_edits_a_warm_run_equals_a_cold_one(project, seed):
+    gate, chance = crates(project, ("plugin", "helper", "by_path", "data")), random.Random(seed)
+    gate()
+    for _ in range(3):
+        edits = chance.sample(EDITS, 3)
+        for file, old, new in edits:
+            project.replace(file, *((new, old) if new in project.read(file) else (old, new)))
+        warm, cold = gate().report, gate("--spec-no-cache").report
+        for part in ("verdict", "features", "findings", "mutants"):
+            assert warm[part] == cold[part], (seed, edits)
 
 
 def test_a_kill_rests_on_code_that_only_the_mutant_runs(project):

@@ -208,7 +208,6 @@ class _Trials:
         ):
             outcome = self._run(None, trial, way, limits)
             if outcome.failures or outcome.refused:
-                self._has_wavered = True
                 return False
         return True
 
@@ -241,6 +240,8 @@ class _Trials:
             self._passes.update(self._rows)
             if site is None:
                 self._clean_runs += 1
+        elif site is None:
+            self._clean_runs, self._has_wavered = 0, True
         return outcome
 
     def _send(self, site: MutantSite | None, trial: Trial, way: Way, limits: Limits) -> Outcome:
