@@ -10,6 +10,7 @@ A rule brings its example as `examples/<rule>.toml`. All keys are optional:
     [files]    any other file, by its path
     [before]   the same keys, for what was different at the merge base
     project    examples with the same word here share one project and one run; by default all do
+    shown_by   instead of all this, the test file that makes it fire, where files are not enough
 
 A shallow rule needs no file: its class in fixtures/shallow/test_shallow.py is its example.
 """
@@ -20,7 +21,7 @@ from pathlib import Path
 
 import pytest
 
-from harness import FIXTURES, Project
+from harness import FIXTURES, REPOSITORY, Project
 from specgate_analyzers.core.rules import rule_names
 
 if sys.version_info >= (3, 11):
@@ -53,7 +54,9 @@ def files_of(rule, example):
 def write_examples(project, examples):
     # A table of an array, such as a waiver, must come after the plain settings.
     settings = sorted((each.get("settings", "") for each in examples.values()), reverse=True)
-    head = '[tool.pytest.ini_options]\npythonpath = ["."]\n[tool.pytest-specgate]\n'
+    head = '[tool.pytest.ini_options]\npythonpath = ["."]\n'
+    if any(settings):
+        head += "[tool.pytest-specgate]\n"
     project.write({"pyproject.toml": head + "\n".join(settings)})
     for rule, example in examples.items():
         project.write(files_of(rule, example))
@@ -75,6 +78,9 @@ def run_of(tmp_path_factory):
 
 @pytest.mark.parametrize("rule", EXAMPLES)
 def test_a_rule_fires_on_its_example(run_of, rule):
+    if test_file := EXAMPLES[rule].get("shown_by"):
+        assert f'"{rule}"' in (REPOSITORY / test_file).read_text("utf-8")
+        return
     run = run_of(EXAMPLES[rule].get("project"))
     own_files = {*files_of(rule, EXAMPLES[rule]), "pyproject.toml"}
     fired_in = {finding["file"] for finding in run.findings(rule)}
