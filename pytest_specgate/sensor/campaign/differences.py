@@ -7,17 +7,16 @@ UUID or an address, is noise on both sides.
 import re
 from collections.abc import Iterator, Sequence
 from datetime import datetime, timedelta
-from itertools import zip_longest
 
 from pytest_specgate.sensor.receipts import Receipt, Slot, Value
 from specgate_analyzers.mutants.model import Difference
 
 _VARIES = "<varies>"
 _NOTHING = Value("scalar", "", "nothing")
-_WORD = re.compile(r"([\w.:+/\\-]+)")
+_WORD = re.compile(rf"({_VARIES}|[\w.:+/\\-]+)")
 _LAST_STEP = re.compile(r"(\.\w+|\[[^\[\]]*\])$")
-# Two quick runs can fall into one second, and a report must not depend on that.
-_CLOCK_TIME = re.compile(r"(?<=\d{4}-\d\d-\d\d[T ])\d\d:\d\d:\d\d[.\d]*")
+# Two quick runs can fall into one second. A time that a test has fixed is mostly a round one.
+_CLOCK_TIME = re.compile(r"(?<=\d{4}-\d\d-\d\d[T ])\d\d:\d\d:(?!00[^.]|00$)\d\d[.\d]*")
 _LEAST_SHIFT, _LONGEST_SERIES = timedelta(seconds=30), timedelta(minutes=30)
 _LONGEST_SHOWN = 120
 _LEAD_IN = 40
@@ -52,7 +51,7 @@ def differences(test: str, clean: Sequence[Receipt], faulty: Sequence[Receipt]) 
 
 def steady_text(texts: Sequence[str]) -> str:
     """The text of several runs, with what varies between them masked, cut to a short line."""
-    return _excerpts("".join(_steady_words(texts) or _VARIES), "")[0]
+    return _excerpts(_masked(texts), "")[0]
 
 
 def _changes(name: str, clean: _Runs, faulty: _Runs) -> Iterator[tuple[str, str, str]]:
@@ -79,14 +78,10 @@ def _form(value: Value) -> object:
 def _changed_texts(clean: _Runs, faulty: _Runs) -> tuple[str, str] | None:
     if len({_form(value) for value in faulty}) > 1:
         return None
-    before, after = (_steady_words([*map(str, side)]) for side in (clean, faulty))
-    if _form(clean[0]) == _form(faulty[0]):
-        if before is None or after is None:
-            return None
-        pairs = zip(before, after, strict=False)
-        if len(before) == len(after) and all(a == b or _VARIES in (a, b) for a, b in pairs):
-            return None
-    return "".join(before or _VARIES), "".join(after or _VARIES)
+    before, after = (_masked([*map(str, side)]) for side in (clean, faulty))
+    if _form(clean[0]) == _form(faulty[0]) and _may_be_same(before, after):
+        return None
+    return before, after
 
 
 def _shifted_time(clean: _Runs, faulty: _Runs) -> tuple[str, str] | None:
@@ -105,12 +100,51 @@ def _shifted_time(clean: _Runs, faulty: _Runs) -> tuple[str, str] | None:
         return None
 
 
-def _steady_words(texts: Sequence[str]) -> list[str] | None:
-    """None if the texts vary too much to be laid side by side."""
-    split = [_WORD.split(text) for text in texts]
-    if len({len(words) for words in split}) > 1:
-        return None
-    return [words[0] if len(set(words)) == 1 else _VARIES for words in zip(*split, strict=True)]
+def _masked(texts: Sequence[str]) -> str:
+    """The text of one or two runs, with what varies between them masked."""
+    first, last = texts[0].split("\n"), texts[-1].split("\n")
+    if len(first) != len(last):
+        return _VARIES
+    return "\n".join(map(_masked_line, first, last))
+
+
+def _masked_line(one: str, other: str) -> str:
+    if one == other:
+        return one
+    words, others = _WORD.split(one), _WORD.split(other)
+    if len(words) == len(others):
+        return "".join(a if a == b else _VARIES for a, b in zip(words, others, strict=True))
+    start = _shared_length(words, others)
+    end = _shared_length(words[start:][::-1], others[start:][::-1])
+    return "".join((*words[:start], _VARIES, *words[len(words) - end :]))
+
+
+def _may_be_same(one: str, other: str) -> bool:
+    """Whether two masked texts agree wherever neither varies."""
+    if _VARIES in (one, other):
+        return True
+    lines, others = one.split("\n"), other.split("\n")
+    return len(lines) == len(others) and all(map(_lines_may_be_same, lines, others))
+
+
+def _lines_may_be_same(one: str, other: str) -> bool:
+    if _VARIES not in one and _VARIES not in other:
+        return one == other
+    words, others = _WORD.split(one), _WORD.split(other)
+    if len(words) == len(others):
+        return all(a == b or _VARIES in (a, b) for a, b in zip(words, others, strict=True))
+    start = _shared_length(words, others)
+    end = _shared_length(words[start:][::-1], others[start:][::-1])
+    # Where they part and where they meet again, a mask must be near: it stands for any words.
+    return all(
+        _VARIES in (*words[max(a - 2, 0) : a + 2], *others[max(b - 2, 0) : b + 2])
+        for a, b in ((start, start), (len(words) - end, len(others) - end))
+    )
+
+
+def _shared_length(one: Sequence[str], other: Sequence[str]) -> int:
+    pairs = enumerate(zip(one, other, strict=False))
+    return next((index for index, (a, b) in pairs if a != b), min(len(one), len(other)))
 
 
 def _excerpts(clean: str, faulty: str) -> tuple[str, str]:
@@ -120,8 +154,7 @@ def _excerpts(clean: str, faulty: str) -> tuple[str, str]:
         clean, faulty = masked
     start = 0
     if max(len(clean), len(faulty)) > _LONGEST_SHOWN:
-        pairs = enumerate(zip_longest(clean, faulty))
-        start = max(next((index for index, (a, b) in pairs if a != b), 0) - _LEAD_IN, 0)
+        start = max(_shared_length(clean, faulty) - _LEAD_IN, 0)
 
     def excerpt(text: str) -> str:
         shown = text[start : start + _LONGEST_SHOWN].replace("\n", "\\n")

@@ -70,7 +70,7 @@ class Observer:
         self._sqlite.attach_to_open_connections()
         self._watched_in = cache(partial(watched_lines, self._tree, watchpoints))
         self._receipts = {}
-        random_state = random.getstate()
+        random_states = [(each, each.getstate()) for each in _random_generators()]
         config.pluginmanager.register(self)
         threading.settrace(self._on_call)
         try:
@@ -79,11 +79,13 @@ class Observer:
             self._stop()
             threading.settrace(None)
             config.pluginmanager.unregister(self)
-            random.setstate(random_state)
+            for generator, state in random_states:
+                generator.setstate(state)
 
     @pytest.hookimpl(wrapper=True, tryfirst=True)
     def pytest_runtest_setup(self, item: pytest.Item) -> Generator[None]:
-        random.seed(item.nodeid.partition("[")[0])
+        for generator in _random_generators():
+            generator.seed(item.nodeid)
         if file := self._file_of(str(item.path)):
             self._guarded(self._statements, file)  # now, as the test may mock the file system
         self._recorder, self._failed = Recorder(self._launch, item), False
@@ -232,6 +234,14 @@ class _FrameSteps:
         if self.running:
             for watchpoint in self.watched.get(frame.f_lineno, ()):
                 self.recorder.reached(watchpoint, frame, self.running)
+
+
+def _random_generators() -> Iterator[Any]:
+    """Python's own, and those from which Faker and factory_boy draw test data."""
+    yield random
+    for module, name in (("faker.generator", "random"), ("factory.random", "randgen")):
+        if generator := getattr(sys.modules.get(module), name, None):
+            yield generator
 
 
 def _is_resumed(frame: FrameType) -> bool:
