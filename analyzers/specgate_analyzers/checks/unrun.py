@@ -96,7 +96,8 @@ def _operands(frame: Frame, check: Located) -> Iterator[tuple[str, Value]]:
             yield name, _guess_value(frame.term(node)) if node else Value()
         yield "check", Value("scalar", "check" in named)
         return
-    for each in walk(check.test if isinstance(check, ast.If) else check):
+    condition = check.test if isinstance(check, ast.If) else check
+    for each in walk(condition):
         if isinstance(each, ast.expr):
             yield node_key(each), _guess_value(frame.term(each))
 

@@ -91,7 +91,9 @@ def _is_stubbed(call: TracedTerm) -> bool:
 def _test_calls(mock: TracedTerm) -> bool:
     """Whether the test, and not the project, made the call that it then asserts."""
     function = mock.frame.function
-    for node in walk(function) if function else ():
+    if function is None:
+        return False
+    for node in walk(function):
         callee = mock.frame.callee(node) if isinstance(node, ast.Call) else None
         if callee and callee.origin == "stub" and isinstance(node, ast.Call):
             same = mock[node.func].source == mock.source
