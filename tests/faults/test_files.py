@@ -65,6 +65,7 @@ def edit(file, old, new, breaks="20 cents a day", criterion="LOAN-02"):
 REFUSED = {
     "absent": (edit("desk.py", "DAILY_FINE * hours", "0"), "the nearest is `return DAILY_FINE * d"),
     "not unique": (edit("desk.py", "DAILY_FINE", "0"), "2 times in desk.py, on lines 3, 20"),
+    "a comment": (edit("desk.py", "# fines", "pass"), "holds only a comment"),
     "no code": (edit("desk.py", "* days", "* * days"), "does not compile"),
     "no change": (edit("desk.py", "* days", "*days"), "changes nothing"),
     "a duplicate": (edit("desk.py", " * days", ""), "the fault flat-fine makes the same change"),

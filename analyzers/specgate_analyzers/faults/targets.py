@@ -47,6 +47,8 @@ class Targets:
         """The one place that holds the old text. With `anywhere`, it may be in another file."""
         file = self.tree.relative(edit.file) or edit.file
         old = Text(edit.old, python=file.endswith(".py"))
+        if not old.tokens:
+            raise Unfit("`old` holds only a comment, which may come and go; give code")
         exists = file in self._files
         matches = self.text(file).find(old) if exists else []
         if len(matches) == 1:
