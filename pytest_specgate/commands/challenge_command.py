@@ -15,6 +15,7 @@ from pytest_specgate.commands.challenge.applying import (
 from pytest_specgate.commands.challenge.asking import Reply, Verifier
 from pytest_specgate.commands.challenge.briefing import briefs_as_json, make_briefs
 from pytest_specgate.commands.challenge.selection import Selection
+from pytest_specgate.commands.questions import confirm
 from pytest_specgate.reports.screen import Screen
 from pytest_specgate.reports.terminal import console_for
 from pytest_specgate.reports.wording import count, one_line, visible
@@ -138,14 +139,9 @@ def _ask(selection: Selection, arguments: argparse.Namespace) -> int:
 
 
 def _agrees(number: int) -> bool:
-    question = (
+    return confirm(
         f"\nThis is code, and will run with your rights. Add and run {count(number, 'fault')}?"
     )
-    try:
-        return input(f"{question} [y/N] ").strip().lower() in ("y", "yes")
-    except EOFError:
-        print("\nNobody answered; --yes agrees beforehand.")
-        return False
 
 
 def _set_aside(selection: Selection, screen: Screen) -> None:

@@ -78,6 +78,12 @@ class Repository:
             "from (`git branch --all` lists them)"
         )
 
+    def setting(self, name: str) -> str:
+        return os.fsdecode(self._run("config", "--get", name).stdout).rstrip("\n")
+
+    def configure(self, name: str, value: str) -> None:
+        self._read("config", "--local", name, value)
+
     def has_commit(self, commit: str) -> bool:
         return self._commit(commit) is not None
 

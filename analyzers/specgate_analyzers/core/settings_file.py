@@ -36,11 +36,11 @@ class BadValue(Exception):
 def read_settings(root: Path) -> Settings:
     try:
         text = (root / SETTINGS_FILE).read_text("utf-8-sig")
-        tools = tomllib.loads(text).get("tool", {})
     except FileNotFoundError:
         return Settings()
-    except (OSError, UnicodeError, tomllib.TOMLDecodeError) as error:
-        raise InputError(f"cannot be read as TOML in UTF-8: {error}", SETTINGS_FILE) from error
+    except (OSError, UnicodeError) as error:
+        raise _unreadable(error) from error
+    tools = parse_toml(text).get("tool", {})
     try:
         settings = Settings(**_read_table(_own_table(tools)))
     except BadValue as error:
@@ -50,6 +50,17 @@ def read_settings(root: Path) -> Settings:
         replace(each, line=_line_of(each.criterion, text, "values")) for each in settings.values
     )
     return replace(settings, values=tuple(placed))
+
+
+def parse_toml(text: str) -> dict[str, Any]:
+    try:
+        return tomllib.loads(text.removeprefix("\N{BYTE ORDER MARK}"))
+    except tomllib.TOMLDecodeError as error:
+        raise _unreadable(error) from error
+
+
+def _unreadable(error: Exception) -> InputError:
+    return InputError(f"cannot be read as TOML in UTF-8: {error}", SETTINGS_FILE)
 
 
 def read_setting(name: str, value: object) -> Any:

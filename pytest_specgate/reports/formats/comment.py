@@ -23,7 +23,10 @@ _REFERENCE = re.compile(r"(?P<code>(?<!\\)(`+).+?(?<!`)\2(?!`)|\]\(\S*\))|@(?=\w
 def render(overview: Overview, tree: SourceTree) -> str:
     cite = citer_for_ci(overview)
     page = run_summary(overview, cite, _change(overview, cite))
-    text = f"{MARKER}\n{_REFERENCE.sub(_defused, page)}\n"
+    return within_limit(f"{MARKER}\n{_REFERENCE.sub(_defused, page)}\n")
+
+
+def within_limit(text: str) -> str:
     if len(text) > MOST_CHARACTERS:
         return text[: MOST_CHARACTERS - len(_CUT)].rpartition("\n")[0] + _CUT
     return text
