@@ -238,11 +238,16 @@ class Gate:
         if run.is_red:
             why = "the sensor did not run: on a red suite every fault would look noticed"
             return Sensing(tier, blockers=(Blocker(why, "mend the failures, then run again"),))
+        written = self.faults.mutants_for(judged.judgements)
+        if self.base:
+            from specgate_analyzers.changes.taken_back import taken_back
+
+            written = (*written, *taken_back(self.base.change, self.base.specs, judged.judgements))
         return self.sensor.sense(
             run.tests,
             run.checks,
             judged.judgements,
-            written=self.faults.mutants_for(judged.judgements),
+            written=written,
             changed=self.base.changed_lines if self.base else None,
             shard=self.request.shard,
             console=console,

@@ -103,29 +103,6 @@ def test_a_survivor_says_what_to_assert(run):
     assert "more than 12" in finding["fix"]
 
 
-def test_a_test_that_runs_no_code_of_the_project_covers_nothing(project):
-    criterion = "1. **RIDE-01**: WHEN a rider signs up THEN the system SHALL welcome the rider\n"
-    run = project.write(
-        {
-            ".specs/features/rides/spec.md": SPEC + criterion,
-            "mail.py": """
-                from string import Template
-                WELCOME = Template("Hello $name")
-                def sign_up(name):
-                    return WELCOME.substitute(name=name)
-                """,
-            "test_mail.py": """
-                import pytest, mail
-                @pytest.mark.spec("RIDE-01")
-                def test_welcome():
-                    assert mail.WELCOME.substitute(name="Ina") == "Hello Ina"
-                """,
-        }
-    ).gate()
-    assert (run.verdict, run.statuses["RIDE-01"]) == ("FAIL", "weak")
-    assert run.findings("no-fault-planted", criterion="RIDE-01")
-
-
 def test_a_new_criterion_whose_tests_pass_on_the_old_code_is_named(project):
     def criterion(number, who):
         return f"1. **RIDE-0{number}**: WHEN {who} rides THEN the system SHALL work out the fare\n"

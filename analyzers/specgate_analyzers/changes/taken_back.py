@@ -28,7 +28,8 @@ def taken_back(
     if not splices:
         return ()
     first, *further = splices
-    line = change.after.text(first.file).count("\n", 0, first.start) + 1
+    text = change.after.text(first.file)
+    line, last_line = (text.count("\n", 0, at) + 1 for at in (first.start, first.end))
     mutant = Mutant(
         id=sha256(repr(splices).encode()).hexdigest()[:12],
         file=first.file,
@@ -38,7 +39,7 @@ def taken_back(
         start=first.start,
         end=first.end,
         replacement=first.replacement,
-        statement=(line, line),
+        statement=(line, last_line),
         aims=aims,
         scope="linked",
         further=tuple(further),

@@ -45,6 +45,7 @@ class Figure:
     number: float
     step: int  # the way in which it is wrong: up, unless it is a lower bound
     unit_seconds: int
+    is_bound: bool
 
 
 @dataclass(frozen=True)
@@ -189,7 +190,9 @@ def _figures(words: CuedText) -> Iterator[Figure]:
             step = -1 if words[at - 1].has("at-least") else 1
             first = at - 1 if words[at - 1].has("at-least", "at-most") else at
             seconds = unit_seconds(words[at + 1])
-            yield Figure(words.quote(first, at + bool(seconds)), token.numbers[0], step, seconds)
+            yield Figure(
+                words.quote(first, at + bool(seconds)), token.numbers[0], step, seconds, first < at
+            )
 
 
 def _stems(tokens: list[Token]) -> Stems:

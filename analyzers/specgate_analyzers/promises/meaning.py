@@ -55,7 +55,9 @@ def read_meaning(criterion: Criterion, outcome: Outcome) -> Meaning:
     denies = bool(CuedText(criterion.result, language).where("not", "no", "without", "unchanged"))
     kinds = {kind for promise in promises for kind in promise.kinds}
     owners: list[str] = []
-    if refuses or "selection" in kinds or denies:
+    # "The name is already taken by another user" is about a clash, and not about access.
+    clashes = bool(whole.where("@clash"))
+    if (refuses or "selection" in kinds or denies) and not clashes:
         owners += _other_owners(whole)
     if kinds & {"answer", "selection"}:
         owners += _own_owners(result)

@@ -22,6 +22,7 @@ CUES = {
         "total": "sum total totals balance average count",
         "own": "own owned owns belong+",
         "other": "another other different else's",
+        "clash": "already taken duplicate conflict",
         "refusal": "reject+ refuse+ deny+ forbid+ abort+ fail+ raise+ error errors decline+",
         "log": "log+ logs logger",
         "lack": """none null unknown missing absent empty blank invalid omit+ nonexistent

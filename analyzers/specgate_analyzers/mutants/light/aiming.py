@@ -1,7 +1,6 @@
 """Gathers the attacks on every criterion into one list of mutants."""
 
 import logging
-from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import get_args
@@ -24,7 +23,7 @@ _log = logging.getLogger(__name__)
 def aimed_mutants(
     code: Codebase, judgements: Sequence[Judgement], checks: Mapping[str, TestChecks]
 ) -> tuple[Mutant, ...]:
-    """Those that can fail the run come first."""
+    """One for each aim, so an ID may repeat. Those that can fail the run come first."""
     tests = TestCode(code.tree)
     ranked = []
     for judgement in judgements:
@@ -40,11 +39,9 @@ def aimed_mutants(
                     get_args(Role).index(aim.role),
                     turn,
                 )
-                ranked.append((rank, replace(mutant, scope=_scope(aim, criterion.critical)), aim))
-    found: dict[str, list[tuple[Mutant, Aim]]] = defaultdict(list)
-    for _, mutant, aim in sorted(ranked, key=lambda entry: entry[0]):
-        found[mutant.id].append((mutant, aim))
-    return tuple(map(_merged, found.values()))
+                scope = _scope(aim, criterion.critical)
+                ranked.append((rank, replace(mutant, aims=(aim,), scope=scope)))
+    return tuple(mutant for _, mutant in sorted(ranked, key=lambda entry: entry[0]))
 
 
 def _aims(reach: Reach) -> list[tuple[Aim, Attack]]:
@@ -85,9 +82,3 @@ def _scope(aim: Aim, critical: bool) -> Scope:
     if aim.tie != "words":
         return "linked"
     return "suite" if critical else "reaching"
-
-
-def _merged(uses: Sequence[tuple[Mutant, Aim]]) -> Mutant:
-    """One mutant can serve several aims, and then faces the tests that any of them asks for."""
-    widest = max((mutant.scope for mutant, _ in uses), key=get_args(Scope).index)
-    return replace(uses[0][0], aims=tuple(aim for _, aim in uses), scope=widest)

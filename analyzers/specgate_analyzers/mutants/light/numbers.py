@@ -31,9 +31,11 @@ class Number:
         return whole_if_possible(stated_seconds / next(same, stated_seconds))
 
 
-def number_behind(code: Codebase, site: InFile[ast.expr]) -> Number | None:
+def number_behind(
+    code: Codebase, site: InFile[ast.expr], depth: int = _DEEPEST_NAME
+) -> Number | None:
     names = []
-    for _ in range(_DEEPEST_NAME):
+    for _ in range(depth):
         found = next(_values(code, site), None)
         if found is None:
             break
@@ -43,7 +45,9 @@ def number_behind(code: Codebase, site: InFile[ast.expr]) -> Number | None:
     if isinstance(node, ast.Call) and len(node.args) + len(node.keywords) == 1:
         if last_name(node) == "timedelta" and node.keywords:
             seconds = _SECONDS.get(node.keywords[0].arg or "", 0)
-            inner = number_behind(code, InFile(site.source, node.keywords[0].value))
+            inner = number_behind(
+                code, InFile(site.source, node.keywords[0].value), max(depth - 1, 0)
+            )
             return inner and Number(inner.value, inner.defined, (*names, *inner.names), seconds)
         if last_name(node) == "Decimal" and node.args:
             readings = numbers_in(text_of(node.args[0]) or "")

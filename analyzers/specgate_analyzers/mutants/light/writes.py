@@ -6,6 +6,7 @@ from enum import IntEnum
 from functools import lru_cache
 
 from specgate_analyzers.mutants.light.codebase import Codebase, InFile, Statement
+from specgate_analyzers.mutants.light.names import stems, stems_in
 from specgate_analyzers.mutants.light.queries import literal_text
 from specgate_analyzers.mutants.mutable_file import MutableFile
 from specgate_analyzers.python.syntax import (
@@ -35,6 +36,8 @@ _CHANGING_METHODS = frozenset(
     {"append", "add", "extend", "insert", "update", "remove", "discard", "pop", "clear"}
 )
 _MAKERS = frozenset({"list", "dict", "set", "defaultdict", "Counter", "connect"})
+_NOTES = "log audit event metric stats trace cache history journal"
+_DEEPEST_CALL = 3
 _STREAMS = frozenset({"stdout", "stderr", "wfile"})
 
 
@@ -47,9 +50,9 @@ class Write(IntEnum):
 class Writes:
     def __init__(self, code: Codebase) -> None:
         self._code = code
-        self._functions: dict[InFile[Function], Write] = {}
+        self._functions: dict[tuple[InFile[Function], int], Write] = {}
 
-    def of(self, site: Statement) -> Write:
+    def of(self, site: Statement, depth: int = _DEEPEST_CALL) -> Write:
         """The most lasting write of a statement's own nodes, and of the functions they call."""
         found = Write.MEMORY if changed_name(site) is not None else Write.NONE
         for node in header(site.node):
@@ -58,20 +61,20 @@ class Writes:
             if self._stores(site.source, node):
                 return Write.STORE
             # `rows.append()` on a new list is no call of the project's own `append`.
-            if not (isinstance(node.func, ast.Attribute) and _is_local(site, node.func)):
+            if depth and not (isinstance(node.func, ast.Attribute) and _is_local(site, node.func)):
                 callees = self._code.callees(node, [site.source.name])
-                found = max([found, *map(self.of_function, callees)])
+                found = max([found, *(self.of_function(each, depth - 1) for each in callees)])
         return found
 
-    def of_function(self, function: InFile[Function]) -> Write:
-        if function not in self._functions:
-            self._functions[function] = Write.NONE  # for a call of itself
-            if not is_constructor(function.node.name):
-                inside = (InFile(function.source, each) for each in statements(function.node.body))
-                # A commit alone, as after a schema is made, stores nothing of its own.
-                own = (self.of(site) for site in inside if not is_commit(site.node))
-                self._functions[function] = max(own, default=Write.NONE)
-        return self._functions[function]
+    def of_function(self, function: InFile[Function], depth: int = _DEEPEST_CALL) -> Write:
+        if is_constructor(function.node.name):
+            return Write.NONE
+        if (function, depth) not in self._functions:
+            inside = (InFile(function.source, each) for each in statements(function.node.body))
+            # A commit alone, as after a schema is made, stores nothing of its own.
+            own = (self.of(site, depth) for site in inside if not is_commit(site.node))
+            self._functions[function, depth] = max(own, default=Write.NONE)
+        return self._functions[function, depth]
 
     def _stores(self, source: MutableFile, call: ast.Call) -> bool:
         if not isinstance(call.func, ast.Attribute):
@@ -96,6 +99,13 @@ def writes_of(code: Codebase) -> Writes:
 
 def is_commit(statement: ast.stmt) -> bool:
     return last_name(statement_call(statement)) == "commit"
+
+
+def takes_notes(site: Statement) -> bool:
+    """Whether it writes to a log, a cache or the like, which is seldom what a criterion means."""
+    call = statement_call(site.node)
+    words = stems_in(ast.walk(call.func) if call else header(site.node))
+    return bool((words | stems(site.function_name)) & stems(_NOTES))
 
 
 def is_droppable(statement: ast.stmt) -> bool:

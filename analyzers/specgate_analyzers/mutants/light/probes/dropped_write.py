@@ -7,13 +7,14 @@ from functools import partial
 
 from specgate_analyzers.mutants.light.attack import Attack, attack, quoted
 from specgate_analyzers.mutants.light.codebase import InFile, Statement
-from specgate_analyzers.mutants.light.names import is_named, stems, stems_in, verbs_in
+from specgate_analyzers.mutants.light.names import is_named, stems, verbs_in
 from specgate_analyzers.mutants.light.reach import Reach
 from specgate_analyzers.mutants.light.writes import (
     Write,
     changed_name,
     is_commit,
     is_droppable,
+    takes_notes,
     writes_of,
 )
 from specgate_analyzers.mutants.mutable_file import Edit
@@ -25,7 +26,6 @@ _READ_BACK = "after the action, read {} afresh from where it is kept, and assert
 _COMMITTED = "read the change back through another session or connection, and assert it"
 _MOST_NAMED = 3
 _MOST_UNNAMED = 4
-_NOTES = "log audit event metric stats trace cache history journal"
 _PRINTS = ("print", "echo", "secho")
 
 
@@ -86,16 +86,9 @@ def _named(reach: Reach, kinds: dict[Statement, Write]) -> dict[str, list[Statem
 
 
 def _is_data(reach: Reach, site: Statement) -> bool:
-    """Whether it writes data, and does not just take notes."""
-    callee = statement_call(site.node)
-    words = stems_in(ast.walk(callee.func) if callee else header(site.node))
-    words |= stems(site.function_name)
-    if words & stems(_NOTES):
-        return False
-    function = site.function
-    return not (
-        is_commit(site.node) and function and not writes_of(reach.code).of_function(function)
-    )
+    if is_commit(site.node) and (function := site.function):
+        return bool(writes_of(reach.code).of_function(function))
+    return not takes_notes(site)
 
 
 def _of_action(reach: Reach, stored: list[Statement]) -> list[Statement]:

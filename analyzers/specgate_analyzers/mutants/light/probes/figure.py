@@ -5,12 +5,12 @@ from collections.abc import Iterator
 
 from specgate_analyzers.mutants.light.attack import Attack, attack, quoted
 from specgate_analyzers.mutants.light.codebase import InFile
-from specgate_analyzers.mutants.light.names import stems, stems_in
+from specgate_analyzers.mutants.light.names import stems
 from specgate_analyzers.mutants.light.numbers import Number, number_behind, stepped
 from specgate_analyzers.mutants.light.reach import Reach
 from specgate_analyzers.mutants.light.stated_values import is_everyday, stated_values_of
 from specgate_analyzers.promises.kinds import Figure
-from specgate_analyzers.python.syntax import header, last_name, parameters
+from specgate_analyzers.python.syntax import last_name, parameters
 
 _ADVICE = (
     "use data that reaches {0}, and assert the result against the spec's figure, "
@@ -30,7 +30,7 @@ def attacks(reach: Reach) -> Iterator[Attack]:
                 rivals.append(
                     stepped(number.defined, figure.step * units, "outcome-value", "figure")
                 )
-                is_tied = is_tied or _is_tied(reach, number, use, is_converted=units != 1)
+                is_tied = is_tied or _is_tied(reach, figure, number, use)
         if is_tied:
             yield from attack(
                 "outcome", quoted(figure.wording), _ADVICE.format(figure.wording), rivals
@@ -64,12 +64,15 @@ def _numbers(reach: Reach) -> Iterator[tuple[Number, InFile[ast.expr]]]:
             yield number, use
 
 
-def _is_tied(reach: Reach, number: Number, use: InFile[ast.expr], *, is_converted: bool) -> bool:
-    """A number such as 10 is there by chance, unless its name or its statement shares a word."""
+def _is_tied(reach: Reach, figure: Figure, number: Number, use: InFile[ast.expr]) -> bool:
+    """A number such as 10 is there by chance, unless it cuts a list or the result names it."""
+    is_converted = number.value != figure.number
     if number.unit_seconds or not (is_converted or is_everyday(number.defined.node)):
         return True
-    words = stems(" ".join(number.names))
-    statement = use.source.statement_of(use.node)
-    if not number.names and not hasattr(statement, "body"):
-        words = stems_in(node for node in header(statement) if last_name(node))
-    return bool(words & reach.meaning.result_stems)
+    holder = use.source.parents[use.node]
+    if figure.is_bound and (isinstance(holder, ast.Slice) or last_name(holder) == "limit"):
+        return True
+    names = [*number.names, getattr(holder, "arg", None) or ""]
+    if function := use.function:
+        names += [arg.arg for arg, default in parameters(function.node) if default is use.node]
+    return bool(stems(" ".join(names)) & reach.meaning.result_stems)

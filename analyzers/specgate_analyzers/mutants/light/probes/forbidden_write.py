@@ -9,7 +9,7 @@ from specgate_analyzers.mutants.light.guards import Guard, guards_of
 from specgate_analyzers.mutants.light.names import stems_in
 from specgate_analyzers.mutants.light.reach import Reach
 from specgate_analyzers.mutants.light.stated_values import stated_values_of
-from specgate_analyzers.mutants.light.writes import Write, is_commit, writes_of
+from specgate_analyzers.mutants.light.writes import is_commit, takes_notes, writes_of
 from specgate_analyzers.mutants.model import Mutant, Tie
 from specgate_analyzers.mutants.mutable_file import Edit
 from specgate_analyzers.python.syntax import Exit, Function, last_name, statements
@@ -28,8 +28,11 @@ def attacks(reach: Reach) -> Iterator[Attack]:
     rivals: list[Mutant | None] = []
     tie: Tie = "stated"
     for guard in _refusals(reach):
-        skipped = _skipped(guard)
-        if guard.exit and any(_writes(reach, guard, each) for each in skipped):
+        rest = _rest(guard)
+        skipped = [each for each in rest if not _exits(each)]
+        # A write that shares its block with an exit cannot be made, and may be the forbidden one.
+        is_whole = not any(_writes(reach, guard, each) for each in rest if _exits(each))
+        if guard.exit and is_whole and any(_writes(reach, guard, each) for each in skipped):
             rivals.append(_made_anyway(guard, guard.exit, skipped))
             if _may_be_undone(guard, skipped):
                 tie = "observed"
@@ -49,8 +52,8 @@ def _refusals(reach: Reach) -> Iterator[Guard]:
             yield guard
 
 
-def _skipped(guard: Guard) -> list[ast.stmt]:
-    """What the function would go on to do, less its other exits."""
+def _rest(guard: Guard) -> list[ast.stmt]:
+    """What the function would go on to do, up to its end."""
     skipped: list[ast.stmt] = []
     node = guard.owner
     while not isinstance(node, Function | ast.Module):
@@ -68,10 +71,7 @@ def _skipped(guard: Guard) -> list[ast.stmt]:
             kept.append(ast.Expr(each.value))
         if isinstance(each, Exit):
             break
-        if isinstance(each, ast.Try):
-            kept += [inner for inner in each.body if not _exits(inner)]
-        elif not _exits(each):
-            kept.append(each)
+        kept += each.body if isinstance(each, ast.Try) else [each]
     return kept
 
 
@@ -80,9 +80,11 @@ def _exits(statement: ast.stmt) -> bool:
 
 
 def _writes(reach: Reach, guard: Guard, statement: ast.stmt) -> bool:
-    inside = (each for each in statements([statement]) if each in guard.source.parents)
-    writes = writes_of(reach.code)
-    return any(not is_commit(e) and writes.of(InFile(guard.source, e)) > Write.NONE for e in inside)
+    source, writes = guard.source, writes_of(reach.code)
+    inside = (InFile(source, each) for each in statements([statement]) if each in source.parents)
+    return any(
+        writes.of(site) and not (is_commit(site.node) or takes_notes(site)) for site in inside
+    )
 
 
 def _may_be_undone(guard: Guard, skipped: list[ast.stmt]) -> bool:

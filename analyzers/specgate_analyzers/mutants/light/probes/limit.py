@@ -55,8 +55,11 @@ def _compared(reach: Reach, limit: Limit) -> Iterator[Mutant | None]:
         source, compare = site.source, site.node
         if not isinstance(compare, ast.Compare):
             continue
-        # Code compares with 0 and 1 everywhere.
-        if abs(limit.number) <= _LARGEST_EVERYDAY and not _is_about(reach, site):
+        # Code compares with 0 and 1 everywhere, and a result may limit what no code checks.
+        is_distinct = (
+            abs(limit.number) > _LARGEST_EVERYDAY and limit in reach.meaning.trigger.limits
+        )
+        if not (is_distinct or _is_about(reach, site)):
             continue
         operands = pairwise((compare.left, *compare.comparators))
         for symbol, (left, right) in zip(compare.ops, operands, strict=True):

@@ -83,10 +83,12 @@ def _owner_checks(reach: Reach) -> Iterator[_Filter]:
 
 def _of_owners(reach: Reach, filters: list[_Filter]) -> list[_Filter]:
     owners = reach.meaning.owners
-    for kind in map(stems, _OWNERS):
-        if owners & kind:
-            owners |= kind
-    return [each for each in filters if any(is_short_for(name, owners) for name in each.names)]
+    alike = owners.union(*(kind for kind in map(stems, _OWNERS) if kind & owners))
+    return [
+        each
+        for each in filters
+        if any(stems(name) & alike or is_short_for(name, owners) for name in each.names)
+    ]
 
 
 def _by_own_key(each: _Filter) -> Iterator[Mutant | None]:
