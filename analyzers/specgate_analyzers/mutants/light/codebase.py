@@ -60,6 +60,9 @@ class Codebase:
             for line in lines[file]:
                 yield from by_line.get(line, ())
 
+    def in_file(self, file: str) -> Iterator[Statement]:
+        return (site for sites in self._statements(file).values() for site in sites)
+
     def _statements_by_line(self, file: str) -> dict[int, list[InFile[ast.stmt]]]:
         source, by_line = self.source(file), defaultdict(list)
         for node in source.nodes:

@@ -69,7 +69,11 @@ class Reach:
         while pending:
             function = pending.pop()
             inside = (node for node in ast.walk(function.node) if isinstance(node, ast.stmt))
-            ran = self.code.ever_run.intersection(InFile(function.source, node) for node in inside)
+            sites = {InFile(function.source, node) for node in inside}
+            # The survey may lack the test that ran it, and then any of its lines may have run.
+            ran = sites & self.code.ever_run or sites.intersection(
+                self.code.in_file(function.source.name)
+            )
             found.update(ran)
             nodes = (node for site in ran for node in header(site.node))
             called = self._called(nodes, (function.source.name,))

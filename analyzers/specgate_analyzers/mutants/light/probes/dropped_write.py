@@ -19,6 +19,7 @@ from specgate_analyzers.mutants.light.writes import (
 )
 from specgate_analyzers.mutants.mutable_file import Edit
 from specgate_analyzers.mutants.operators.statements import dropped
+from specgate_analyzers.promises.kinds import TypedPromise
 from specgate_analyzers.python.syntax import Function, header, last_name, statement_call, text_of
 
 _OPERATOR = "outcome-effect"
@@ -77,12 +78,19 @@ def _named(reach: Reach, kinds: dict[Statement, Write]) -> dict[str, list[Statem
     found = defaultdict(list)
     for site, kind in kinds.items():
         field = changed_name(site) or ""
-        if any(is_named(field, each.stems) for each in changes):
+        if any(_names(promise, field) for promise in changes):
             found[field].append(site)
         elif kind == Write.STORE and _is_data(reach, site):
             for file in sorted(files.intersection(map(text_of, header(site.node)))):
                 found[file].append(site)
     return found
+
+
+def _names(promise: TypedPromise, field: str) -> bool:
+    """A word in quotes is a value: "submitted" is not the field `submitted_at`."""
+    if any(field in text for text in promise.quoted):
+        return is_named(field, promise.stems)
+    return is_named(field, promise.stems - stems(" ".join(promise.quoted)))
 
 
 def _is_data(reach: Reach, site: Statement) -> bool:
