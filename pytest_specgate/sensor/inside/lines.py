@@ -121,7 +121,9 @@ def _new_coverage(root: Path, on_switch: Callable[..., None]) -> Any:
     # SQLAlchemy's async API, gevent and eventlet all switch between greenlets.
     concurrency = ["thread"]
     with suppress(ImportError):
-        import_module("greenlet").settrace(on_switch)
+        greenlet = import_module("greenlet")
+        greenlet.settrace(on_switch)
+        _keep_main_greenlets(greenlet.getcurrent)
         concurrency.append("greenlet")
     tracer = coverage.Coverage(
         data_file=None, config_file=False, include=[f"{pattern}/*"], concurrency=concurrency
@@ -129,6 +131,21 @@ def _new_coverage(root: Path, on_switch: Callable[..., None]) -> Any:
     tracer.set_option("run:core", "ctrace")  # `sysmon` credits a line only to its first test
     tracer.set_option("run:disable_warnings", ["no-data-collected", "no-ctracer", "trace-changed"])
     return tracer
+
+
+def _keep_main_greenlets(current: Callable[[], object]) -> None:
+    """Keeps each thread's greenlet alive, so that coverage's weak reference to it never fires.
+
+    It would fire in a pending call of the interpreter. If a second thread ends just then, a traced
+    Python 3.11 loops for ever.
+    """
+    kept = []
+
+    def on_first_event(*_: object) -> None:
+        kept.append(current())
+        sys.setprofile(None)
+
+    threading.setprofile(on_first_event)
 
 
 def _keep_site_in_children(site: str) -> None:
