@@ -88,7 +88,7 @@ class _Claims:
 
     def _on_folder(self, path: Any, *_: object) -> None:
         # Libraries make sure of their cache folders. One that a worker has made may be a lock.
-        if not os.path.isdir(path) or os.path.isdir(self._place(os.path.abspath(path))):
+        if not os.path.isdir(path) or os.path.isdir(self._place(os.path.realpath(path))):
             self._claim_path(path)
 
     def _claim_address(self, address: Any) -> None:
@@ -100,8 +100,9 @@ class _Claims:
             self._claim_path(address)
 
     def _claim_path(self, path: Any) -> None:
-        whole = os.path.abspath(os.fsdecode(path))
-        if not whole.startswith((self._scratch, *_DEVICES)) and "__pycache__" not in whole:
+        whole = os.path.realpath(os.fsdecode(path))  # a link may lead out of the copy
+        is_device = os.fsdecode(path).startswith(_DEVICES) or os.fsdecode(path) == os.devnull
+        if not (is_device or whole.startswith(self._scratch)) and "__pycache__" not in whole:
             self._claim(whole)
 
     def _claim(self, thing: str) -> None:

@@ -33,3 +33,11 @@ def test_a_change_beside_noise_is_found():
     for faulty in ("late", "due, late, lost, gone") * 250:
         (found,) = compare(rng, "due", faulty)
         assert "late" in found.faulty and "late" not in found.clean
+
+
+def test_a_commit_right_after_noise_is_found():
+    def update(ending):
+        return [receipt(f"UPDATE loans WHERE id = '{uuid.uuid4()}'{ending}") for _ in range(2)]
+
+    (found,) = differences("test_loan", update("; COMMIT"), update(""))
+    assert found.clean == f"{found.faulty}; COMMIT"

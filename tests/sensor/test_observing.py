@@ -70,6 +70,12 @@ def committed(db):
     db.commit()  #= pass
     return 1
 
+def fetched():
+    db = sqlite3.connect(":memory:")
+    db.row_factory = sqlite3.Row
+    days = 3  #= days = 4
+    return db.execute("select ? as days", [days]).fetchone()
+
 def rolled_back():
     db = sqlite3.connect(":memory:")
     db.execute("create table loans (title)")
@@ -143,6 +149,9 @@ def test_saved(tmp_path):
     assert library.saved(tmp_path) == 1
 def test_committed():
     assert library.committed(EARLY) == 1
+def test_fetched():
+    row = library.fetched()
+    assert len(row) == 1
 def test_rolled_back():
     assert library.rolled_back() == 1
 def test_noisy():
@@ -254,6 +263,7 @@ INSERT = "insert into loans values ('Emma')"
         "awaited": ("result", 'loan["days"]', "3", "4"),
         "raised": ("result", "excinfo.value.args[0]", '"Emma is out"', '"it is out"'),
         "deadline": ("result", 'loan["due"]', "<varies>", "a later time"),
+        "fetched": ("result", 'row["days"]', "3", "4"),
         "printed": ("output", "stdout", "<varies> is due\\n", "<varies> is late\\n"),
         "logged": ("output", "log", 'WARNING "%s is due" ["Emma"]', "nothing"),
         "mocked": ("mock", "post.send", 'call("Ines", days=3)', 'call("Ines", days=4)'),

@@ -14,6 +14,7 @@ from specgate_analyzers.mutants.model import Difference
 _VARIES = "<varies>"
 _NOTHING = Value("scalar", "", "nothing")
 _WORD = re.compile(rf"({_VARIES}|[\w.:+/\\-]+)")
+_STRUCTURE = re.compile(r'([";\[\]{}])')  # which generated prose does not have
 _LAST_STEP = re.compile(r"(\.\w+|\[[^\[\]]*\])$")
 # Two quick runs can fall into one second. A time that a test has fixed is mostly a round one.
 _CLOCK_TIME = re.compile(r"(?<=\d{4}-\d\d-\d\d[T ])\d\d:\d\d:(?!00[^.]|00$)\d\d[.\d]*")
@@ -109,13 +110,19 @@ def _masked(texts: Sequence[str]) -> str:
 
 
 def _masked_line(one: str, other: str) -> str:
+    fields, others = _STRUCTURE.split(one), _STRUCTURE.split(other)
+    if fields[1::2] != others[1::2]:
+        return _VARIES
+    return "".join(map(_masked_field, fields, others))
+
+
+def _masked_field(one: str, other: str) -> str:
     if one == other:
         return one
     words, others = _WORD.split(one), _WORD.split(other)
     if len(words) == len(others):
         return "".join(a if a == b else _VARIES for a, b in zip(words, others, strict=True))
-    start = _shared_length(words, others)
-    end = _shared_length(words[start:][::-1], others[start:][::-1])
+    start, end = _shared_ends(words, others)
     return "".join((*words[:start], _VARIES, *words[len(words) - end :]))
 
 
@@ -130,16 +137,24 @@ def _may_be_same(one: str, other: str) -> bool:
 def _lines_may_be_same(one: str, other: str) -> bool:
     if _VARIES not in one and _VARIES not in other:
         return one == other
+    if _VARIES in (one, other):
+        return True
     words, others = _WORD.split(one), _WORD.split(other)
     if len(words) == len(others):
         return all(a == b or _VARIES in (a, b) for a, b in zip(words, others, strict=True))
-    start = _shared_length(words, others)
-    end = _shared_length(words[start:][::-1], others[start:][::-1])
+    if _STRUCTURE.findall(one) != _STRUCTURE.findall(other):
+        return False
+    start, end = _shared_ends(words, others)
     # Where they part and where they meet again, a mask must be near: it stands for any words.
     return all(
         _VARIES in (*words[max(a - 2, 0) : a + 2], *others[max(b - 2, 0) : b + 2])
         for a, b in ((start, start), (len(words) - end, len(others) - end))
     )
+
+
+def _shared_ends(words: Sequence[str], others: Sequence[str]) -> tuple[int, int]:
+    start = _shared_length(words, others)
+    return start, _shared_length(words[start:][::-1], others[start:][::-1])
 
 
 def _shared_length(one: Sequence[str], other: Sequence[str]) -> int:

@@ -20,7 +20,7 @@ SCRATCH_PREFIX = "specgate-run-"
 _TEST_SETUP = re.compile("test|fixture|settings")
 _WORKER_NAME = re.compile(rb"PYTEST_XDIST_WORKER|workerinput|\bworker_id\b")
 _LARGE_FILE, _WORTH_LEAVING_OUT = 2**20, 32 * 2**20  # one file, and all of them
-_CODE = re.compile(r"(\.(py|pyd|dll|dylib|exe|jar|so[.\d]*)|(^|/)[^./]+)$")  # or a program
+_CODE = re.compile(r"\.(py|pyd|dll|dylib|exe|jar|so[.\d]*)$")
 
 
 @dataclass(frozen=True)
@@ -81,7 +81,7 @@ class Original:
         sizes = {
             name: size
             for name, (mode, size, _) in self.listing.items()
-            if size >= _LARGE_FILE and stat.S_ISREG(mode) and not _CODE.search(name)
+            if size >= _LARGE_FILE and _is_data(name, mode)
         }
         if self.copies_large_files or sum(sizes.values()) < _WORTH_LEAVING_OUT:
             return set()
@@ -156,3 +156,8 @@ class Original:
         if transient or folder in self.invocation.pytest_folders or is_tool_folder(folder):
             self.left_out.add(name)
         return name in self.left_out
+
+
+def _is_data(name: str, mode: int) -> bool:
+    """Programs and libraries are loaded by the system, which no audit event shows."""
+    return stat.S_ISREG(mode) and not mode & stat.S_IXUSR and not _CODE.search(name)

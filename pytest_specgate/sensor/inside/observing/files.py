@@ -1,6 +1,7 @@
 """The files that a test wrote or removed, and what they hold in the end."""
 
 import os
+import re
 import stat
 from itertools import islice
 from pathlib import Path
@@ -10,6 +11,7 @@ from pytest_specgate.sensor.inside.observing.values import Copier
 
 _MOST_FILES = 200
 _LARGEST_FILE = 2**22
+_BOOKKEEPING = re.compile(r"__pycache__|-(journal|wal|shm)$")  # Python's and SQLite's
 
 
 class FileLog:
@@ -45,7 +47,7 @@ class FileLog:
         }
 
     def _add(self, path: object) -> None:
-        if isinstance(path, str | Path) and "__pycache__" not in str(path):
+        if isinstance(path, str | Path) and not _BOOKKEEPING.search(str(path)):
             if len(self._contents) < _MOST_FILES:
                 self._contents[os.path.abspath(path)] = None
             else:

@@ -4,11 +4,12 @@ import os
 import re
 import sys
 from collections import deque
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from gc import get_referents
 from hashlib import sha256
 from itertools import islice
 from json import dumps, loads
+from operator import methodcaller
 from types import FunctionType, MethodType, ModuleType, SimpleNamespace
 from typing import Any
 
@@ -34,6 +35,19 @@ _SEQUENCES: tuple[Any, ...] = (list, tuple, deque, set, frozenset)
 _JSON_TYPES = (str, int, float, bool, type(None), dict, list)
 # Two forks of one process give an object the same address, so this noise does not show by itself.
 _ADDRESS = re.compile(r"(?<= at )0x[0-9A-Fa-f]+|(?<= id=')\d+")
+# Containers that keep their parts in C. By package and class, so never a subclass of the user's.
+_CONVERSIONS: dict[tuple[str, str], Callable[[Any], object]] = {
+    ("builtins", "dict_keys"): list,
+    ("builtins", "dict_values"): list,
+    ("builtins", "dict_items"): list,
+    ("sqlite3", "Row"): dict,
+    ("asyncpg", "Record"): dict,
+    ("sqlalchemy", "Row"): tuple,
+    ("sqlalchemy", "RowMapping"): dict,
+    ("numpy", "ndarray"): methodcaller("tolist"),
+    ("pandas", "Series"): methodcaller("to_dict"),
+    ("pandas", "DataFrame"): methodcaller("to_dict"),
+}
 # Where httpx and requests, Django, Starlette, aiohttp and Werkzeug keep a response's body.
 _BODIES = ("_content", "_container", "body", "_body", "response")
 _DERIVED_HEADERS = frozenset({"content-length", "date", "etag"})
@@ -98,6 +112,8 @@ class Copier:
             self.mock_names.setdefault(id(value), name)
         if issubclass(cls, _CODE) or is_mock(value) or id(value) in self._open:
             return Value("object", name_of(cls))
+        if convert := _CONVERSIONS.get((module_of(cls).partition(".")[0], name_of(cls))):
+            return self._converted(value, convert, name)
         if issubclass(cls, dict):
             entries = ((f"[{self._key(key)}]", part) for key, part in dict.items(value))
             return Value("dict", "dict", parts=self._parts(value, name, entries))
@@ -108,6 +124,12 @@ class Copier:
             if issubclass(cls, base):
                 return self._sequence(value, name, base)
         return Value("object", name_of(cls), parts=self._parts(value, name, self._fields(value)))
+
+    def _converted(self, value: Any, convert: Callable[[Any], object], name: str) -> Value:
+        if class_attribute(type(value), "ndim") is not None and value.size > _MOST_PARTS:
+            self.complete = False
+            return Value("object", name_of(type(value)))
+        return self._copy(convert(value), name)
 
     def _scalar(self, value: Any, cls: type) -> str | None:
         if value is None or cls is bool or cls is float:
@@ -144,7 +166,6 @@ class Copier:
 
     def _fields(self, value: Any) -> _Pairs:
         cls = type(value)
-        library = module_of(cls).partition(".")[0]
         stored = attributes(value)
         if issubclass(cls, BaseException):
             stored["args"] = BaseException.__dict__["args"].__get__(value)
@@ -154,8 +175,6 @@ class Copier:
             return _response_fields(stored)
         if self.is_own(cls) or cls is SimpleNamespace:
             return [(f".{key}", part) for key, part in stored.items() if self._is_field(key, part)]
-        if library in ("numpy", "pandas", "sqlalchemy") and name_of(cls) in _CONVERSIONS:
-            return _converted(value, name_of(cls))
         # What a library keeps to itself, and the machinery behind that, is nothing a test reads.
         return [
             (f".{key}", part)
@@ -179,19 +198,8 @@ class Copier:
         return self.is_own(cls) or self._scalar(value, cls) is not None
 
 
-# Methods of libraries' own classes that only read.
-_CONVERSIONS = {"ndarray": "tolist", "DataFrame": "to_dict", "Series": "to_dict", "Row": "_asdict"}
-
-
 def is_mock(value: object) -> bool:
     return class_attribute(type(value), "_extract_mock_name") is not None
-
-
-def _converted(value: Any, type_name: str) -> _Pairs:
-    method = _CONVERSIONS[type_name]
-    if type_name != "Row" and value.size > _MOST_PARTS:
-        return [(f".{method}()", [None] * (_MOST_PARTS + 1))]  # as any other list that is too long
-    return [(f".{method}()", getattr(value, method)())]
 
 
 def _response_fields(stored: dict[str, Any]) -> _Pairs:
