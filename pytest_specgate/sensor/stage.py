@@ -223,7 +223,7 @@ class Sensor:
                 vars(self).pop(name, None)
 
     def _copy_more(self) -> bool:
-        if added := self._original.take_in_git():
+        if added := self._original.take_in_more():
             self._close_pool()
         if self._original.copies_large_files:
             self.cache.write(_NEEDS_LARGE_FILES, True)

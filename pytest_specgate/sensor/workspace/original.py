@@ -98,11 +98,7 @@ class Original:
                     return True
         return False
 
-    @property
-    def with_git(self) -> bool:
-        return self.checkout is not None
-
-    def take_in_git(self) -> bool:
+    def take_in_more(self) -> bool:
         """Adds to later copies what few suites need. False if nothing is left to add.
 
         First the content of large files, for what reads them unseen, and then the repository.
