@@ -1,11 +1,13 @@
-"""The one way in which a file of the user's is written."""
+"""Reads and writes the files that the user names."""
 
+import json
 import os
 import shutil
 from pathlib import Path
+from typing import Any
 from uuid import uuid4
 
-from specgate_analyzers.core.errors import InputError
+from specgate_analyzers.core.errors import InputError, reading
 
 
 def write_atomically(path: Path, content: bytes) -> None:
@@ -27,3 +29,14 @@ def write_atomically(path: Path, content: bytes) -> None:
             draft.unlink(missing_ok=True)
     except OSError as error:
         raise InputError(f"cannot be written: {error.strerror}", str(path)) from error
+
+
+def read_json(file: str | Path) -> Any:
+    with reading(file):
+        content = Path(file).read_bytes()
+    try:
+        return json.loads(content)
+    except json.JSONDecodeError as error:
+        raise InputError(f"is not JSON: {error.msg}", str(file), error.lineno) from error
+    except (ValueError, RecursionError) as error:
+        raise InputError("is not JSON in UTF-8", str(file)) from error

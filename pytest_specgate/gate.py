@@ -29,7 +29,7 @@ from specgate_analyzers.links.model import Linking
 from specgate_analyzers.mutants.model import Sensing
 from specgate_analyzers.python.provenance import take_checksums
 from specgate_analyzers.python.sources import SourceTree
-from specgate_analyzers.specs.selection import Specs
+from specgate_analyzers.specs.model import Specs, files_of
 from specgate_analyzers.specs.stray_settings import stray_settings
 from specgate_analyzers.verdict.code_claims import stubs_run, stubs_to_look_for
 from specgate_analyzers.verdict.conclusion import conclude
@@ -98,9 +98,8 @@ class Gate:
             self._prepare_faults()
         sensor = Sensor(config, tree, self.settings, ignored=report_files(config, tree))
         self.sensor = cleanup.enter_context(sensor)
-        spec_files = (file for feature in self.specs.features for file in feature.files)
         tree.ignored = ignored_files(tree)
-        self.checksums = take_checksums(tree, spec_files)
+        self.checksums = take_checksums(tree, files_of(self.specs.features))
         self._settled = SettledCriteria(self.sensor, self.settings, self.baseline, self.faults)
         self._left_out: set[str] = set()
         if request.changed:
@@ -178,7 +177,7 @@ class Gate:
         whole, judged = self.specs, self.specs.features
         if self.request.tasks:
             whole = load_specs(self.tree, self.settings, self.request.features, (), self.dialects)
-        placer = Placer(self.tree, (*whole.features, *whole.others))
+        placer = Placer(self.tree, whole.all_features)
         self.faults = prepare_faults(placer, judged)
         if self.base:
             from specgate_analyzers.changes import evasion, fault_change

@@ -50,10 +50,9 @@ class SettledCriteria:
     def update(self, result: Result, linking: Linking) -> None:
         sensing, tests_of = result.measured.sensing, _tests_by_criterion(linking)
         was_sensed = sensing.tier != "off" and not (sensing.skipped or result.blockers)
-        errors = (each for each in result.findings if each.severity == "error" and not each.waived)
-        faulty = {finding.criterion_key for finding in errors}
+        faulty = {finding.criterion_key for finding in result.findings if finding.fails}
         known = dict(self._known)
-        for judgement in (each for feature in result.features for each in feature.judgements):
+        for judgement in result.judgements:
             criterion = judgement.criterion
             if criterion.key in faulty or judgement.status == "failing":
                 known.pop(criterion.key, None)

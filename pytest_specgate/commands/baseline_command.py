@@ -1,7 +1,6 @@
 """`pytest-specgate baseline`: records today's gaps, or drops those that are gone."""
 
 import argparse
-import json
 import subprocess
 import sys
 from collections import defaultdict
@@ -11,10 +10,11 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from pytest_specgate.commands.project import open_project
-from pytest_specgate.files import write_atomically
+from pytest_specgate.files import read_json, write_atomically
 from specgate_analyzers.core.baseline import BASELINE_FILE, Entry, format_baseline, read_baseline
 from specgate_analyzers.core.errors import InputError
 from specgate_analyzers.core.records import function_id
+from specgate_analyzers.core.text import count
 from specgate_analyzers.python.sources import SourceTree
 from specgate_analyzers.verdict.sight import Sight
 
@@ -71,7 +71,7 @@ def run(arguments: argparse.Namespace) -> int:
     write_atomically(tree.root / BASELINE_FILE, format_baseline(entries.values()).encode())
 
     added, dropped = len(entries.keys() - old.keys()), len(old.keys() - entries.keys())
-    held = f"{len(entries)} gap{'s' * (len(entries) != 1)}"
+    held = count(len(entries), "gap")
     print(f"{BASELINE_FILE} holds {held}: {added} added, {dropped} dropped. Commit it.")
     for obstacle in obstacles:
         print(f"No baseline lifts this, so the gate still fails: {obstacle}")
@@ -82,7 +82,7 @@ def _run_gate(options: list[str], working_folder: Path | None = None) -> Json:
     has_mode = any(each in ("--spec-lint", "--spec-sensor=full") for each in options)
     with TemporaryDirectory(prefix="specgate-baseline-") as folder:
         path = Path(folder, "report.json")
-        words = [*["--spec-coverage"] * (not has_mode), *options]
+        words = options if has_mode else ["--spec-coverage", *options]
         print(f"Running pytest {' '.join(words)}", flush=True)
         command = [sys.executable, "-m", "pytest", *words, "--spec-no-write", f"--spec-json={path}"]
         done = subprocess.run(
@@ -95,12 +95,7 @@ def _run_gate(options: list[str], working_folder: Path | None = None) -> Json:
 
 
 def _read(path: Path) -> Json:
-    try:
-        report = json.loads(path.read_bytes())
-    except OSError as error:
-        raise InputError(f"cannot be read: {error.strerror}", str(path)) from error
-    except (ValueError, RecursionError) as error:
-        raise InputError(f"is not JSON: {error}", str(path)) from error
+    report = read_json(path)
     if not isinstance(report, dict) or report.get("schema") != 1:
         raise InputError("is not a report of --spec-json that this release reads", str(path))
     if report.get("measurements", {}).get("request", {}).get("shard"):

@@ -18,10 +18,11 @@ from pytest_specgate.commands.challenge.selection import Selection
 from pytest_specgate.commands.questions import confirm
 from pytest_specgate.reports.screen import Screen
 from pytest_specgate.reports.terminal import console_for
-from pytest_specgate.reports.wording import count, one_line, visible
+from pytest_specgate.reports.wording import one_line, visible
 from specgate_analyzers.briefs.building import USUAL_SIZE
 from specgate_analyzers.briefs.markdown import prompt_for
 from specgate_analyzers.core.errors import InputError
+from specgate_analyzers.core.text import count
 from specgate_analyzers.faults.answers import LARGEST_ANSWER, entries_in
 from specgate_analyzers.faults.writing import format_faults
 

@@ -14,7 +14,7 @@ from pytest_specgate.reports.screen import Screen, prose
 from pytest_specgate.reports.terminal import console_for
 from pytest_specgate.reports.validation.stamp import Stamp, is_conflicted, read_stamp
 from pytest_specgate.reports.wording import one_line, tally
-from specgate_analyzers.core.errors import InputError
+from specgate_analyzers.core.errors import InputError, reading
 from specgate_analyzers.core.repository import path_from
 from specgate_analyzers.specs.decoding import decode_spec
 from specgate_analyzers.specs.model import Feature
@@ -60,10 +60,8 @@ class _Checker:
 
     def check(self, path: Path) -> bool:
         name = path_from(self._tree.root, path.absolute()) or str(path)
-        try:
+        with reading(name):
             content = path.read_bytes()
-        except OSError as error:
-            raise InputError(f"cannot be read: {error.strerror}", name) from error
         if path.suffix == ".json" or content.lstrip().startswith(b"{"):
             return self._check_ours(name, stamp_of_json(content, name), untouched=True)
         # A page of ours is UTF-8, and may be larger than a spec is allowed to be.

@@ -2,12 +2,11 @@
 
 import json
 from collections.abc import Iterator, Sequence
-from pathlib import Path
 from typing import Any
 
+from pytest_specgate.files import read_json
 from specgate_analyzers.core.errors import InputError, did_you_mean
-from specgate_analyzers.specs.model import Criterion
-from specgate_analyzers.specs.selection import Specs
+from specgate_analyzers.specs.model import Criterion, Specs, criteria_of
 from specgate_analyzers.suggestions.model import Candidate, Choice, Suggestion
 
 _SCHEMA = 1
@@ -41,16 +40,8 @@ def _describe(candidate: Candidate) -> dict[str, object]:
 
 def read_choices(file: str, specs: Specs) -> list[Choice]:
     """The accepted candidates. One fault refuses the whole file."""
-    try:
-        document = json.loads(Path(file).read_bytes())
-    except OSError as error:
-        raise InputError(f"cannot be read: {error.strerror}", file) from error
-    except json.JSONDecodeError as error:
-        raise InputError(f"is not JSON: {error.msg}", file, error.lineno) from error
-    except (ValueError, RecursionError) as error:
-        raise InputError("is not JSON in UTF-8", file) from error
-    features = (*specs.features, *specs.others)
-    criteria = {each.key: each for feature in features for each in feature.criteria}
+    document = read_json(file)
+    criteria = {each.key: each for each in criteria_of(specs.all_features)}
     return [
         Choice(_criterion(key, text, criteria, file), test)
         for key, text, test in _accepted(document, file)

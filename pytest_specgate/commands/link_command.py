@@ -13,9 +13,10 @@ from pytest_specgate.commands.linked_project import add_selection, open_linked_p
 from pytest_specgate.files import write_atomically
 from pytest_specgate.reports.screen import Screen, prose
 from pytest_specgate.reports.terminal import console_for
-from pytest_specgate.reports.wording import count, one_line, shorten, visible
+from pytest_specgate.reports.wording import one_line, visible
 from specgate_analyzers.core.errors import InputError, did_you_mean
 from specgate_analyzers.core.records import file_of
+from specgate_analyzers.core.text import count, shorten
 from specgate_analyzers.python.sources import SourceTree
 from specgate_analyzers.suggestions.model import Candidate, Choice, Suggestion
 from specgate_analyzers.suggestions.ranking import suggest

@@ -1,17 +1,14 @@
 """The specs and links of a project, for the commands that write markers."""
 
 import argparse
-from dataclasses import replace
-from pathlib import Path
 
 from pytest_specgate.commands.plugins import load_project_specs
-from pytest_specgate.commands.project import open_project
+from pytest_specgate.commands.project import open_project, with_spec_paths
 from specgate_analyzers.core.errors import InputError
-from specgate_analyzers.core.repository import path_from
 from specgate_analyzers.links.linker import link_tests
 from specgate_analyzers.links.model import Link
 from specgate_analyzers.python.sources import SourceTree
-from specgate_analyzers.specs.selection import Specs
+from specgate_analyzers.specs.model import Specs
 
 
 def add_selection(parser: argparse.ArgumentParser) -> None:
@@ -28,10 +25,6 @@ def open_linked_project(
     if "marker" not in settings.links:
         message = 'the setting `links` leaves out "marker", so a new marker would link nothing'
         raise InputError(message, "pyproject.toml")
-    if arguments.paths:
-        paths = tuple(
-            path_from(tree.root, Path(each).absolute()) or each for each in arguments.paths
-        )
-        settings = replace(settings, paths=paths)
+    settings = with_spec_paths(settings, tree, arguments.paths)
     specs = load_project_specs(tree, settings, arguments.feature)
     return tree, specs, link_tests(tree, specs, (), settings).links

@@ -6,20 +6,19 @@ import sys
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import redirect_stdout
-from dataclasses import replace
 from pathlib import Path
 
 from rich.text import Text
 
 from pytest_specgate.commands.linked_project import add_selection
 from pytest_specgate.commands.plugins import load_project_specs
-from pytest_specgate.commands.project import open_project
+from pytest_specgate.commands.project import open_project, with_spec_paths
 from pytest_specgate.reports.formats.json import SCHEMA, describe_criterion, describe_feature
 from pytest_specgate.reports.screen import Screen, prose
 from pytest_specgate.reports.terminal import console_for
 from pytest_specgate.reports.wording import one_line
 from specgate_analyzers.core.findings import Blocker, Finding
-from specgate_analyzers.core.repository import path_from
+from specgate_analyzers.core.text import count
 from specgate_analyzers.links.linker import link_tests
 from specgate_analyzers.links.model import Link
 from specgate_analyzers.promises.model import Outcome
@@ -37,9 +36,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     tree, settings = open_project(arguments)
-    if arguments.paths:
-        paths = (path_from(tree.root, Path(each).absolute()) or each for each in arguments.paths)
-        settings = replace(settings, paths=tuple(paths))
+    settings = with_spec_paths(settings, tree, arguments.paths)
     specs = load_project_specs(tree, settings, arguments.feature)
     check_stated_values(specs.features)
     linking = link_tests(tree, specs, (), settings)
@@ -72,7 +69,7 @@ def _show_feature(
     screen: Screen, feature: Feature, prefix: str, links: Mapping[str, Sequence[Link]]
 ) -> None:
     total, linked = len(feature.criteria), sum(1 for each in feature.criteria if links[each.key])
-    counts = f"{total} criteri{'on' if total == 1 else 'a'}, {linked} linked"
+    counts = f"{count(total, 'criterion', 'criteria')}, {linked} linked"
     about = one_line(f"{feature.spec} ({feature.dialect}): {counts}")
     screen.line((one_line(feature.name), "bold"), "  ", about)
     for criterion in feature.criteria:

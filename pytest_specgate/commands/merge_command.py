@@ -1,7 +1,6 @@
 """`pytest-specgate merge`: one verdict from the JSON reports of all shards, or packages."""
 
 import argparse
-import json
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
@@ -13,6 +12,7 @@ from cattrs import BaseValidationError
 from pytest_specgate import __version__
 from pytest_specgate.commands.plugins import announce_result
 from pytest_specgate.commands.project import open_project
+from pytest_specgate.files import read_json
 from pytest_specgate.git.ignored import ignored_files
 from pytest_specgate.handover import report_formats
 from pytest_specgate.pytest_settings import read_collection
@@ -24,6 +24,7 @@ from specgate_analyzers.core.errors import InputError
 from specgate_analyzers.core.repository import repository_top
 from specgate_analyzers.python.provenance import take_checksums
 from specgate_analyzers.python.sources import SourceTree
+from specgate_analyzers.specs.model import files_of
 from specgate_analyzers.verdict.conclusion import conclude, exit_status
 from specgate_analyzers.verdict.packages import join_packages, seen_from
 from specgate_analyzers.verdict.result import Measurements, Result
@@ -63,8 +64,7 @@ def run(arguments: argparse.Namespace) -> int:
 
 
 def _conclude(measured: Measurements, tree: SourceTree) -> Result:
-    spec_files = (file for feature in measured.features for file in feature.files)
-    if take_checksums(tree, spec_files) != measured.checksums:
+    if take_checksums(tree, files_of(measured.features)) != measured.checksums:
         raise InputError(
             f"the shards or packages ran on other specs, tests or code than those in {tree.root}: "
             "run `merge` in a checkout of the same commit"
@@ -91,12 +91,7 @@ def _join_packages(reports: Sequence[tuple[str, Measurements]], tree: SourceTree
 
 
 def _read(name: str) -> Measurements:
-    try:
-        report = json.loads(Path(name).read_bytes())
-    except OSError as error:
-        raise InputError(f"cannot be read: {error.strerror}", name) from error
-    except (ValueError, RecursionError) as error:
-        raise InputError(f"is not JSON: {error}", name) from error
+    report = read_json(name)
     if not isinstance(report, dict) or "measurements" not in report:
         raise InputError("is not the report of a run with --spec-shard=I/N or --spec-part", name)
     if report.get("version") != __version__:

@@ -15,7 +15,7 @@ from specgate_analyzers.core.settings import Settings
 from specgate_analyzers.python.sources import SourceTree
 from specgate_analyzers.specs.dialects.dialect import Dialect
 from specgate_analyzers.specs.loading import load_specs
-from specgate_analyzers.specs.selection import Specs
+from specgate_analyzers.specs.model import Specs
 
 if TYPE_CHECKING:
     import pytest

@@ -4,6 +4,7 @@ import argparse
 import inspect
 import sys
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +14,7 @@ from _pytest.config.findpaths import determine_setup
 from pytest_specgate.git.ignored import ignored_files
 from pytest_specgate.pytest_settings import read_collection
 from specgate_analyzers.core.errors import InputError
+from specgate_analyzers.core.repository import path_from
 from specgate_analyzers.core.settings import Settings
 from specgate_analyzers.core.settings_file import read_settings
 from specgate_analyzers.python.sources import SourceTree
@@ -32,6 +34,12 @@ def open_project(
     for finding in stray_settings(tree, here):
         print(f"WARNING: {finding.place}: {finding.message}", file=sys.stderr)
     return tree, settings
+
+
+def with_spec_paths(settings: Settings, tree: SourceTree, typed: Sequence[str]) -> Settings:
+    """Paths that were typed start at the working folder, and take the place of the setting."""
+    paths = tuple(path_from(tree.root, Path(each).absolute()) or each for each in typed)
+    return replace(settings, paths=paths or settings.paths)
 
 
 def _rootdir(here: Path, paths: Sequence[str], given: str | None) -> Path:

@@ -8,8 +8,9 @@ from pytest_specgate.commands.linked_project import add_selection, open_linked_p
 from pytest_specgate.files import write_atomically
 from pytest_specgate.reports.screen import Screen, prose
 from pytest_specgate.reports.terminal import console_for
-from pytest_specgate.reports.wording import count, one_line
+from pytest_specgate.reports.wording import one_line
 from specgate_analyzers.core.errors import InputError
+from specgate_analyzers.core.text import count
 from specgate_analyzers.python.sources import SourceTree
 from specgate_analyzers.specs.model import Criterion
 from specgate_analyzers.suggestions.scaffolds import module_name, scaffold, usual_folder

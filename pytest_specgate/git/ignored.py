@@ -4,13 +4,13 @@ from contextlib import suppress
 
 from pytest_specgate.git.repository import Repository
 from specgate_analyzers.core.errors import InputError
-from specgate_analyzers.core.repository import repository_top
+from specgate_analyzers.core.repository import is_in_repository
 from specgate_analyzers.python.sources import SourceTree
 
 
 def ignored_files(tree: SourceTree) -> frozenset[str]:
     listed: list[str] = []
-    if (repository_top(tree.root) / ".git").exists():
+    if is_in_repository(tree.root):
         with suppress(InputError):  # without git, every file counts
             listed = Repository(tree.root).ignored()
     files, folders = set(listed), tuple(path for path in listed if path.endswith("/"))

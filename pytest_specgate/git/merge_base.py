@@ -27,7 +27,7 @@ from specgate_analyzers.python.sources import SourceTree
 from specgate_analyzers.specs.dialects import all_dialects
 from specgate_analyzers.specs.dialects.dialect import Dialect
 from specgate_analyzers.specs.discovery import fixed_part
-from specgate_analyzers.specs.selection import Specs
+from specgate_analyzers.specs.model import Specs
 
 
 class MergeBase:

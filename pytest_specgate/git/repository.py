@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from specgate_analyzers.core.errors import InputError
-from specgate_analyzers.core.repository import repository_top
+from specgate_analyzers.core.repository import is_in_repository
 
 # A hook sets these for the top of its own work tree. They mislead git in any other folder.
 _HOOK_VARIABLES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX")
@@ -38,7 +38,7 @@ class Repository:
     def __init__(self, root: Path) -> None:
         self.root = root
         self._environment = dict(os.environ)
-        if (repository_top(root) / ".git").exists():
+        if is_in_repository(root):
             for name in _HOOK_VARIABLES:
                 self._environment.pop(name, None)
 

@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from textwrap import dedent
 
-from pytest_specgate.reports.wording import count, shorten, visible
+from pytest_specgate.reports.wording import visible
 from specgate_analyzers.core.places import Place
+from specgate_analyzers.core.text import count, shorten
 from specgate_analyzers.mutants.model import MutantResult
 
 _HUNK = re.compile(r"@@ -(\d+)(?:,(\d+))? \+\d+(?:,(\d+))? @@")

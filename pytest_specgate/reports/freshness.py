@@ -15,8 +15,7 @@ from specgate_analyzers.core.settings import Settings
 from specgate_analyzers.links.linker import link_tests
 from specgate_analyzers.python.provenance import Checksums, checksum_of, take_checksums
 from specgate_analyzers.python.sources import SourceTree
-from specgate_analyzers.specs.model import Feature
-from specgate_analyzers.specs.selection import Specs
+from specgate_analyzers.specs.model import Feature, Specs, files_of
 
 _DEPTHS = {"off": 0, "light": 1, "full": 2}
 _CHANGES = {
@@ -73,7 +72,7 @@ class Freshness:
         return [part for part in now if now[part] != stamp.checksums.get(part)]
 
     def _of_whole_project(self, features: list[Feature], with_faults: bool) -> Mapping[str, str]:
-        spec = checksum_of(self._tree, (file for each in features for file in each.files))
+        spec = checksum_of(self._tree, files_of(features))
         now = asdict(replace(self._python_checksums, spec=spec))
         if with_faults:
             now["faults"] = checksum_of(self._tree, (each.faults_path for each in features))

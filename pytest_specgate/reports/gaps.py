@@ -5,9 +5,10 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal, get_args
 
-from pytest_specgate.reports.wording import VERDICT_MEANINGS, count, tally
+from pytest_specgate.reports.wording import VERDICT_MEANINGS, tally
 from specgate_analyzers.core.places import Place
 from specgate_analyzers.core.records import NodeId, function_id
+from specgate_analyzers.core.text import count
 from specgate_analyzers.judgement.model import Judgement
 from specgate_analyzers.mutants.model import MutantResult
 from specgate_analyzers.verdict.result import Verdict

@@ -10,8 +10,9 @@ from rich.console import Console
 from pytest_specgate.reports.gaps import Gap, top_gaps
 from pytest_specgate.reports.overview import Overview
 from pytest_specgate.reports.run_summary import citer_for_ci, run_summary
-from pytest_specgate.reports.wording import one_line, shorten
+from pytest_specgate.reports.wording import one_line
 from specgate_analyzers.core.repository import path_in_repository
+from specgate_analyzers.core.text import shorten
 from specgate_analyzers.python.sources import SourceTree
 
 # GitHub shows ten annotations of a level from one step, as many as `top_gaps` gives, and drops a

@@ -17,12 +17,11 @@ def add_criteria(config: pytest.Config, result: Result) -> None:
     if writer is None or not (path := Path(writer.logfile)).is_file():
         return
     criteria = defaultdict(list)
-    for feature in result.features:
-        for judgement in feature.judgements:
-            for test in judgement.tests:
-                *scopes, name = mangle_test_address(test)
-                classname = ".".join(filter(None, (writer.prefix, *scopes)))
-                criteria[classname, bin_xml_escape(name)].append(judgement.criterion.key)
+    for judgement in result.judgements:
+        for test in judgement.tests:
+            *scopes, name = mangle_test_address(test)
+            classname = ".".join(filter(None, (writer.prefix, *scopes)))
+            criteria[classname, bin_xml_escape(name)].append(judgement.criterion.key)
     if not criteria:
         return
     report = ElementTree.parse(path).getroot()

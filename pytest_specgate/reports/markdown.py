@@ -5,8 +5,9 @@ from collections.abc import Iterable, Sequence
 from posixpath import relpath
 from urllib.parse import quote
 
-from pytest_specgate.reports.wording import code_parts, is_in_tree, one_line, shorten
+from pytest_specgate.reports.wording import code_parts, is_in_tree, one_line
 from specgate_analyzers.core.places import Place
+from specgate_analyzers.core.text import shorten
 
 # An underscore inside a word, and an ampersand that starts no entity, mean nothing.
 _MARKUP = re.compile(r"[\\`*\[\]~$]|(?<![^\W_])_|_(?![^\W_])|&(?=#?\w+;)")

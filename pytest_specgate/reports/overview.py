@@ -4,15 +4,17 @@ from collections import Counter, defaultdict
 from collections.abc import Container, Iterable, Sequence
 
 from pytest_specgate.reports.gaps import Gap, folded
-from pytest_specgate.reports.wording import count, tests_sentence
+from pytest_specgate.reports.wording import tests_sentence
 from specgate_analyzers.core.findings import Blocker, Finding
 from specgate_analyzers.core.places import Place
 from specgate_analyzers.core.records import file_of
 from specgate_analyzers.core.settings import Waiver
+from specgate_analyzers.core.text import count
 from specgate_analyzers.judgement.model import Judgement
 from specgate_analyzers.mutants.model import MutantResult
 from specgate_analyzers.verdict.claims import states_no_behaviour
 from specgate_analyzers.verdict.result import ClaimResult, FeatureResult, Result
+from specgate_analyzers.verdict.shards import in_order
 
 _WAIVERS_NAMED = 5
 
@@ -21,14 +23,14 @@ class Overview:
     def __init__(self, result: Result) -> None:
         self.result = result
         self.measured = measured = result.measured
-        judgements = [each for feature in result.features for each in feature.judgements]
+        judgements = result.judgements
         self._quiet = {each.criterion.key for each in judgements if states_no_behaviour(each)}
         self.judgements = [each for each in judgements if each.criterion.key not in self._quiet]
         self.tests = {test.id: test for test in measured.tests}
         self.skipped = [t for t in measured.tests if t.outcome in ("skipped", "xfailed")]
         self.failed = [test for test in measured.tests if test.outcome == "failed"]
         self.tests_sentence = tests_sentence(measured.tests, len(measured.collection_errors))
-        self.mutants = sorted(measured.sensing.results, key=_source_order)
+        self.mutants = in_order(measured.sensing.results)
         self._mutant_named = {each.mutant.id: each for each in self.mutants}
         self._aimed_at: dict[str, list[MutantResult]] = defaultdict(list)
         for each in self.mutants:
@@ -64,7 +66,7 @@ class Overview:
         results = [each for each in self.mutants_for("") if each.mutant.file in files]
         for judgement in feature.judgements:
             results += self.mutants_for(judgement.criterion.key)
-        return sorted({each.mutant.id: each for each in results}.values(), key=_source_order)
+        return list(in_order({each.mutant.id: each for each in results}.values()))
 
     def waivers_behind(self, gaps: Iterable[Gap]) -> list[Waiver]:
         tickets = {gap.waived_by for gap in gaps}
@@ -135,8 +137,3 @@ class Overview:
                 yield failure(
                     "the test failed", "test-failed", test.id, Place(test.file, test.line)
                 )
-
-
-def _source_order(result: MutantResult) -> tuple[str, int, int, str]:
-    mutant = result.mutant
-    return mutant.file, mutant.line, mutant.start, mutant.id

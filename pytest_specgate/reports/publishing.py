@@ -19,6 +19,7 @@ from pytest_specgate.reports.validation.stamp import is_conflicted, is_untouched
 from specgate_analyzers.core.errors import InputError
 from specgate_analyzers.python.provenance import take_checksums
 from specgate_analyzers.python.sources import SourceTree
+from specgate_analyzers.specs.model import files_of
 from specgate_analyzers.verdict.result import FeatureResult, Result
 
 
@@ -49,8 +50,10 @@ def _writers(
     result = overview.result
     complete = [feature for feature in (*result.features, *result.changes) if feature.complete]
     if destinations.validation and complete:
-        spec_files = (file for feature in overview.measured.features for file in feature.files)
-        edited = take_checksums(tree, spec_files) != overview.measured.checksums
+        edited = (
+            take_checksums(tree, files_of(overview.measured.features))
+            != overview.measured.checksums
+        )
         inputs = Inputs(tree, edited_during_run=edited)
         for feature in complete:
             yield partial(_write_page, feature, overview, inputs)

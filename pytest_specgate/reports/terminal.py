@@ -16,8 +16,9 @@ from pytest_specgate.reports.diffs import small_diff
 from pytest_specgate.reports.gaps import TOP_GAPS, Gap, rules_sentence, top_gaps, verdict_sentence
 from pytest_specgate.reports.overview import Overview
 from pytest_specgate.reports.screen import Screen, prose
-from pytest_specgate.reports.wording import one_line, shorten
+from pytest_specgate.reports.wording import one_line
 from specgate_analyzers.core.places import Place
+from specgate_analyzers.core.text import count, shorten
 from specgate_analyzers.verdict.result import FeatureResult
 
 if TYPE_CHECKING:
@@ -184,7 +185,7 @@ def _features(screen: Screen, overview: Overview) -> None:
     for name, each in zip(names, features, strict=True):
         sentence = wording.criteria_sentence(overview.judgements_of(each))
         if _is_unlinked(each):
-            criteria = wording.count(len(wording.due(each.judgements)), "criterion", "criteria")
+            criteria = count(len(wording.due(each.judgements)), "criterion", "criteria")
             sentence = f"{criteria}, and no test is linked: run `pytest-specgate link`"
         verdict = (each.verdict.ljust(verdict_width), _VERDICT_COLOURS[each.verdict])
         lead = Text.assemble(verdict, "  ", (name.ljust(name_width), "bold"), "  ")
@@ -197,8 +198,8 @@ def _facts(screen: Screen, overview: Overview, written: Sequence[str]) -> None:
     measured = overview.measured
     facts = [("tests", overview.tests_sentence)]
     if measured.request.changed:
-        criteria = "criterion" if len(measured.left_out) == 1 else "criteria"
-        left_out = f"{len(measured.left_out)} {criteria} with no gap that no edit can affect"
+        criteria = count(len(measured.left_out), "criterion", "criteria")
+        left_out = f"{criteria} with no gap that no edit can affect"
         facts.append(("left out", f"{left_out}, and every test that no judged criterion needs"))
     if base := measured.comparison:
         change = f"{base.tests_before} tests before, {base.tests_after} after"
@@ -215,9 +216,7 @@ def _facts(screen: Screen, overview: Overview, written: Sequence[str]) -> None:
     if step := backing.next_step(overview.judgements):
         facts.append(("next", step))
     if left := sum(not feature.complete for feature in overview.result.features):
-        facts.append(
-            ("partial", f"validation.md is left as it is for {wording.count(left, 'feature')}")
-        )
+        facts.append(("partial", f"validation.md is left as it is for {count(left, 'feature')}"))
     for label, sentence in facts:
         screen.paragraph(Text.assemble((label.ljust(10), "dim")), prose(sentence))
     for position, note in enumerate(written):

@@ -7,6 +7,7 @@ from typing import get_args
 
 from specgate_analyzers.core.places import Place
 from specgate_analyzers.core.records import NodeId, TestRecord
+from specgate_analyzers.core.text import count
 from specgate_analyzers.judgement.model import Judgement, Status
 from specgate_analyzers.mutants.model import MutantResult
 from specgate_analyzers.promises.model import Outcome
@@ -52,17 +53,9 @@ def one_line(text: str) -> str:
     return visible(" ".join(filter(None, lines)).replace("\t", " "))
 
 
-def shorten(text: str, width: int) -> str:
-    return text if len(text) <= width else text[: width - 1].rstrip() + "…"
-
-
 def code_parts(text: str) -> list[tuple[str, bool]]:
     """A line in pieces, each with whether it stood between backticks."""
     return [(part, bool(n % 2)) for n, part in enumerate(_CODE.split(one_line(text))) if part]
-
-
-def count(number: int, noun: str, plural: str = "") -> str:
-    return f"{number} {noun if number == 1 else plural or noun + 's'}"
 
 
 def tally(counts: Mapping[str, int]) -> str:

@@ -18,6 +18,7 @@ from specgate_analyzers.audit.evidence import (
 )
 from specgate_analyzers.audit.passages import Passages
 from specgate_analyzers.audit.subjects import Subjects
+from specgate_analyzers.core.text import first_few, shorten
 from specgate_analyzers.promises.reading import read_outcome
 from specgate_analyzers.python.sources import SourceTree
 from specgate_analyzers.specs.model import Criterion, Feature
@@ -96,9 +97,10 @@ def _judge(
         if doubts:
             yield _claim(subject, entry.line, doubts)
         elif places:
-            more = f" and {len(places) - 1} more" if len(places) > 1 else ""
-            more += "" if evidence.quoted else ", though the report quotes no assertion"
-            yield CheckedClaim(subject, entry.line, "CONFIRMED", (next(iter(places)) + more,))
+            remark = "" if evidence.quoted else ", though the report quotes no assertion"
+            yield CheckedClaim(
+                subject, entry.line, "CONFIRMED", (first_few([*places], 1) + remark,)
+            )
 
 
 def _claim(subject: str, line: int, doubts: Sequence[Doubt]) -> CheckedClaim:
@@ -125,4 +127,4 @@ def _own_verdict(text: str) -> Iterator[CheckedClaim]:
 
 def _title(entry: Entry) -> str:
     words = re.sub(r"[*`]", "", entry.label).strip(" -–—:(") or "a citation"
-    return words if len(words) <= 30 else f"{words[:29]}…"
+    return shorten(words, 30)

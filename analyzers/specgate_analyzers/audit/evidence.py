@@ -11,6 +11,7 @@ from specgate_analyzers.audit.quotes import has_its_values, says
 from specgate_analyzers.checks.grading import mildest
 from specgate_analyzers.checks.rules import own_input
 from specgate_analyzers.checks.sites import DraftCheck
+from specgate_analyzers.core.text import shorten
 from specgate_analyzers.promises.model import Expected, Outcome
 
 ClaimVerdict = Literal["CONTRADICTED", "UNCONFIRMED", "CONFIRMED"]
@@ -135,6 +136,4 @@ def _misquoted(
 
 def _shown(statement: CitedStatement) -> str:
     text = " ".join(statement.text.split())
-    if len(text) > 100:
-        text = f"{text[:100]}…"
-    return f"`{text}` ({statement.file}:{statement.first})"
+    return f"`{shorten(text, 101)}` ({statement.file}:{statement.first})"

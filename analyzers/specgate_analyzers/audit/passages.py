@@ -13,6 +13,7 @@ from specgate_analyzers.checks.outline import Code
 from specgate_analyzers.checks.sites import DraftCheck
 from specgate_analyzers.checks.unrun import read_unrun
 from specgate_analyzers.core.errors import InputError
+from specgate_analyzers.core.text import split_lines
 from specgate_analyzers.python.sources import SourceTree, UnreadableSource
 from specgate_analyzers.python.syntax import Function, first_line, last_name
 from specgate_analyzers.specs.decoding import read_spec_text
@@ -109,7 +110,7 @@ class Passages:
         try:
             is_python = file.endswith(".py")
             text = self._tree.text(file) if is_python else read_spec_text(self._tree, file)
-            lines = re.split(r"\r\n|\r|\n", text.removesuffix("\n"))
+            lines = split_lines(text.removesuffix("\n"))
             if not is_python:
                 return len(lines), tuple(
                     CitedStatement(file, n, n, t) for n, t in enumerate(lines, 1)

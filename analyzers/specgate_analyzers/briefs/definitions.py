@@ -6,10 +6,11 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cache, cached_property
 from posixpath import basename
 from typing import Literal
 
+from specgate_analyzers.core.text import split_lines
 from specgate_analyzers.language.stems import content_stems
 from specgate_analyzers.python.source_file import UnreadableSource
 from specgate_analyzers.python.sources import SourceTree
@@ -71,7 +72,7 @@ class Definitions:
         self.by_file: dict[str, list[Definition]] = {}
         self.by_name: dict[str, list[Definition]] = defaultdict(list)
         self._data_files: dict[str, list[str]] = defaultdict(list)
-        self._data: dict[str, Definition | None] = {}
+        self._data_of = cache(self._read_data)
         for file in files:
             if file.endswith(".py"):
                 self.by_file[file] = list(self._defined_in(file, tree.body_or_empty(file), None))
@@ -100,12 +101,12 @@ class Definitions:
         return self._users.get(used, ())
 
     def import_lines(self, file: str) -> list[int]:
-        body = self._tree.body_or_empty(file) if file.endswith(".py") else ()
+        body = self._tree.body_or_empty(file)
         imports = (node for node in body if isinstance(node, ast.Import | ast.ImportFrom))
         return [line for node in imports for line in _lines(node)]
 
     def lines_of(self, file: str) -> list[str]:
-        return re.split(r"\r\n?|\n", self._tree.text(file))
+        return split_lines(self._tree.text(file))
 
     @cached_property
     def _users(self) -> dict[Definition, list[Definition]]:
@@ -115,16 +116,13 @@ class Definitions:
                 users[used].append(user)
         return users
 
-    def _data_of(self, file: str) -> Definition | None:
-        if file not in self._data:
-            self._data[file] = None
-            with suppress(OSError, UnreadableSource):
-                if (self._tree.root / file).stat().st_size <= _LARGEST_DATA:
-                    text = self._tree.text(file)
-                    lines = range(1, len(self.lines_of(file)) + 1)
-                    if "\0" not in text:
-                        self._data[file] = Definition(file, basename(file), "data", lines, text)
-        return self._data[file]
+    def _read_data(self, file: str) -> Definition | None:
+        with suppress(OSError, UnreadableSource):
+            is_small = (self._tree.root / file).stat().st_size <= _LARGEST_DATA
+            if is_small and "\0" not in (text := self._tree.text(file)):
+                lines = range(1, len(self.lines_of(file)) + 1)
+                return Definition(file, basename(file), "data", lines, text)
+        return None
 
     def _defined_in(
         self, file: str, block: Iterable[ast.AST], owner: Definition | None

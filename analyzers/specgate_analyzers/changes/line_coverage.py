@@ -9,6 +9,7 @@ from specgate_analyzers.changes.change import Change
 from specgate_analyzers.changes.quoting import line_at
 from specgate_analyzers.changes.rules.coverage_decreased import coverage_decreased
 from specgate_analyzers.core.findings import Finding
+from specgate_analyzers.core.text import split_lines
 from specgate_analyzers.links.model import Link
 from specgate_analyzers.mutants.model import Survey
 from specgate_analyzers.python.sources import SourceTree, UnreadableSource
@@ -64,7 +65,7 @@ def _lines_run(survey: Survey) -> dict[str, set[int]]:
 def _statements(tree: SourceTree, file: str) -> list[range]:
     """The lines of each simple statement inside a function."""
     with suppress(UnreadableSource):
-        lines = tree.text(file).replace("\r\n", "\n").replace("\r", "\n").split("\n")
+        lines = split_lines(tree.text(file))
         excused = {n for n, line in enumerate(lines, 1) if "pragma: no cover" in line.lower()}
         return list(_spans(tree.module(file), excused, in_function=False))
     return []

@@ -6,7 +6,9 @@ from dataclasses import replace
 
 from specgate_analyzers.core.places import Place
 from specgate_analyzers.core.settings_file import SETTINGS_FILE
+from specgate_analyzers.core.text import split_lines
 from specgate_analyzers.python.sources import SourceTree
+from specgate_analyzers.python.syntax import Function
 
 
 def content(tree: SourceTree, file: str) -> bytes:
@@ -29,8 +31,8 @@ def line_at(tree: SourceTree, file: str, line: int) -> Place:
 
 def quote(tree: SourceTree, file: str, node: ast.stmt | ast.expr) -> Place:
     """A statement in full; of a function, its first line."""
-    lines = re.split(r"\r\n?|\n", tree.text(file))
-    last = node.lineno if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef) else None
+    lines = split_lines(tree.text(file))
+    last = node.lineno if isinstance(node, Function) else None
     return Place(
         file, node.lineno, "\n".join(lines[node.lineno - 1 : last or node.end_lineno]).strip()
     )

@@ -17,6 +17,7 @@ from specgate_analyzers.core.errors import InputError
 from specgate_analyzers.core.findings import Finding
 from specgate_analyzers.core.places import Place
 from specgate_analyzers.core.settings import Settings
+from specgate_analyzers.core.text import first_few
 from specgate_analyzers.python.collection_settings import Collection
 from specgate_analyzers.specs.model import Criterion
 from specgate_analyzers.suite.selection import is_under
@@ -176,8 +177,7 @@ def _baseline(change: Change) -> Iterator[Finding]:
         if key not in before.entries or before.entries[key].count < entry.count
     ]
     if added:
-        more = f" and {len(added) - 3} more" if len(added) > 3 else ""
-        what = f"adds to the baseline: {', '.join(sorted(added)[:3])}{more}"
+        what = f"adds to the baseline: {first_few(sorted(added), 3)}"
         yield gate_relaxed(what, Place(BASELINE_FILE, 0))
 
 

@@ -1,7 +1,7 @@
 """The specs before and after a change, and which criterion became which."""
 
 import re
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from difflib import SequenceMatcher
@@ -18,8 +18,7 @@ from specgate_analyzers.python.sources import SourceTree
 from specgate_analyzers.specs.dialects.dialect import Dialect
 from specgate_analyzers.specs.gating import named_ids
 from specgate_analyzers.specs.loading import load_specs
-from specgate_analyzers.specs.model import Criterion, Feature
-from specgate_analyzers.specs.selection import Specs
+from specgate_analyzers.specs.model import Criterion, Feature, Specs, criteria_of
 
 Linked = dict[str, list[Criterion]]  # by test function
 
@@ -77,7 +76,7 @@ class SpecChange:
 
     @cached_property
     def successors(self) -> dict[Criterion, Criterion | None]:
-        olds, news = list(_criteria(self.before)), list(_criteria(self.after))
+        olds, news = criteria_of(self.before), criteria_of(self.after)
         pairs: dict[Criterion, Criterion] = {}
 
         def free() -> list[Criterion]:
@@ -137,10 +136,6 @@ class SpecChange:
         return tuple(found.values())
 
 
-def _criteria(features: tuple[Feature, ...]) -> Iterator[Criterion]:
-    return (criterion for feature in features for criterion in feature.criteria)
-
-
 def _has_own_id(criterion: Criterion) -> bool:
     return not re.fullmatch(r"[\d.]+|E\d+|T\d+\.\d+", criterion.id)
 
@@ -153,7 +148,7 @@ def _is_reworded(old: Criterion, new: Criterion) -> bool:
 
 
 def _linked(tree: SourceTree, features: tuple[Feature, ...], settings: Settings) -> Linked:
-    known = {criterion.key: criterion for criterion in _criteria(features)}
+    known = {criterion.key: criterion for criterion in criteria_of(features)}
     linked: Linked = {}
     if not known:
         return linked

@@ -5,9 +5,9 @@ from __future__ import annotations
 import ast
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
-from functools import cached_property, lru_cache
+from functools import cache, cached_property, lru_cache
 from operator import attrgetter
 from typing import Literal
 
@@ -155,9 +155,8 @@ class Outline:
     def statement_at(self) -> dict[int, ast.stmt]:
         """By line, the innermost."""
         found: dict[int, ast.stmt] = {}
-        for statement in statements(
-            self.module.body
-        ):  # an outer one comes before those that it holds
+        # An outer one comes before those that it holds.
+        for statement in statements(self.module.body):
             for line in range(statement.lineno, (statement.end_lineno or 0) + 1):
                 found[line] = statement
         return found
@@ -219,13 +218,8 @@ class Code:
 
     def __init__(self, tree: SourceTree) -> None:
         self.tree = tree
-        self._outlines: dict[str, Outline] = {}
+        self.outline: Callable[[str], Outline] = cache(lambda file: Outline(tree, file))
         self._unreadable = {""}
-
-    def outline(self, file: str) -> Outline:
-        if file not in self._outlines:
-            self._outlines[file] = Outline(self.tree, file)
-        return self._outlines[file]
 
     def readable(self, file: str) -> Outline | None:
         try:

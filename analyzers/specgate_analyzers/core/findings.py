@@ -47,6 +47,10 @@ class Finding:
         return self.waived_by is not None
 
     @property
+    def fails(self) -> bool:
+        return self.severity == "error" and not self.waived
+
+    @property
     def criterion_key(self) -> str | None:
         return f"{self.feature}:{self.criterion}" if self.criterion else None
 

@@ -26,3 +26,7 @@ def path_from(root: Path, path: str | Path) -> str | None:
     if not resolved.is_relative_to(repository_top(root)):
         return None
     return Path(os.path.relpath(resolved, root)).as_posix()
+
+
+def is_in_repository(root: Path) -> bool:
+    return (repository_top(root) / ".git").exists()

@@ -2,7 +2,6 @@
 
 import math
 import re
-import sys
 from collections.abc import Callable, Mapping
 from dataclasses import fields, replace
 from datetime import date, datetime
@@ -12,11 +11,7 @@ from typing import Any, get_args
 from specgate_analyzers.core.errors import InputError, did_you_mean
 from specgate_analyzers.core.rules import rule_names
 from specgate_analyzers.core.settings import Kind, LinkSource, Settings, StatedValues, Waiver
-
-if sys.version_info >= (3, 11):
-    import tomllib
-else:
-    import tomli as tomllib
+from specgate_analyzers.core.toml import tomllib
 
 SETTINGS_FILE = "pyproject.toml"
 TABLE = "pytest-specgate"

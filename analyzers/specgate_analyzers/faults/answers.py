@@ -2,17 +2,13 @@
 
 import json
 import re
-import sys
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 from textwrap import dedent
 from typing import Any
 
-if sys.version_info >= (3, 11):
-    import tomllib
-else:
-    import tomli as tomllib
+from specgate_analyzers.core.toml import tomllib
 
 LARGEST_ANSWER = 5 * 2**20
 _HEADER = re.compile(r"(?m)^[ \t]*\[\[[ \t]*faults?[ \t]*\]\]")

@@ -1,18 +1,13 @@
 """The text of a faults.toml, checked key by key."""
 
 import re
-import sys
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from specgate_analyzers.core.errors import InputError, did_you_mean
 from specgate_analyzers.core.places import Place
+from specgate_analyzers.core.toml import tomllib
 from specgate_analyzers.faults.model import Fault, FaultFile, Harmless, TextEdit
-
-if sys.version_info >= (3, 11):
-    import tomllib
-else:
-    import tomli as tomllib
 
 FORMAT = 1
 MOST_EDITS = 20

@@ -8,11 +8,12 @@ from itertools import islice, pairwise, product
 
 from specgate_analyzers.core.errors import InputError
 from specgate_analyzers.core.places import Place
+from specgate_analyzers.core.text import line_of
 from specgate_analyzers.faults.matching import Text
 from specgate_analyzers.faults.model import Fault, PlacedFault, TextEdit, Unfit
 from specgate_analyzers.faults.quoting import is_quoted
 from specgate_analyzers.faults.splicing import ways_to_splice
-from specgate_analyzers.faults.statements import line_of, statement_lines
+from specgate_analyzers.faults.statements import statement_lines
 from specgate_analyzers.faults.targets import Targets, excerpt
 from specgate_analyzers.mutants.model import WRITTEN, Aim, Mutant, Splice
 from specgate_analyzers.mutants.patches import spliced

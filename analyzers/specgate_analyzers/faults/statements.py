@@ -1,17 +1,11 @@
 """The statements that an edit lies in."""
 
 import ast
-import re
 
 from specgate_analyzers.core.places import Place
+from specgate_analyzers.core.text import line_of, split_lines
 from specgate_analyzers.mutants.model import Splice
 from specgate_analyzers.python.sources import SourceTree, UnreadableSource
-
-_LINE_END = re.compile(r"\r\n?|\n")
-
-
-def line_of(text: str, offset: int) -> int:
-    return len(_LINE_END.findall(text, 0, offset)) + 1
 
 
 def statement_lines(tree: SourceTree, splice: Splice) -> tuple[int, int]:
@@ -27,7 +21,7 @@ def statement_at(tree: SourceTree, file: str, line: int) -> Place:
     """The simple statement, or the head of a block, that a line belongs to."""
     try:
         first, last = _extent(tree, file, line)
-        lines = _LINE_END.split(tree.text(file))[first - 1 : last]
+        lines = split_lines(tree.text(file))[first - 1 : last]
     except UnreadableSource:
         return Place(file, line)
     return Place(file, first, "\n".join(lines).strip())

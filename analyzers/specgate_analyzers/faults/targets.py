@@ -10,9 +10,9 @@ from posixpath import basename, splitext
 
 from specgate_analyzers.core.baseline import BASELINE_FILE
 from specgate_analyzers.core.places import Place
+from specgate_analyzers.core.text import line_of, split_lines
 from specgate_analyzers.faults.matching import Match, Text
 from specgate_analyzers.faults.model import TextEdit, Unfit
-from specgate_analyzers.faults.statements import line_of
 from specgate_analyzers.python.collection_settings import CONFIG_FILES
 from specgate_analyzers.python.sources import SourceTree, UnreadableSource
 from specgate_analyzers.specs.model import Feature
@@ -98,7 +98,7 @@ class Targets:
     def _nearest(self, file: str, old: str, *, whole_lines: bool) -> Place | None:
         """The lines that are most like the old text, if any are."""
         sought, height = _PIECE.findall(old), old.strip().count("\n") + 1
-        lines = [line.strip() for line in re.split(r"\r\n?|\n", self.text(file).text)]
+        lines = [line.strip() for line in split_lines(self.text(file).text)]
         comparison = SequenceMatcher(None, b=sought, autojunk=False)
         best, nearest = (_ALIKE, 0.0), None
         for number, line in enumerate(lines):

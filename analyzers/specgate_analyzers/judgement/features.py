@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from specgate_analyzers.core.findings import Blocker, Finding
 from specgate_analyzers.core.records import TestRecord, function_id
+from specgate_analyzers.core.text import first_few
 from specgate_analyzers.judgement.comparison import Comparer
 from specgate_analyzers.judgement.criteria import JudgedCriterion, judge_criterion
 from specgate_analyzers.judgement.matching import asserting
@@ -59,12 +60,8 @@ def _blockers(feature: Feature, judged: Sequence[JudgedCriterion]) -> tuple[Bloc
     tests = sorted({test for result in waiting for test in result.left_out})
     if not tests:
         return ()
-    criteria = [result.judgement.criterion.id for result in waiting]
-    message = f"{feature.name}: {_some(criteria)} cannot be judged, as {_some(tests)} did not run"
+    criteria = first_few([result.judgement.criterion.id for result in waiting], _TESTS_NAMED)
+    unrun = first_few(tests, _TESTS_NAMED)
+    message = f"{feature.name}: {criteria} cannot be judged, as {unrun} did not run"
     fix = "run every linked test (no paths, -k, -m, -x or --lf), or narrow with --spec-feature"
     return (Blocker(message, fix, feature.name),)
-
-
-def _some(names: Sequence[str]) -> str:
-    others = len(names) - _TESTS_NAMED
-    return ", ".join(names[:_TESTS_NAMED]) + (f" and {others} more" if others > 0 else "")

@@ -26,8 +26,7 @@ from specgate_analyzers.links.rules.unknown_criterion import unknown_criterion
 from specgate_analyzers.links.rules.unlinked_test import unlinked_test
 from specgate_analyzers.links.strays import marked_non_tests
 from specgate_analyzers.python.sources import SourceTree
-from specgate_analyzers.specs.model import Criterion
-from specgate_analyzers.specs.selection import Specs
+from specgate_analyzers.specs.model import Criterion, Specs
 from specgate_analyzers.suite.collector import Collector
 
 _log = logging.getLogger(__name__)
@@ -59,7 +58,7 @@ class _Linker:
         self, tree: SourceTree, specs: Specs, tests: Sequence[TestRecord], settings: Settings
     ) -> None:
         self._tree, self._specs, self._sources = tree, specs, settings.links
-        self._features = {each.name: each for each in (*specs.features, *specs.others)}
+        self._features = {each.name: each for each in specs.all_features}
         self._judged = {c.key: c for feature in specs.features for c in feature.criteria}
         self._pointers = Pointers(tree, Catalog(self._features.values()))
         self._scenarios = Scenarios(self._features.values())

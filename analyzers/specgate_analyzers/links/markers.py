@@ -3,6 +3,7 @@
 import ast
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cache
 
 from specgate_analyzers.core.places import Place
 from specgate_analyzers.python.sources import SourceTree
@@ -18,7 +19,7 @@ class Marker:
 class MarkerReader:
     def __init__(self, tree: SourceTree) -> None:
         self._tree = tree
-        self._values: dict[str, dict[str, ast.expr]] = {}
+        self._module_values = cache(lambda file: dict(_assignments(tree.body_or_empty(file))))
         self._of_scope: dict[object, list[Marker]] = {}
 
     def markers_of(self, test: StaticTest) -> list[Marker]:
@@ -48,11 +49,6 @@ class MarkerReader:
                     place = Place(file, node.lineno, ast.unparse(node))
                     markers += (Marker(name, place) for name in _texts(node.args, values))
         return markers
-
-    def _module_values(self, file: str) -> dict[str, ast.expr]:
-        if file not in self._values:
-            self._values[file] = dict(_assignments(self._tree.body_or_empty(file)))
-        return self._values[file]
 
 
 def _assignments(body: Sequence[ast.stmt]) -> Iterator[tuple[str, ast.expr]]:

@@ -1,16 +1,16 @@
 """The words on and around a test: its names, docstrings and comments."""
 
 import ast
-import io
 import re
-import tokenize
 from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import dataclass
+from functools import cache
 
 from specgate_analyzers.core.places import Place
 from specgate_analyzers.core.settings import LinkSource
-from specgate_analyzers.python.sources import SourceTree, UnreadableSource
+from specgate_analyzers.core.text import split_lines
+from specgate_analyzers.python.source_file import comments_in
+from specgate_analyzers.python.sources import SourceTree
 from specgate_analyzers.python.syntax import Scope, first_line
 
 _MAY_LINK = re.compile(r"#[^\n#]{0,300}?(?:\d|R:|[Ss]c[eé]nario|[Cc]en[aá]rio|Szenario)")
@@ -36,7 +36,7 @@ class Note:
 class NoteReader:
     def __init__(self, tree: SourceTree) -> None:
         self._tree = tree
-        self._files: dict[str, tuple[list[str], dict[int, str]]] = {}
+        self._read = cache(self._read_file)
 
     def of_definition(self, file: str, node: Scope) -> list[Note]:
         """For a class, without the comments in its body: those belong to its tests."""
@@ -62,18 +62,10 @@ class NoteReader:
             if text.strip():
                 yield Note("comment", text, file, numbers[0])
 
-    def _read(self, file: str) -> tuple[list[str], dict[int, str]]:
-        if file not in self._files:
-            lines, comments = [], {}
-            with suppress(UnreadableSource, tokenize.TokenError, SyntaxError):
-                text = self._tree.text(file)
-                if _MAY_LINK.search(text):
-                    lines = io.StringIO(text, newline=None).readlines()
-                    for token in tokenize.generate_tokens(iter(lines).__next__):
-                        if token.type == tokenize.COMMENT:
-                            comments[token.start[0]] = _FOR_TOOLS.sub("", token.string)
-            self._files[file] = lines, comments
-        return self._files[file]
+    def _read_file(self, file: str) -> tuple[list[str], dict[int, str]]:
+        text = self._tree.text_or_empty(file)
+        comments = comments_in(text) if _MAY_LINK.search(text) else {}
+        return split_lines(text), {n: _FOR_TOOLS.sub("", each) for n, each in comments.items()}
 
 
 def docstring(file: str, node: Scope | ast.Module) -> list[Note]:

@@ -1,8 +1,11 @@
 """The index of one Python file: its text, its syntax tree, and where each node stands in both."""
 
 import ast
+import io
 import re
+import tokenize
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import cached_property
 from itertools import accumulate
 
@@ -85,3 +88,13 @@ class SourceFile:
     @cached_property
     def _line_starts(self) -> list[int]:
         return [0, *accumulate(map(len, self.lines))]
+
+
+def comments_in(text: str) -> dict[int, str]:
+    """By line. A file that does not parse keeps the comments above its fault."""
+    comments = {}
+    with suppress(tokenize.TokenError, SyntaxError):
+        for token in tokenize.generate_tokens(io.StringIO(text, newline=None).readline):
+            if token.type == tokenize.COMMENT:
+                comments[token.start[0]] = token.string
+    return comments

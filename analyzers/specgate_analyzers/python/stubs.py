@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from specgate_analyzers.core.places import Place
+from specgate_analyzers.core.text import split_lines
 from specgate_analyzers.python.sources import SourceTree, UnreadableSource
 from specgate_analyzers.python.syntax import Function, last_name
 
@@ -45,7 +46,7 @@ def find_stubs(tree: SourceTree) -> list[Stub]:
                 statement = placeholder(function)
                 if statement and not _is_by_design(function, owner, classes):
                     name = f"{owner.name}.{function.name}" if owner else function.name
-                    header = re.split(r"\r\n?|\n", tree.text(file))[function.lineno - 1]
+                    header = split_lines(tree.text(file))[function.lineno - 1]
                     place = Place(file, function.lineno, header.strip())
                     body = ast.unparse(statement).partition("(")[0]
                     stubs.append(Stub(name, place, body, statement.lineno))

@@ -2,7 +2,7 @@
 
 import unicodedata
 
-from specgate_analyzers.core.errors import InputError
+from specgate_analyzers.core.errors import InputError, reading
 from specgate_analyzers.python.sources import SourceTree
 
 MAX_BYTES = 5 * 1024 * 1024
@@ -30,11 +30,8 @@ def decode_spec(content: bytes, file: str) -> str:
 
 
 def _read_bytes(tree: SourceTree, file: str) -> bytes:
-    try:
-        with (tree.root / file).open("rb") as stream:
-            return stream.read(MAX_BYTES + 1)
-    except OSError as error:
-        raise InputError(f"cannot be read: {error.strerror}", file) from error
+    with reading(file), (tree.root / file).open("rb") as stream:
+        return stream.read(MAX_BYTES + 1)
 
 
 def _decode(content: bytes, file: str) -> str:

@@ -27,10 +27,9 @@ from specgate_analyzers.specs.discovery import (
 from specgate_analyzers.specs.feature_names import SpecFile, name_features
 from specgate_analyzers.specs.gating import grade, narrow, unmatched_patterns
 from specgate_analyzers.specs.ids import key_of
-from specgate_analyzers.specs.model import Feature
+from specgate_analyzers.specs.model import Feature, Specs
 from specgate_analyzers.specs.reading import SUPERSEDED, SpecReader, SpecReading
 from specgate_analyzers.specs.rules.spec_not_gated import files_without_criteria, only_proposed
-from specgate_analyzers.specs.selection import Specs
 
 _ADVICE = (
     'list the criteria under a heading such as "Acceptance Criteria", or write them as '

@@ -1,8 +1,10 @@
 """What a spec says, whatever its dialect."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal
 
+from specgate_analyzers.core.findings import Blocker, Finding
 from specgate_analyzers.core.places import Place
 from specgate_analyzers.core.settings import Kind, StatedValues
 
@@ -108,3 +110,23 @@ class Feature:
         folder, slash, _ = spec.rpartition("/")
         prefix = "" if self.named_by_folder else f"{self.name}."
         return f"{folder}{slash}{prefix}{name}"
+
+
+@dataclass(frozen=True)
+class Specs:
+    features: tuple[Feature, ...] = ()  # those to judge
+    others: tuple[Feature, ...] = ()  # left out of this run; a link to one is still no error
+    findings: tuple[Finding, ...] = ()
+    blockers: tuple[Blocker, ...] = ()
+
+    @property
+    def all_features(self) -> tuple[Feature, ...]:
+        return (*self.features, *self.others)
+
+
+def criteria_of(features: Iterable[Feature]) -> list[Criterion]:
+    return [criterion for feature in features for criterion in feature.criteria]
+
+
+def files_of(features: Iterable[Feature]) -> list[str]:
+    return [file for feature in features for file in feature.files]

@@ -9,8 +9,7 @@ from specgate_analyzers.links.model import Link
 from specgate_analyzers.links.pointers import Pointers
 from specgate_analyzers.python.sources import SourceTree
 from specgate_analyzers.specs.ids import key_of
-from specgate_analyzers.specs.model import Feature
-from specgate_analyzers.specs.selection import Specs
+from specgate_analyzers.specs.model import Feature, Specs
 from specgate_analyzers.suggestions.citations import Citations
 from specgate_analyzers.suggestions.index import Wordings
 from specgate_analyzers.suite.collector import StaticTest
@@ -76,7 +75,7 @@ def _from_ambiguous_ids(
     tree: SourceTree, specs: Specs, tests: Sequence[StaticTest]
 ) -> Iterator[Clue]:
     """An ID that several features share links nothing, but it narrows the choice."""
-    pointers = Pointers(tree, Catalog((*specs.features, *specs.others)))
+    pointers = Pointers(tree, Catalog(specs.all_features))
     for test in tests:
         for pointer in pointers.in_words(test):
             if len(pointer.targets) > 1 and pointer.source != "module":

@@ -6,11 +6,12 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import cache
 from pathlib import PurePosixPath
 
 from specgate_analyzers.python.sources import SourceTree, UnreadableSource
+from specgate_analyzers.python.syntax import Function
 
-_Function = ast.FunctionDef | ast.AsyncFunctionDef
 # A name with more definitions than this, such as `get`, says nothing about what is called.
 _MOST_NAMESAKES = 3
 _LONGEST_TEXT = 2000
@@ -56,11 +57,10 @@ def mentions(nodes: Iterable[ast.AST]) -> Iterator[str]:
 
 class Definitions:
     def __init__(self, tree: SourceTree) -> None:
-        self._tree = tree
         self._by_name: dict[str, list[Definition]] = defaultdict(list)
         self._by_file: dict[tuple[str, str], list[Definition]] = defaultdict(list)
         self._by_label: dict[str, list[Definition]] = defaultdict(list)
-        self._imports: dict[str, set[str]] = {}
+        self._imported_by = cache(lambda file: _imported_words(tree.module(file)))
         for file in (*tree.project_code, *tree.test_code):
             with suppress(UnreadableSource):
                 for each in _definitions(file, tree.module(file).body):
@@ -88,14 +88,14 @@ class Definitions:
             found = [each for each in found if PurePosixPath(each.file).stem in imported] or found
         return found if len(found) <= _MOST_NAMESAKES else []
 
-    def _imported_by(self, file: str) -> set[str]:
-        if file not in self._imports:
-            names = self._imports[file] = {"conftest"}
-            for node in ast.walk(self._tree.module(file)):
-                match node:
-                    case ast.ImportFrom(module=str(name)) | ast.alias(name=name):
-                        names.update(name.split("."))
-        return self._imports[file]
+
+def _imported_words(module: ast.Module) -> set[str]:
+    words = {"conftest"}
+    for node in ast.walk(module):
+        match node:
+            case ast.ImportFrom(module=str(name)) | ast.alias(name=name):
+                words.update(name.split("."))
+    return words
 
 
 def _definitions(file: str, body: list[ast.stmt]) -> Iterator[Definition]:
@@ -104,7 +104,7 @@ def _definitions(file: str, body: list[ast.stmt]) -> Iterator[Definition]:
             case ast.FunctionDef() | ast.AsyncFunctionDef():
                 yield Definition(node.name, file, (node,))
             case ast.ClassDef():
-                fields = tuple(each for each in node.body if not isinstance(each, _Function))
+                fields = tuple(each for each in node.body if not isinstance(each, Function))
                 yield Definition(node.name, file, fields)
                 yield from _definitions(file, node.body)
             case (
@@ -132,8 +132,8 @@ def _entrances(file: str, module: ast.Module) -> Iterator[tuple[str, Definition]
 
 def _arguments(nodes: Iterable[ast.AST]) -> Iterator[str]:
     """The texts that are passed by position, alone or in a list such as a command line."""
-    for call in walk(nodes):
-        for argument in call.args if isinstance(call, ast.Call) else ():
+    for call in (node for node in walk(nodes) if isinstance(node, ast.Call)):
+        for argument in call.args:
             for each in argument.elts if isinstance(argument, ast.List) else [argument]:
                 parts = each.values if isinstance(each, ast.JoinedStr) else [each]
                 texts = [p.value if isinstance(p, ast.Constant) else "{}" for p in parts]

@@ -1,17 +1,18 @@
 """What each test is about, read from its source without running it."""
 
 import ast
-import io
 import re
-import tokenize
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from functools import cache
 from http import HTTPStatus
 from typing import Literal
 
 from specgate_analyzers.core.places import Place
+from specgate_analyzers.core.text import split_lines
 from specgate_analyzers.python.asserting_calls import is_check, sounds_like_a_check
+from specgate_analyzers.python.source_file import comments_in
 from specgate_analyzers.python.sources import SourceTree
 from specgate_analyzers.python.syntax import last_name
 from specgate_analyzers.suggestions.code import Definition, Definitions, mentions, name_of, walk
@@ -19,7 +20,6 @@ from specgate_analyzers.suggestions.words import terms_in
 from specgate_analyzers.suite.collector import StaticTest
 
 Part = Literal["name", "prose", "setting", "checks", "body", "helpers", "reached"]
-_LINE = re.compile(r"\r\n|\r|\n")
 
 
 @dataclass(frozen=True)
@@ -42,9 +42,9 @@ class Profiler:
     def __init__(self, tree: SourceTree) -> None:
         self._tree = tree
         self._definitions = Definitions(tree)
-        self._terms: dict[Definition, frozenset[str]] = {}
-        self._uses: dict[Definition, list[Definition]] = {}
-        self._files: dict[str, tuple[list[str], dict[int, str]]] = {}
+        self._uses = cache(lambda helper: self._definitions.used_by(helper.file, helper.nodes))
+        self._read = cache(self._read_file)
+        self.terms_of = cache(_terms_of)
 
     def profile(self, test: StaticTest) -> Profile:
         node = test.node
@@ -71,12 +71,6 @@ class Profiler:
         place = Place(test.file, test.line, "\n".join(lines[test.line - 1 : last]))
         return Profile(test, place, parts, assertions, reached)
 
-    def terms_of(self, definition: Definition) -> frozenset[str]:
-        if definition not in self._terms:
-            texts = (definition.name, *mentions(definition.nodes))
-            self._terms[definition] = frozenset(_count(texts))
-        return self._terms[definition]
-
     def _reach(
         self, test: StaticTest, code: list[ast.AST]
     ) -> tuple[list[Definition], tuple[Definition, ...]]:
@@ -84,9 +78,7 @@ class Profiler:
         found = self._definitions.used_by(test.file, code) + self._definitions.entered_by(code)
         helpers = [each for each in found if self._tree.is_test_code(each.file)]
         for helper in helpers:
-            if helper not in self._uses:
-                self._uses[helper] = self._definitions.used_by(helper.file, helper.nodes)
-            found = found + self._uses[helper]
+            found = found + self._uses(helper)
         own = (each for each in dict.fromkeys(found) if not self._tree.is_test_code(each.file))
         return helpers, tuple(own)
 
@@ -99,13 +91,13 @@ class Profiler:
         terms = frozenset(_count(mentions(literals)))
         return Assertion(Place(file, node.lineno, text), terms, frozenset(values))
 
-    def _read(self, file: str) -> tuple[list[str], dict[int, str]]:
-        if file not in self._files:
-            lines = _LINE.split(self._tree.text(file))
-            tokens = tokenize.generate_tokens(io.StringIO("\n".join(lines)).readline)
-            comments = {t.start[0]: t.string for t in tokens if t.type == tokenize.COMMENT}
-            self._files[file] = lines, comments
-        return self._files[file]
+    def _read_file(self, file: str) -> tuple[list[str], dict[int, str]]:
+        text = self._tree.text(file)
+        return split_lines(text), comments_in(text)
+
+
+def _terms_of(definition: Definition) -> frozenset[str]:
+    return frozenset(_count((definition.name, *mentions(definition.nodes))))
 
 
 def _count(texts: Iterable[str]) -> Counter[str]:

@@ -7,8 +7,7 @@ from heapq import nlargest
 from specgate_analyzers.links.model import Link
 from specgate_analyzers.promises.reading import read_outcome
 from specgate_analyzers.python.sources import SourceTree
-from specgate_analyzers.specs.model import Criterion
-from specgate_analyzers.specs.selection import Specs
+from specgate_analyzers.specs.model import Criterion, Specs, criteria_of
 from specgate_analyzers.suggestions import reasons
 from specgate_analyzers.suggestions.clues import Clue, find_clues
 from specgate_analyzers.suggestions.model import Candidate, Suggestion
@@ -45,8 +44,7 @@ class _Suite:
         for link in links:
             if link.test in position and not link.via_group:
                 known[link.criterion][position[link.test]] = 1
-        features = (*specs.features, *specs.others)
-        criteria = (each for feature in features for each in feature.criteria if each.gates)
+        criteria = (each for each in criteria_of(specs.all_features) if each.gates)
         found = {each: known[each.key] or by_words(each, self._index) for each in criteria}
         return in_context(found, [test.module for test in self.tests])
 

@@ -5,8 +5,7 @@ import re
 from collections import Counter
 
 from specgate_analyzers.specs.ids import key_of
-from specgate_analyzers.specs.model import Criterion
-from specgate_analyzers.specs.selection import Specs
+from specgate_analyzers.specs.model import Criterion, Specs, criteria_of
 
 # LOGIN-02 belongs to one feature for good; the next spec will have its own 1.2, AC-01 and REQ-1.
 _OWN_PREFIX = re.compile(r"(?!REQ|NFR|EDGE)[A-Z]{3,}[-_][\w-]*\d")
@@ -14,8 +13,8 @@ _OWN_PREFIX = re.compile(r"(?!REQ|NFR|EDGE)[A-Z]{3,}[-_][\w-]*\d")
 
 def marker_ids(specs: Specs) -> dict[str, str]:
     """By each criterion's key, the ID for its marker: one that later specs leave unambiguous."""
-    features = (*specs.features, *specs.others)
-    criteria = [each for feature in features for each in feature.criteria]
+    features = specs.all_features
+    criteria = criteria_of(features)
     uses = Counter(key_of(name) for each in criteria for name in {each.id, *each.aliases})
     uses.update(key_of(group.id) for feature in features for group in feature.groups)
 

@@ -4,14 +4,13 @@ from collections.abc import Sequence
 
 from specgate_analyzers.links.model import Link
 from specgate_analyzers.promises.reading import read_outcome
-from specgate_analyzers.specs.model import Criterion
-from specgate_analyzers.specs.selection import Specs
+from specgate_analyzers.specs.model import Criterion, Specs, criteria_of
 
 
 def unlinked_criteria(specs: Specs, links: Sequence[Link]) -> list[Criterion]:
     """Those that gate and have no link of their own."""
     linked = {link.criterion for link in links if not link.via_group}
-    criteria = (each for feature in specs.features for each in feature.criteria)
+    criteria = criteria_of(specs.features)
     return [each for each in criteria if each.gates and not (each.deferred or each.key in linked)]
 
 

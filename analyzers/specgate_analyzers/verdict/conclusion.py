@@ -96,7 +96,7 @@ def assemble(measured: Measurements, final: Assessment, claims: Sequence[ClaimRe
         )
     return Result(
         verdict=_verdict(bool(failures), findings, blockers, partial),
-        gaps_discovered=len(failures) + sum(map(_fails, findings)) + len(blockers),
+        gaps_discovered=len(failures) + sum(each.fails for each in findings) + len(blockers),
         hard_stop=bool(failures) or any(finding.hard_stop for finding in findings),
         features=tuple(features),
         findings=findings,
@@ -141,14 +141,10 @@ def exit_status(verdict: Verdict) -> int:
     return 1 if verdict in ("FAIL", "BLOCKED") else 0
 
 
-def _fails(finding: Finding) -> bool:
-    return finding.severity == "error" and not finding.waived
-
-
 def _verdict(
     failed: bool, findings: Sequence[Finding], blockers: Sequence[Blocker], partial: bool
 ) -> Verdict:
-    if failed or any(map(_fails, findings)):
+    if failed or any(each.fails for each in findings):
         return "FAIL"
     if blockers:
         return "BLOCKED"
@@ -172,7 +168,7 @@ def _mark_hard_stops(
     security = {each.criterion.key for each in judgements if each.criterion.security}
     for finding in findings:
         guarded = finding.rule == "criterion-failing" or finding.criterion_key in security
-        yield replace(finding, hard_stop=True) if guarded and _fails(finding) else finding
+        yield replace(finding, hard_stop=True) if guarded and finding.fails else finding
 
 
 def _grade(findings: Iterable[Finding], settings: Settings) -> Iterator[Finding]:

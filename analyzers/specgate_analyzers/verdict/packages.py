@@ -17,7 +17,7 @@ from specgate_analyzers.core.repository import path_in_repository
 from specgate_analyzers.judgement.model import Assessment, Judgement, Status
 from specgate_analyzers.python.provenance import Checksums, checksum_of
 from specgate_analyzers.python.sources import SourceTree
-from specgate_analyzers.specs.model import Feature
+from specgate_analyzers.specs.model import Feature, files_of
 from specgate_analyzers.verdict.claims import check_claims
 from specgate_analyzers.verdict.conclusion import assemble
 from specgate_analyzers.verdict.result import Measurements, Result
@@ -29,7 +29,7 @@ _TIERS = ("off", "light", "full")
 def own_part(result: Result) -> Result:
     """One package's result, with the criteria that none of its tests links to left to `merge`."""
     judgements, left = [], set()
-    for each in _judgements(result):
+    for each in result.judgements:
         if each.links or each.status == "deferred":
             judgements.append(each)
         else:
@@ -78,9 +78,8 @@ def join_packages(results: Sequence[Result], tree: SourceTree, checksums: Checks
     by_key: dict[str, dict[int, Judgement]] = defaultdict(dict)
     errors: Counter[tuple[int, str | None]] = Counter()
     for package, result in enumerate(results):
-        failing = (f for f in result.findings if f.severity == "error" and not f.waived)
-        errors.update((package, finding.criterion_key) for finding in failing)
-        for each in _judgements(result):
+        errors.update((package, each.criterion_key) for each in result.findings if each.fails)
+        for each in result.judgements:
             by_key[each.criterion.key][package] = each
     answering = {key: _answering(key, judged, errors) for key, judged in by_key.items()}
     judgements = [_worst([by_key[key][p] for p in packages]) for key, packages in answering.items()]
@@ -92,10 +91,6 @@ def join_packages(results: Sequence[Result], tree: SourceTree, checksums: Checks
     blockers = tuple(blocker for each in results for blocker in each.blockers)
     claims, _ = check_claims(measured.features, judgements)
     return assemble(measured, Assessment(tuple(judgements), tuple(findings), blockers), claims)
-
-
-def _judgements(result: Result) -> list[Judgement]:
-    return [each for feature in result.features for each in feature.judgements]
 
 
 def _findings_without(result: Result, criteria: set[str]) -> list[Finding]:
@@ -128,7 +123,6 @@ def _joined_measurements(
     first = parts[0]
     features = _joined_features(feature for part in parts for feature in part.features)
     waivers = tuple(dict.fromkeys(waiver for part in parts for waiver in part.settings.waivers))
-    spec_files = (file for each in features for file in each.files)
     weakest = min((part.sensing for part in parts), key=lambda each: _TIERS.index(each.tier))
     return replace(
         first,
@@ -142,7 +136,7 @@ def _joined_measurements(
         searched=tuple(sorted(file for part in parts for file in part.searched)),
         sensing=replace(weakest, results=tuple(r for part in parts for r in part.sensing.results)),
         comparison=_joined_comparison([part.comparison for part in parts if part.comparison]),
-        checksums=replace(checksums, spec=checksum_of(tree, spec_files)),
+        checksums=replace(checksums, spec=checksum_of(tree, files_of(features))),
         files_run={},  # each package saw only its own, so a page rests on all that is imported
         rootdir=path_in_repository(tree.root),
     )

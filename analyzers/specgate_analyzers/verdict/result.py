@@ -84,3 +84,7 @@ class Result:
     blockers: tuple[Blocker, ...]
     measured: Measurements
     changes: tuple[FeatureResult, ...] = ()  # for the validation.md of each OpenSpec change
+
+    @property
+    def judgements(self) -> list[Judgement]:
+        return [each for feature in self.features for each in feature.judgements]

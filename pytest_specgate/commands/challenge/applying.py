@@ -10,7 +10,8 @@ from pytest_specgate.commands.challenge.selection import Selection
 from pytest_specgate.files import write_atomically
 from pytest_specgate.reports.diffs import small_diff
 from pytest_specgate.reports.screen import Screen, prose
-from pytest_specgate.reports.wording import count, one_line, tally, visible
+from pytest_specgate.reports.wording import one_line, tally, visible
+from specgate_analyzers.core.text import count
 from specgate_analyzers.faults.loading import read_fault_text
 from specgate_analyzers.faults.model import Fault
 from specgate_analyzers.faults.vetting import Refusal
@@ -35,7 +36,7 @@ def apply_faults(selection: Selection, refusals: Sequence[Refusal], screen: Scre
         screen.line(f"No fault was added; {len(refusals)} refused.")
         return 1
     result = selection.run_gate([fault.criterion for fault in faults], faults).result
-    judged = {j.criterion.key: j for feature in result.features for j in feature.judgements}
+    judged = {j.criterion.key: j for j in result.judgements}
     kept: list[tuple[Fault, Challenge]] = []
     for fault in faults:
         challenge = _challenge_of(fault, judged[fault.criterion])

@@ -14,6 +14,7 @@ from specgate_analyzers.briefs.building import Briefs
 from specgate_analyzers.briefs.markdown import marked_code, prompt_for
 from specgate_analyzers.briefs.model import Brief, Excerpt
 from specgate_analyzers.briefs.task import ANSWER_FORMAT, TASK
+from specgate_analyzers.core.repository import is_in_repository
 from specgate_analyzers.judgement.model import Judgement
 from specgate_analyzers.python.sources import SourceTree
 from specgate_analyzers.verdict.backing import fault_shortfall
@@ -68,7 +69,7 @@ def _note_replaceable(selection: Selection, judgement: Judgement) -> None:
 def _visible_files(tree: SourceTree) -> Callable[[str], bool]:
     """A brief leaves the machine, so it holds nothing that git ignores, nor a file like `.env`."""
     root = tree.root
-    in_git = any((folder / ".git").exists() for folder in (root, *root.parents))
+    in_git = is_in_repository(root)
     unignored = cache(lambda folder: Repository(folder).working_files())
 
     def may_show(file: str) -> bool:

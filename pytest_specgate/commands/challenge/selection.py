@@ -3,15 +3,13 @@
 import argparse
 import sys
 from collections.abc import Sequence
-from dataclasses import replace
 from pathlib import Path
 
 from pytest_specgate.commands.gate_run import run_gate
 from pytest_specgate.commands.plugins import load_project_specs
-from pytest_specgate.commands.project import open_project
+from pytest_specgate.commands.project import open_project, with_spec_paths
 from pytest_specgate.exchange import Delivery, Order
 from specgate_analyzers.core.errors import InputError, did_you_mean
-from specgate_analyzers.core.repository import path_from
 from specgate_analyzers.faults.model import Fault
 from specgate_analyzers.faults.placing import Placer
 from specgate_analyzers.faults.vetting import Vetting
@@ -23,13 +21,11 @@ class Selection:
         self.tree, settings = open_project(arguments)
         self._options: list[str] = [f"--rootdir={self.tree.root}", *arguments.pytest_arguments]
         paths = [each for each in arguments.names if Path(each).exists() and _is_path(each)]
-        if paths:
-            self._options += [f"--spec-path={path}" for path in paths]
-            named = (path_from(self.tree.root, Path(path).absolute()) or path for path in paths)
-            settings = replace(settings, paths=tuple(named))
+        self._options += [f"--spec-path={path}" for path in paths]
+        settings = with_spec_paths(settings, self.tree, paths)
         specs = load_project_specs(self.tree, settings, arguments.feature)
         self.features = specs.features
-        self.placer = Placer(self.tree, (*specs.features, *specs.others))
+        self.placer = Placer(self.tree, specs.all_features)
         self.vetting = Vetting(self.placer)
         self.named = self._named([each for each in arguments.names if each not in paths])
 

@@ -11,8 +11,8 @@ from pytest_specgate.commands.hook.memory import Memory
 from pytest_specgate.commands.hook.tasks import Task, listed, tasks_of, wording_of_gaps
 from pytest_specgate.commands.project import open_project
 from pytest_specgate.exchange import Order
-from pytest_specgate.reports.wording import count, shorten
 from specgate_analyzers.core.errors import InputError
+from specgate_analyzers.core.text import count, shorten
 from specgate_analyzers.verdict.result import Result
 
 MOST_ROUNDS = 3

@@ -7,8 +7,9 @@ from pytest_specgate.commands.hook.agents import MOST_CHARACTERS
 from pytest_specgate.reports.diffs import small_diff
 from pytest_specgate.reports.gaps import Gap
 from pytest_specgate.reports.overview import Overview
-from pytest_specgate.reports.wording import count, one_line, shorten
+from pytest_specgate.reports.wording import one_line
 from specgate_analyzers.changes.spec_change import wording
+from specgate_analyzers.core.text import count, shorten
 from specgate_analyzers.verdict.result import Result
 
 _LONGEST_LINE = 400
@@ -33,7 +34,7 @@ def tasks_of(result: Result, former_wording: Mapping[str, str]) -> list[Task]:
 
 
 def wording_of_gaps(result: Result) -> dict[str, str]:
-    failing = {f.criterion_key for f in result.findings if f.severity == "error" and not f.waived}
+    failing = {f.criterion_key for f in result.findings if f.fails}
     criteria = (each for judged in result.features for each in judged.feature.criteria)
     return {each.key: wording(each) for each in criteria if each.key in failing}
 

@@ -8,6 +8,7 @@ from pytest_specgate.reports import wording
 from pytest_specgate.reports.overview import Overview
 from pytest_specgate.reports.run_summary import citer_for_ci, run_summary
 from specgate_analyzers.changes.model import FormerCriterion
+from specgate_analyzers.core.text import shorten
 from specgate_analyzers.python.sources import SourceTree
 from specgate_analyzers.specs.model import Criterion
 
@@ -83,7 +84,7 @@ def _lost(former: Sequence[FormerCriterion], overview: Overview, cite: md.Citer)
 def _line(criterion: Criterion, cite: md.Citer | None, remark: str = "") -> str:
     key = criterion.key
     name = f"**{cite(criterion.place, key) if cite else md.literal(wording.one_line(key))}**"
-    text = md.prose(wording.shorten(criterion.text, _TEXT_WIDTH))
+    text = md.prose(shorten(criterion.text, _TEXT_WIDTH))
     return f"{name}, {remark}: {text}" if remark else f"{name}: {text}"
 
 

@@ -1,6 +1,5 @@
 """Write the HTML report."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -14,6 +13,7 @@ from pytest_specgate.reports import backing, gaps, wording
 from pytest_specgate.reports.diffs import small_diff
 from pytest_specgate.reports.gaps import Gap
 from pytest_specgate.reports.overview import Overview
+from specgate_analyzers.core.text import count, split_lines
 from specgate_analyzers.judgement.model import Judgement, Status
 from specgate_analyzers.mutants.model import MutantResult
 from specgate_analyzers.python.sources import SourceTree, UnreadableSource
@@ -85,6 +85,7 @@ def _template() -> Template:
         keep_trailing_newline=True,
         finalize=_printable,
     )
+    environment.globals["count"] = count
     environment.filters |= {"prose": _prose, "code": _code}
     environment.tests |= {"survivor": wording.is_survivor, "caught": wording.is_caught}
     return environment.get_template("page.html")
@@ -99,7 +100,7 @@ def _sources(overview: Overview, tree: SourceTree) -> Iterable[_Source]:
             text = tree.text(file)
         except UnreadableSource as error:
             text = "\n".join([f"# {error}"] + [""] * max(mutants))
-        yield _Source(file, re.split(r"\r\n|\r|\n", text.removesuffix("\n")), dict(mutants))
+        yield _Source(file, split_lines(text.removesuffix("\n")), dict(mutants))
 
 
 def _tone(judgement: Judgement) -> str:

@@ -6,7 +6,7 @@ from pytest_specgate.reports import backing
 from pytest_specgate.reports import markdown as md
 from pytest_specgate.reports.diffs import small_diff
 from pytest_specgate.reports.overview import Overview
-from pytest_specgate.reports.wording import count
+from specgate_analyzers.core.text import count
 from specgate_analyzers.judgement.model import Challenge, Judgement
 
 _MARKS = {"caught": "✅", "survived": "❌"}

@@ -9,6 +9,7 @@ from pytest_specgate.reports.gaps import Gap
 from pytest_specgate.reports.overview import Overview
 from specgate_analyzers.core.places import Place
 from specgate_analyzers.core.records import function_id
+from specgate_analyzers.core.text import first_few
 from specgate_analyzers.judgement.model import GAP_STATUSES, Judgement
 from specgate_analyzers.verdict.result import ClaimResult
 
@@ -91,9 +92,7 @@ def _no_evidence(judgement: Judgement, overview: Overview) -> str:
     if not judgement.tests:
         return "No test in any test file is linked to it."
     fates = (f"{_name(test)} {overview.fate_of_test(test)}" for test in judgement.tests)
-    tests = list(dict.fromkeys(fates))
-    more = f" and {len(tests) - _TESTS_NAMED} more" if len(tests) > _TESTS_NAMED else ""
-    return f"No assertion counts; {', '.join(tests[:_TESTS_NAMED])}{more}."
+    return f"No assertion counts; {first_few(list(dict.fromkeys(fates)), _TESTS_NAMED)}."
 
 
 def _name(test: str) -> str:

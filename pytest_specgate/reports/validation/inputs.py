@@ -19,7 +19,7 @@ from specgate_analyzers.python.provenance import checksum_of
 from specgate_analyzers.python.sources import SourceTree
 from specgate_analyzers.python.syntax import Function, statements
 from specgate_analyzers.specs.gating import named_ids
-from specgate_analyzers.specs.model import Feature
+from specgate_analyzers.specs.model import Feature, files_of
 
 
 class Inputs:
@@ -36,7 +36,7 @@ class Inputs:
         code = _digest([checksum_of(tree, footprint.whole - tests), footprint.excerpts])
         features = sorted(features, key=lambda feature: feature.spec)
         return {
-            "spec": checksum_of(tree, (file for each in features for file in each.files)),
+            "spec": checksum_of(tree, files_of(features)),
             "faults": checksum_of(tree, _fault_files(features)),
             "tests": checksum_of(tree, tests),
             # What is on disk now is not what was tested, so the page is stale from the start.

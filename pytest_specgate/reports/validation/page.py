@@ -20,11 +20,12 @@ from pytest_specgate.reports.validation.fix_tasks import fix_tasks
 from pytest_specgate.reports.validation.inputs import Inputs
 from pytest_specgate.reports.validation.stamp import Stamp, Trace, stamped
 from pytest_specgate.reports.validation.summary import gap_line, summary
-from pytest_specgate.reports.wording import count, one_line
+from pytest_specgate.reports.wording import one_line
 from specgate_analyzers.changes.quoting import settings_line
 from specgate_analyzers.core.baseline import BASELINE_FILE
 from specgate_analyzers.core.places import Place
 from specgate_analyzers.core.records import TestRecord, file_of
+from specgate_analyzers.core.text import count
 from specgate_analyzers.mutants.model import MutantResult
 from specgate_analyzers.python.sources import SourceTree
 from specgate_analyzers.verdict.result import FeatureResult

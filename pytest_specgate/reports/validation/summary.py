@@ -8,6 +8,7 @@ from pytest_specgate.reports import markdown as md
 from pytest_specgate.reports.gaps import TOP_GAPS, Gap, verdict_sentence
 from pytest_specgate.reports.overview import Overview
 from specgate_analyzers.core.records import TestRecord
+from specgate_analyzers.core.text import first_few
 from specgate_analyzers.judgement.model import Judgement
 from specgate_analyzers.mutants.model import MutantResult
 from specgate_analyzers.verdict.result import FeatureResult, Verdict
@@ -91,7 +92,5 @@ def _in_prose(judgements: Sequence[Judgement], cite: md.Citer) -> str:
     ]
     if not criteria:
         return ""
-    names = ", ".join(cite(each.place, each.id) for each in criteria[:_NAMES_SHOWN])
-    if len(criteria) > _NAMES_SHOWN:
-        names += f" and {len(criteria) - _NAMES_SHOWN} more"
+    names = first_few([cite(each.place, each.id) for each in criteria], _NAMES_SHOWN)
     return f"{names}, stated in prose, so no value was compared: do the assertions say the same?"

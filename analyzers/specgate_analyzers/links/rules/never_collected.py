@@ -3,6 +3,7 @@ from collections.abc import Sequence
 from specgate_analyzers.core.findings import Finding, Rule
 from specgate_analyzers.core.places import Place
 from specgate_analyzers.core.records import NodeId
+from specgate_analyzers.core.text import first_few
 from specgate_analyzers.links.model import Link
 from specgate_analyzers.suite.selection import Obstacle
 
@@ -32,8 +33,7 @@ def module_uncollected(
     module: str, feature: str, links: Sequence[Link], obstacle: Obstacle | None
 ) -> Finding:
     names = list(dict.fromkeys(NodeId.parse(link.test).name for link in links))
-    listed = ", ".join(f"`{name}`" for name in names[:_SHOWN])
-    more = f" and {len(names) - _SHOWN} more" if len(names) > _SHOWN else ""
+    listed = first_few([f"`{name}`" for name in names], _SHOWN)
     why = (
         "it is outside `testpaths`"
         if obstacle == "testpaths"
@@ -41,7 +41,7 @@ def module_uncollected(
     )
     folder = module.rpartition("/")[0] or module
     return RULE.finding(
-        f"pytest does not collect {module}, as {why}; so {listed}{more} cannot count",
+        f"pytest does not collect {module}, as {why}; so {listed} cannot count",
         fix=f"add `{folder}` to pytest's `testpaths`, or name it on the command line",
         place=next((link.place for link in links if link.place.file == module), Place(module, 1)),
         feature=feature,

@@ -2,6 +2,7 @@ from collections.abc import Iterator, Sequence
 
 from specgate_analyzers.core.findings import Finding, Rule
 from specgate_analyzers.core.places import Place
+from specgate_analyzers.core.text import count
 from specgate_analyzers.specs.marks import NEEDS_CLARIFICATION
 from specgate_analyzers.specs.model import Criterion
 
@@ -40,9 +41,8 @@ def open_questions(
             )
     places = sorted([*listed, *(each.place for each in live if each.open_question)])
     if places:
-        count = "1 question has" if len(places) == 1 else f"{len(places)} questions have"
         yield RULE.finding(
-            f"{count} no answer",
+            f"{count(len(places), 'question has', 'questions have')} no answer",
             fix="write each answer after its question",
             place=places[0],
             related=tuple(places[1:_SHOWN]),

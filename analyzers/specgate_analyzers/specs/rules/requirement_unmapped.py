@@ -1,6 +1,7 @@
 from collections.abc import Iterator, Sequence
 
 from specgate_analyzers.core.findings import Finding, Rule
+from specgate_analyzers.core.text import first_few
 from specgate_analyzers.specs.model import Claim
 
 RULE = Rule(
@@ -29,10 +30,9 @@ _SHOWN = 3
 def requirements_unmapped(feature: str, rows: Sequence[Claim]) -> Iterator[Finding]:
     """One finding for all: where one row of a table names no story, most often none does."""
     if rows:
-        names = ", ".join(row.id for row in rows[:_SHOWN])
-        more = f" and {len(rows) - _SHOWN} more" if len(rows) > _SHOWN else ""
+        names = first_few([row.id for row in rows], _SHOWN)
         yield RULE.finding(
-            f"no story or criterion of this spec stands behind {names}{more}",
+            f"no story or criterion of this spec stands behind {names}",
             fix="write the ID on its criterion, or name the story or criterion in its row",
             place=rows[0].place,
             related=tuple(row.place for row in rows[1:_SHOWN]),

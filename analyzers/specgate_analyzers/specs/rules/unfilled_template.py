@@ -2,6 +2,7 @@ from collections.abc import Sequence
 
 from specgate_analyzers.core.findings import Finding, Rule
 from specgate_analyzers.core.places import Place
+from specgate_analyzers.core.text import count
 
 RULE = Rule(
     name="unfilled-template",
@@ -22,10 +23,10 @@ Fill the line in, or delete it.
 
 def unfilled_template(blanks: Sequence[Place], feature: str | None) -> Finding:
     """Without a `feature`, the whole file is a template."""
-    count = "1 criterion is" if len(blanks) == 1 else f"{len(blanks)} criteria are"
+    criteria = count(len(blanks), "criterion is", "criteria are")
     whole = "this spec is an unfilled template, so it is left out"
     return RULE.finding(
-        f"{count} still the template's placeholder, and not judged" if feature else whole,
+        f"{criteria} still the template's placeholder, and not judged" if feature else whole,
         fix="fill the placeholders in, or delete them",
         place=blanks[0],
         feature=feature,

@@ -3,6 +3,7 @@ from collections.abc import Sequence
 from specgate_analyzers.core.baseline import BASELINE_FILE, Entry
 from specgate_analyzers.core.findings import Finding, Rule
 from specgate_analyzers.core.places import Place
+from specgate_analyzers.core.text import count, first_few
 
 RULE = Rule(
     name="baseline-stale",
@@ -25,13 +26,10 @@ _NAMED = 3
 
 
 def baseline_stale(gone: Sequence[Entry]) -> Finding:
-    named = ", ".join(f"{entry.rule} of {entry.subject}" for entry in gone[:_NAMED])
-    more = f" and {len(gone) - _NAMED} more" if len(gone) > _NAMED else ""
-    count = (
-        "1 gap of the baseline is" if len(gone) == 1 else f"{len(gone)} gaps of the baseline are"
-    )
+    named = first_few([f"{entry.rule} of {entry.subject}" for entry in gone], _NAMED)
+    gaps = count(len(gone), "gap of the baseline is", "gaps of the baseline are")
     return RULE.finding(
-        f"{count} gone: {named}{more}",
+        f"{gaps} gone: {named}",
         fix="run `pytest-specgate baseline --prune`, so that no closed gap can come back",
         place=Place(BASELINE_FILE, 1),
     )

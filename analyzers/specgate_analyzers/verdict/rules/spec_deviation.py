@@ -1,11 +1,9 @@
-import io
 import re
-import tokenize
 from collections.abc import Iterator
-from contextlib import suppress
 
 from specgate_analyzers.core.findings import Finding, Rule
 from specgate_analyzers.core.places import Place
+from specgate_analyzers.python.source_file import comments_in
 from specgate_analyzers.python.sources import SourceTree
 from specgate_analyzers.verdict.result import Measurements
 
@@ -39,7 +37,7 @@ def in_run(measured: Measurements, tree: SourceTree) -> Iterator[Finding]:
 
 
 def spec_deviations(file: str, text: str) -> Iterator[Finding]:
-    comments = _comments(text) if _MARK in text else {}
+    comments = comments_in(text) if _MARK in text else {}
     for line, comment in comments.items():
         if not (found := _DEVIATION.search(comment)):
             continue
@@ -57,13 +55,3 @@ def spec_deviations(file: str, text: str) -> Iterator[Finding]:
             detail=what if reason else f"{what}, without a reason",
             severity="warning" if reason else "error",
         )
-
-
-def _comments(text: str) -> dict[int, str]:
-    comments = {}
-    # A file that does not parse keeps the comments above its fault.
-    with suppress(tokenize.TokenError, SyntaxError):
-        for token in tokenize.generate_tokens(io.StringIO(text, newline=None).readline):
-            if token.type == tokenize.COMMENT:
-                comments[token.start[0]] = token.string
-    return comments
