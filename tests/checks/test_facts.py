@@ -1,22 +1,13 @@
 """What the recorder hands to the judgement: facts with the values that names held at run time."""
 
-import pickle
 from dataclasses import replace
 from textwrap import dedent, indent
 
 import pytest
+from recorded_checks import PLUGIN, saved_checks
 
 from harness import Project
 
-CONFTEST = """
-    import pathlib, pickle
-
-    def pytest_sessionfinish(session):
-        plugins = session.config.pluginmanager
-        tests = plugins.get_plugin("specgate-outcomes").records()
-        checks = dict(plugins.get_plugin("specgate-checks").examine(tests))
-        pathlib.Path("checks.pickle").write_bytes(pickle.dumps(checks))
-"""
 HEADING = """
     import dataclasses, datetime, decimal, http, pathlib, unittest, uuid
     from unittest import mock
@@ -132,15 +123,18 @@ def checks(tmp_path_factory):
     project = Project(tmp_path_factory.mktemp("facts") / "project").copy_fixture("shallow")
     project.write(
         {
-            "conftest.py": CONFTEST,
+            **PLUGIN,
+            "conftest.py": "",
             "test_facts.py": "\n".join((dedent(HEADING), *tests, dedent(STORY))),
             ".specs/features/hire/spec.md": "## Acceptance Criteria\n\n"
             "1. WHEN a bike is hired THEN the system SHALL return 220\n",
         }
     )
-    run = project.pytest("test_facts.py", "--spec-coverage", "--spec-sensor=off")
+    run = project.pytest(
+        "test_facts.py", "--spec-coverage", "--spec-sensor=off", plugins=["saving"]
+    )
     assert " failed, " not in run.output.partition("specgate ")[0], run.output
-    found = pickle.loads((project.root / "checks.pickle").read_bytes())
+    found = saved_checks(project)
     return {test.partition("::test_")[2]: each for test, each in found.items()}
 
 

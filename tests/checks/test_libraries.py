@@ -6,10 +6,10 @@ process, so nothing is sent.
 
 # ruff: noqa: E501  (one row a line)
 
-import pickle
 from textwrap import dedent, indent
 
 import pytest
+from recorded_checks import PLUGIN, saved_checks
 
 from harness import Project
 
@@ -60,7 +60,7 @@ CODE = """
         await asyncio.sleep(0)
 """
 CONFTEST = """
-    import pathlib, pickle
+    import pathlib
     import django, pool, pytest
     from django.conf import settings
 
@@ -71,12 +71,6 @@ CONFTEST = """
     @pytest.fixture
     def source():
         return pathlib.Path(pool.__file__).read_text()
-
-    def pytest_sessionfinish(session):
-        plugins = session.config.pluginmanager
-        tests = plugins.get_plugin("specgate-outcomes").records()
-        checks = dict(plugins.get_plugin("specgate-checks").examine(tests))
-        pathlib.Path("checks.pickle").write_bytes(pickle.dumps(checks))
 """
 HEADING = """
     import ast, asyncio, hashlib, inspect, types, unittest
@@ -236,18 +230,19 @@ def checks(tmp_path_factory):
     )
     project = Project(tmp_path_factory.mktemp("libraries") / "project").write(
         {
+            **PLUGIN,
             "pool.py": CODE,
             "conftest.py": CONFTEST,
             "test_pool.py": "\n".join((dedent(HEADING), *tests)),
             ".specs/features/pool/spec.md": "## Acceptance Criteria\n\n1. WHEN a swimmer pays THEN the pool SHALL return 45\n",
         }
     )
-    plugins = ("syrupy", "inline_snapshot.pytest_plugin")
+    plugins = ("saving", "syrupy", "inline_snapshot.pytest_plugin")
     run = project.pytest(
         "--spec-coverage", "--spec-sensor=off", "--snapshot-update", plugins=plugins
     )
     assert f"= {len(RULES)} passed" in run.output, run.output
-    found = pickle.loads((project.root / "checks.pickle").read_bytes())
+    found = saved_checks(project)
     return {body: found[f"test_pool.py::test_{n}"] for n, body in enumerate(RULES)}
 
 
