@@ -185,6 +185,41 @@ def test_gsd_gates_the_milestones_that_are_scheduled(load):
     assert list(criteria(specs))[3:] == ["planning:FINE-01", "planning:CLUB-01"]
 
 
+def test_an_id_whose_prefix_ends_in_a_digit_is_no_range_in_the_traceability_table(load):
+    text = """
+        ## v1 Requirements
+        - [ ] **FLOOR2-04**: The second floor has a map
+        - [ ] **FLOOR2-11**: The second floor has a lift
+
+        ## Traceability
+        | Requirement | Phase | Status |
+        |---|---|---|
+        | FLOOR2-04 | Phase 1 | Pending |
+        | FLOOR2-11 | Phase 1 | Deferred |
+        """
+    specs = load({".planning/REQUIREMENTS.md": text})
+    assert due(specs) == ["planning:FLOOR2-04"]
+    assert not specs.findings
+
+
+def test_gsd_reads_a_milestone_that_is_a_plain_list(load):
+    text = """
+        ## v1 Requirements
+        - These come from the readers' survey
+
+        ### Loans
+        - [ ] **LOAN-01**: A reader can borrow a book
+
+        ## v2 Requirements
+        - A reader can lend a book to another
+        """
+    found = criteria(load({".planning/REQUIREMENTS.md": text})).values()
+    assert [(each.text, each.deferred) for each in found] == [
+        ("A reader can borrow a book", False),
+        ("A reader can lend a book to another", True),
+    ]
+
+
 def test_a_backlog_task_keeps_its_numbers_and_waits_until_it_is_begun(load):
     path = "backlog/tasks/task-7 - Lost books.md"
     specs = load({path: TASK})

@@ -44,6 +44,8 @@ def test_different_ids_stay_apart():
         ("AC-06-1 and PDF-1.4", ["AC-06-1", "PDF-1.4"]),
         ("covers: M1, R:NO_FARE", ["M1", "R:NO_FARE"]),
         ("an E2E run", []),
+        ("DECK2-05 and DECK2-01..02", ["DECK2-05", "DECK2-01", "DECK2-02"]),
+        ("AC2-4", ["AC2", "AC3", "AC4"]),
     ],
 )
 def test_mentions_spell_out_ranges_and_lists(text, ids):

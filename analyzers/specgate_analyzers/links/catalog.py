@@ -46,6 +46,7 @@ class Catalog:
                 self._titles[title_key(criterion.title)][name].append(criterion.id)
             for spelling in _spellings(name):
                 self._spellings[spelling].add(name)
+        self.keys = self._owners.keys()
         self.has_titles = bool(self._titles)
         self._longest = max(map(len, self._spellings), default=0)
         self._first_words = {spelling[0] for spelling in self._spellings}

@@ -51,7 +51,10 @@ def in_prose(note: Note, catalog: Catalog) -> Iterator[Reference]:
     cue_line = _CUE_LINE.search(text)
     story, scanned, set_aside = None, 0, False
     last: tuple[Mention, str] | None = None  # the one before, with its feature
-    for mention in find_mentions(text, note.file, note.line, lambda n: catalog.may_know(key_of(n))):
+    mentions = find_mentions(
+        text, note.file, note.line, lambda name: catalog.may_know(key_of(name)), catalog.keys
+    )
+    for mention in mentions:
         start, key = mention.start, key_of(mention.id)
         for named in STORY_NUMBER.finditer(text, scanned, start):
             story = int(named[1])

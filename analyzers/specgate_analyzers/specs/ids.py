@@ -1,7 +1,7 @@
 """How IDs are spelt, compared, and found in running text."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Container, Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -66,6 +66,7 @@ def find_mentions(
     file: str | None = None,
     line: int | None = None,
     is_id: Callable[[str], bool] = bool,
+    known: Container[Key] = (),
 ) -> Iterator[Mention]:
     """Each ID-like token, with ranges (`AC-01..05`) and short lists (`FR-001/002`) spelt out.
 
@@ -76,6 +77,9 @@ def find_mentions(
         first, position = found["id"], found.end()
         if joined := _JOINED_ENDS.fullmatch(first):
             first, position = joined["first"], found.start("id") + joined.end("first")
+        part = _SUB_NUMBER.match(text, position)
+        if part and _belongs_to(first, part[0], known):
+            first, position = first + part[0], part.end()
         names, span = [first], _RANGE.match(text, position)
         stem, numbers = _range(first, span["dash"], span["end"]) if span else ("", range(0))
         if span and len(numbers) > MAX_RANGE and file and is_id(first):
@@ -90,6 +94,13 @@ def find_mentions(
             names.append(name)
             position = more.end()
         yield from (Mention(n, found.start(), position, found["feature"] or "") for n in names)
+
+
+def _belongs_to(first: str, part: str, known: Container[Key]) -> bool:
+    """`V2-03` is one ID, and `AC2-3` is a range unless it is a known ID."""
+    number = _LAST_NUMBER.search(first)
+    padded_wider = number is not None and part[1] == "0" and len(part[1:]) > len(number[0])
+    return padded_wider or key_of(first + part) in known
 
 
 def _range(first: str, dash: str, last: str) -> tuple[str, range]:

@@ -50,7 +50,8 @@ def trace(document: Document, criteria: Sequence[Criterion], groups: Sequence[Gr
     put_off: dict[str, list[bool]] = defaultdict(list)
     for table, row in _rows(document.root):
         status = cell(row, column(table, "status"))
-        mentions = find_mentions(row.cells[0].partition("(")[0], document.file, row.line)
+        subject = row.cells[0].partition("(")[0]
+        mentions = find_mentions(subject, document.file, row.line, known=names.members)
         for name in (each.id for each in mentions if not each.id[0].isdigit() or "." in each.id):
             members = names.members.get(key_of(name))
             if members is None:

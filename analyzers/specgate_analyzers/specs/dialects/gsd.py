@@ -14,6 +14,7 @@ from specgate_analyzers.specs.marks import leading_id, says_deferred
 from specgate_analyzers.specs.vocabulary import TRACEABILITY, role_of
 
 _VERSION = re.compile(r"(?i)(?<![a-z])v(\d{1,4}(?:\.\d{1,4}){0,2})")
+_MILESTONE = re.compile(r"(?i)(?:v[\d.]{1,14}|future) requirements")
 _LATER = re.compile(r"(?i)\b(?:futur\w*|deferred|later|backlog|stretch|post[- ](?:mvp|v\d|launch))")
 
 
@@ -44,17 +45,18 @@ def _read(document: Document) -> Reading:
 
 
 def _requirements(parent: Block) -> Iterator[Draft]:
-    """What has an ID or a checkbox, and the items under a title with an ID or of criteria."""
+    """What has an ID or a checkbox, and the items under a title that announces requirements."""
     story, group = Story(parent.text), _id_of(parent)
     lists_them = bool(parent.level) and (
-        bool(group) or role_of(parent.text) in ("acceptance", "edge")
+        bool(group) or role_of(parent.text) in ("acceptance", "edge") or _is_plain_list(parent)
     )
     for block in parent.children:
         found: list[Draft] = []
-        is_marked = bool(_id_of(block)) or block.tick is not None
         if block.kind == "table":
             found = [draft for draft in table_drafts(block, "acceptance") if draft.written]
-        elif (is_marked or (lists_them and block.kind == "item")) and not _heads_others(block):
+        elif (_is_marked(block) or (lists_them and block.kind == "item")) and not _heads_others(
+            block
+        ):
             found = [draft_of("acceptance", [block], titled=bool(block.level))]
         elif role_of(block.text) != "excluded":
             found = list(_requirements(block))
@@ -64,6 +66,15 @@ def _requirements(parent: Block) -> Iterator[Draft]:
             if group:
                 draft.groups += (group,)
             yield draft
+
+
+def _is_marked(block: Block) -> bool:
+    return bool(_id_of(block)) or block.tick is not None
+
+
+def _is_plain_list(section: Block) -> bool:
+    """A milestone's requirements, none of which has been given an ID or a checkbox."""
+    return bool(_MILESTONE.match(section.text)) and not any(map(_is_marked, section.walk()))
 
 
 def _heads_others(block: Block) -> bool:
