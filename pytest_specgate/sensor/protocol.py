@@ -102,6 +102,7 @@ class Trial:
     measure: bool = False
     observe: tuple[Watchpoint, ...] | None = None  # if given, record what the tests receive
     in_order: bool = False  # run `tests` in pytest's order rather than as given
+    last: frozenset[str] = frozenset()  # with `in_order`: test functions that follow the others
     log_calls: bool = False  # the outcome's usage names each function that ran
     stop_at: float | None = None  # by `time.time`; a measuring trial begins no function after it
 

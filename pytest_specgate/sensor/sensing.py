@@ -7,15 +7,16 @@ the further tests of its scope: those that reach it, or the whole suite.
 import threading
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
+from itertools import chain
 
 from pytest_specgate.sensor.budget import Budget
 from pytest_specgate.sensor.cache.fates import FateBook
 from pytest_specgate.sensor.cache.ledger import Basis, Ledger
 from pytest_specgate.sensor.campaign.campaign import Campaign
 from pytest_specgate.sensor.campaign.clean_run import check_forced_fault, shadowed_files
-from pytest_specgate.sensor.campaign.fates import Fate, clearest
+from pytest_specgate.sensor.campaign.fates import Fate
 from pytest_specgate.sensor.campaign.linked import Batch, LinkedCampaign, by_file
 from pytest_specgate.sensor.campaign.sites import Locator, MutantSite
 from pytest_specgate.sensor.campaign.suite import SurveyedTests
@@ -25,67 +26,26 @@ from pytest_specgate.sensor.planning import Plan, Question, one_of_each_statemen
 from pytest_specgate.sensor.progress import Progress
 from pytest_specgate.sensor.protocol import Measures, Usage
 from pytest_specgate.sensor.surveying import Surveyor
+from pytest_specgate.sensor.tallies import Tally
 from pytest_specgate.sensor.workers.pool import Pool
 from specgate_analyzers.core.findings import Blocker
 from specgate_analyzers.core.records import TestRecord, function_id
 from specgate_analyzers.core.settings import Settings
-from specgate_analyzers.faults.statements import statement_at, statement_lines
 from specgate_analyzers.judgement.model import Judgement
 from specgate_analyzers.mutants.choice import files_in_scope
 from specgate_analyzers.mutants.model import (
-    WRITTEN,
     Mutant,
-    MutantResult,
     Sensing,
     Survey,
     awaits_sensor,
 )
-from specgate_analyzers.mutants.patches import patch_for
 from specgate_analyzers.python.sources import SourceTree
 from specgate_analyzers.verdict.shards import in_order
 
 # Under a budget, mutants are finished a wave at a time, so that running out loses little.
 _FIRST_WAVE = 25
+_START_SECONDS = 1.0  # about what pytest takes to start and import a project
 _ALL_CODE = frozenset({"code:*"})
-
-
-@dataclass
-class _Tally:
-    """The fates of one mutant so far."""
-
-    mutant: Mutant
-    survey: SurveyedTests  # of all the tests that it has faced
-    own: dict[str, Fate] = field(default_factory=dict)  # by criterion
-    further: list[Fate] = field(default_factory=list)
-    further_wanted: int | None = None  # known once its own tests have missed it
-    basis: list[frozenset[str]] = field(default_factory=list)
-    is_new: bool = False  # it was run, at least in part
-
-    @property
-    def criteria(self) -> list[str]:
-        return sorted({aim.criterion for aim in self.mutant.aims})
-
-    @property
-    def is_detected(self) -> bool:
-        return any(fate.detected for fate in (*self.own.values(), *self.further))
-
-    @property
-    def fate(self) -> Fate | None:
-        """None while there are tests left to ask."""
-        if len(self.own) < len(self.criteria):
-            return None
-        own = [self.own[criterion] for criterion in self.criteria]
-        fates = [*own, *self.further]
-        detected = [fate for fate in fates if fate.detected]
-        # Another test's kill does not make up for a criterion whose own answer is missing.
-        for fate in own if detected else fates:
-            if fate.status == "unmeasured":
-                return fate
-        if detected:
-            return clearest(detected)
-        if self.mutant.scope == "linked" or len(self.further) == self.further_wanted:
-            return Fate("survived")
-        return None
 
 
 @dataclass
@@ -103,7 +63,7 @@ class SensorRun:
 
     def __post_init__(self) -> None:
         self._book = FateBook(self.ledger, self.tree)
-        self._tallies: dict[str, _Tally] = {}
+        self._tallies: dict[str, Tally] = {}
         self._shadowed: dict[str, str] = {}
         self._lock = threading.Lock()
         self.linked_survey: Survey | None = None
@@ -121,9 +81,13 @@ class SensorRun:
             blockers.append(error.blocker)
         if self._shadowed:
             blockers.append(_shadow_blocker(self._shadowed))
-        reason = blockers[0].message if blockers else ""
-        results = in_order(self._result(tally, reason) for tally in self._tallies.values())
-        return Sensing(self.settings.sensor, results, (*blockers, *plan.blockers))
+        results = []
+        for tally in self._tallies.values():
+            reason = blockers[0].message if blockers else ""
+            if name := self._shadowed.get(tally.mutant.file):
+                reason = f"the tests import `{name}` from an installed copy"
+            results.append(tally.result(self.tree, self._own_tests, reason))
+        return Sensing(self.settings.sensor, in_order(results), (*blockers, *plan.blockers))
 
     def bases(self) -> dict[str, Basis]:
         """What the sensor's answer for each criterion rests on. Call it after a whole run."""
@@ -148,6 +112,8 @@ class SensorRun:
             self._survey_ahead(linked)
             measures = self.surveyor.measure(linked)
             self.surveyor.require(asked)
+            if self.surveyor.has_run_whole():  # an unlinked test may have the credit for a line
+                measures = self.surveyor.measure(self.functions)
         self.linked_survey = _survey_of(measures, linked)
         suite = SurveyedTests(measures)
         survey = self._find_shadowed(measures)
@@ -173,11 +139,13 @@ class SensorRun:
 
     def _survey_ahead(self, linked: set[str]) -> None:
         """Takes in the other tests at once if they cost less than a second start of pytest."""
-        others = set(self.functions) - linked
-        seconds = sum(test.seconds for test in self.tests if test.function_id in others)
-        is_cold = not self.surveyor.basis_of(linked)
-        if is_cold and seconds < 0.5 and not self.budget.is_set:
-            self.surveyor.measure(self.functions)
+        if self.budget.is_set or not self.surveyor.missing(linked):
+            return
+        others = set(self.surveyor.missing(self.functions)) - linked
+        unlinked = [test for test in self.tests if test.function_id in others]
+        are_timed = all(test.outcome != "not-run" for test in unlinked)
+        if are_timed and sum(test.seconds for test in unlinked) < _START_SECONDS:
+            self.surveyor.measure(self.functions, last=frozenset(others))
 
     def _whole_suite(self) -> SurveyedTests:
         measures = self.surveyor.measure_whole(self.functions)
@@ -195,15 +163,15 @@ class SensorRun:
 
         return basis
 
-    def _enter(self, mutants: Iterable[Mutant], suite: SurveyedTests) -> Iterator[_Tally]:
+    def _enter(self, mutants: Iterable[Mutant], suite: SurveyedTests) -> Iterator[Tally]:
         """Leaves out those that no run could measure."""
         for mutant in mutants:
-            self._tallies[mutant.id] = tally = _Tally(mutant, suite)
+            self._tallies[mutant.id] = tally = Tally(mutant, suite)
             if mutant.file not in self._shadowed:
                 yield tally
 
-    def _ask_own_tests(self, tallies: Sequence[_Tally], suite: SurveyedTests) -> None:
-        waiting: dict[str, list[_Tally]] = defaultdict(list)
+    def _ask_own_tests(self, tallies: Sequence[Tally], suite: SurveyedTests) -> None:
+        waiting: dict[str, list[Tally]] = defaultdict(list)
         for tally in tallies:
             for criterion in tally.criteria:
                 if known := self._book.recall(tally.mutant, self._own_tests[criterion], criterion):
@@ -212,11 +180,11 @@ class SensorRun:
                     waiting[criterion].append(tally)
         self._run_batches([(self._own_tests[c], c, each) for c, each in waiting.items()], suite)
 
-    def _ask_reaching(self, tallies: Sequence[_Tally]) -> None:
+    def _ask_reaching(self, tallies: Sequence[Tally]) -> None:
         if not tallies:
             return
         suite = SurveyedTests(self.surveyor.measure(self.functions))
-        waiting: dict[tuple[str, ...], list[_Tally]] = defaultdict(list)
+        waiting: dict[tuple[str, ...], list[Tally]] = defaultdict(list)
         for tally in tallies:
             mutant, tally.survey = tally.mutant, suite
             asked = set(suite.rows_of(t for c in tally.criteria for t in self._own_tests[c]))
@@ -247,7 +215,7 @@ class SensorRun:
         return {test.id for test in self.tests}
 
     def _run_batches(
-        self, wanted: Sequence[tuple[tuple[str, ...], str, list[_Tally]]], suite: SurveyedTests
+        self, wanted: Sequence[tuple[tuple[str, ...], str, list[Tally]]], suite: SurveyedTests
     ) -> None:
         if not wanted:
             return
@@ -274,11 +242,11 @@ class SensorRun:
         LinkedCampaign(pool, self.tree, suite, text_checks, report).run(batches, is_open)
 
     def _ask_suite(
-        self, aimed: Sequence[_Tally], others: Iterator[_Tally], suite: SurveyedTests
+        self, aimed: Sequence[Tally], others: Iterator[Tally], suite: SurveyedTests
     ) -> None:
         locator = Locator(self.tree, suite)
 
-        def still_open(tallies: Iterable[_Tally]) -> Iterator[MutantSite]:
+        def still_open(tallies: Iterable[Tally]) -> Iterator[MutantSite]:
             for tally in tallies:
                 tally.survey, tally.further_wanted = suite, 1
                 if known := self._book.recall(tally.mutant, None):
@@ -289,11 +257,11 @@ class SensorRun:
         if self.budget.is_set:
             ranked = one_of_each_statement_first(tally.mutant for tally in others)
             others = (self._tallies[mutant.id] for mutant in ranked)
-        sites = still_open(tally for group in (aimed, others) for tally in group)
+        sites = still_open(chain(aimed, others))
         if (first := next(sites, None)) is None:
             return
         campaign = self._campaign(suite)
-        sites = (site for group in ([first], sites) for site in group)
+        sites = chain([first], sites)
         if not self.budget.is_set:
             campaign.run(sites)
             return
@@ -351,13 +319,13 @@ class SensorRun:
             check_forced_fault(self.pool(), self.tests, files[0])
             self.ledger.put(name, True, self.surveyor.basis_of(self.functions))
 
-    def _begin(self, tally: _Tally) -> _Tally:
+    def _begin(self, tally: Tally) -> Tally:
         if not tally.is_new:
             tally.is_new = True
             self.progress.add()
         return tally
 
-    def _add(self, tally: _Tally, criterion: str, fate: Fate, basis: Basis) -> None:
+    def _add(self, tally: Tally, criterion: str, fate: Fate, basis: Basis) -> None:
         with self._lock:
             before = tally.fate
             if criterion:
@@ -367,7 +335,7 @@ class SensorRun:
             tally.basis += basis
             self._count(tally, before)
 
-    def _count(self, tally: _Tally, before: Fate | None) -> None:
+    def _count(self, tally: Tally, before: Fate | None) -> None:
         after = tally.fate
         if tally.is_new:
             self.progress.change(before.status if before else None, after.status if after else None)
@@ -382,59 +350,6 @@ class SensorRun:
         self._shadowed = {file: shadowed[file] for file in scope if file in shadowed}
         at_import = dict.fromkeys(self._shadowed, frozenset[int]()) | dict(measures.at_import)
         return Survey(measures.by_test, at_import, measures.in_call)
-
-    def _result(self, tally: _Tally, why_stopped: str) -> MutantResult:
-        mutant, is_written = tally.mutant, tally.mutant.operator == WRITTEN
-        if name := self._shadowed.get(mutant.file):
-            why_stopped = f"the tests import `{name}` from an installed copy"
-        fate = tally.fate or Fate("unmeasured", reason=why_stopped)
-        tests = tally.survey.reaching(mutant.file, *mutant.statement)
-        status = fate.status
-        if status == "survived" and not self._is_reached(tally, tests):
-            status = "unreached"
-        own = {} if status == "unmeasured" else dict(sorted(tally.own.items()))
-        killer = fate.killed_by or ""
-        for criterion, own_fate in own.items():
-            # One of its own tests sees the fault only after the tests before it.
-            if not own_fate.detected and {killer, function_id(killer)} & {
-                *self._own_tests[criterion]
-            }:
-                own[criterion] = fate
-        return MutantResult(
-            mutant=mutant,
-            status=status,
-            patch=patch_for(self.tree, mutant),
-            killed_by=fate.killed_by,
-            how=fate.how,
-            reason=fate.reason if is_written or status != "killed" else "",
-            tests=tests,
-            survived_for=tuple(c for c, each in own.items() if not each.detected),
-            crashed_for=tuple(
-                c for c, each in own.items() if each.detected and each.how != "assertion"
-            ),
-            broke_setup=is_written and fate.broke_setup,
-            caught_at=statement_at(self.tree, *fate.caught_at)
-            if is_written and fate.caught_at
-            else None,
-            observations=tuple(each.observation for each in own.values() if each.observation),
-        )
-
-    def _is_reached(self, tally: _Tally, reaching: Sequence[str]) -> bool:
-        mutant, measures = tally.mutant, tally.survey.measures
-        if mutant.operator != WRITTEN and not mutant.further:
-            first, last = mutant.statement
-            at_import = measures.at_import.get(mutant.file, frozenset())
-            return bool(reaching) or not at_import.isdisjoint(range(first, last + 1))
-        rows = tally.survey.rows_of(t for c in tally.criteria for t in self._own_tests[c])
-        runs = [measures.at_import, *(measures.by_test.get(row, {}) for row in rows)]
-        for splice in mutant.splices:
-            # Only Python's lines are recorded, so any other file may well have been read.
-            if not splice.file.endswith(".py"):
-                return True
-            first, last = statement_lines(self.tree, splice)
-            if any(first <= line <= last for lines in runs for line in lines.get(splice.file, ())):
-                return True
-        return False
 
 
 def _survey_of(measures: Measures, functions: set[str]) -> Survey:

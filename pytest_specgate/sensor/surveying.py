@@ -60,18 +60,25 @@ class Surveyor:
         self._functions_by_line = cache(lambda file: functions_by_line(tree, file))
         self._preloaded: Pool | None = None
 
-    def measure(self, functions: Collection[str]) -> Measures:
-        """Of these test functions, less those that are in `trouble`."""
-        if missing := [name for name in functions if not self._entry(name)]:
+    def measure(self, functions: Collection[str], last: frozenset[str] = frozenset()) -> Measures:
+        """Of these test functions, less those that fail in the copy.
+
+        Those in `last` run after the others, so that no cache that they fill hides a line.
+        """
+        if missing := self.missing(functions):
             self._budget.check()
-            if (run := self._run_some(missing)) is not None:
+            if (run := self._run_some(missing, last)) is not None:
                 self._store(run, missing)
             else:
                 self._run_whole(None)
             self._budget.advance()
-            if not all(map(self._entry, missing)):
+            if self.missing(missing):
                 self._budget.check()
         return self._merge(sorted(name for name in functions if not self._trouble(name)))
+
+    def missing(self, functions: Iterable[str]) -> list[str]:
+        """Those that have yet to be run."""
+        return [name for name in functions if not self._entry(name)]
 
     def measure_whole(self, functions: Collection[str]) -> Measures:
         """Of the whole suite, in pytest's order. Under a budget it is put together in parts."""
@@ -101,6 +108,9 @@ class Surveyor:
             {row: measures.costs.pop(row) for row in order if row in measures.costs}
         )
         return measures
+
+    def has_run_whole(self) -> bool:
+        return self._ledger.get(_WHOLE_SUITE) is not None
 
     def wavering(self) -> set[str]:
         """Tests that failed in the survey, and passed when run again without the tracer."""
@@ -140,14 +150,16 @@ class Surveyor:
         entry = self._entry(function)
         return entry.value.get("trouble", "") if entry else ""
 
-    def _run_some(self, functions: Collection[str]) -> CleanRun | None:
+    def _run_some(
+        self, functions: Collection[str], last: frozenset[str] = frozenset()
+    ) -> CleanRun | None:
         """None if they do not pass by themselves: they may need the tests before them."""
         pool, stop_at = self._pool(), self._budget.end_by_the_clock
         known = (name.removeprefix("test ") for name in self._ledger.names("test "))
         if sample := [name for name in known if self._entry(name)][-1:]:
             self.preload(self._merge(sample), before_conftest=True)
         try:
-            run = run_clean(pool, self._tree, self._tests, functions, stop_at=stop_at)
+            run = run_clean(pool, self._tree, self._tests, functions, last=last, stop_at=stop_at)
         except SensorError:
             self._budget.check()
             return None

@@ -91,3 +91,14 @@ def number_of(node: ast.AST | None) -> int | float | None:
 
 def is_constructor(name: str) -> bool:
     return name in ("__init__", "__post_init__", "__new__")
+
+
+def outer_functions(owner: ast.AST) -> Iterator[tuple[Function, ast.AST]]:
+    """The functions that no other function holds, each with its class or module."""
+    pending = [(node, owner) for node in ast.iter_child_nodes(owner)]
+    for node, holder in pending:
+        if isinstance(node, Function):
+            yield node, holder
+        elif not isinstance(node, ast.expr):
+            inner = node if isinstance(node, ast.ClassDef) else holder
+            pending += ((child, inner) for child in ast.iter_child_nodes(node))

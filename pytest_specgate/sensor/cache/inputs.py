@@ -122,7 +122,7 @@ class Inputs:
             sys.platform,
             sys.warnoptions,
             os.path.relpath(invocation.directory, invocation.root),
-            [word for word in invocation.arguments if not _COSMETIC.fullmatch(word)],
+            _deciding(invocation.arguments),
             sorted(item for item in variables if not _VOLATILE.fullmatch(item[0])),
             # Parsed, so without comments and without the tables of other tools.
             invocation.settings_file and load_config_dict_from_file(invocation.settings_file),
@@ -197,6 +197,12 @@ class Inputs:
         own = {*self._reports, "pyproject.toml", settings and self._tree.relative(settings)}
         names = (n for n in self._files if n not in own and not _NOT_DATA.fullmatch(n))
         return digest([(name, self._value(f"file:{name}")) for name in names])
+
+
+def _deciding(arguments: Iterable[str]) -> list[str]:
+    """The arguments that can change what a test does."""
+    words = re.sub(r"(?<![^\0])-n\0", "-n", "\0".join(arguments)).split("\0")
+    return [word for word in words if word and not _COSMETIC.fullmatch(word)]
 
 
 def _differing(old: Mapping[str, str], new: Mapping[str, str]) -> set[str]:

@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
 from specgate_analyzers.python.sources import SourceTree
-from specgate_analyzers.python.syntax import Function, first_line
+from specgate_analyzers.python.syntax import Function, first_line, outer_functions
 
 _TOP = ""  # the part of a module that runs as it is imported
 _PRAGMA = re.compile(r"^.*#\s*pragma:\s*no\s*mutate", re.MULTILINE)  # the one comment that counts
@@ -54,7 +54,7 @@ def functions_by_line(tree: SourceTree, file: str) -> dict[int, str]:
     module = ast.Module(tree.body_or_empty(file), [])
     return {
         line: function.name
-        for function, _ in _outer_functions(module)
+        for function, _ in outer_functions(module)
         for line in range(function.body[0].lineno, (function.end_lineno or 0) + 1)
     }
 
@@ -101,7 +101,7 @@ def _parts(text: str, holds_tests: bool) -> defaultdict[str, _Part]:
     parts: defaultdict[str, _Part] = defaultdict(_Part)
     bound = Counter(_bound_names(module))
     standalone = []
-    for function, owner in _outer_functions(module):
+    for function, owner in outer_functions(module):
         parts[function.name].add([function])
         parts[function.name].lines.append(first_line(function))
         if (holds_tests and function.name.startswith("test") and not _is_fixture(function)) or (
@@ -138,17 +138,6 @@ def _is_plain_helper(function: Function, owner: ast.AST) -> bool:
 
 def _is_fixture(function: Function) -> bool:
     return any("fixture" in ast.unparse(decorator) for decorator in function.decorator_list)
-
-
-def _outer_functions(owner: ast.AST) -> Iterator[tuple[Function, ast.AST]]:
-    """The functions that no other function holds, each with its class or module."""
-    pending = [(node, owner) for node in ast.iter_child_nodes(owner)]
-    for node, holder in pending:
-        if isinstance(node, Function):
-            yield node, holder
-        elif not isinstance(node, ast.expr):
-            inner = node if isinstance(node, ast.ClassDef) else holder
-            pending += ((child, inner) for child in ast.iter_child_nodes(node))
 
 
 def _bound_names(module: ast.Module) -> Iterator[str]:

@@ -35,12 +35,13 @@ def run_clean(
     tests: Sequence[TestRecord],
     functions: Collection[str] | None = None,
     *,
+    last: frozenset[str] = frozenset(),
     stop_at: float | None = None,
 ) -> CleanRun:
     """Surveys these test functions, or the whole suite."""
     wanted = None if functions is None else frozenset(functions)
     names = None if functions is None else tuple(functions)
-    trial = Trial(names, measure=True, in_order=True, stop_at=stop_at)
+    trial = Trial(names, measure=True, in_order=True, last=last, stop_at=stop_at)
 
     def run(worker: Worker, _: int) -> Outcome:
         return worker.run_fresh(trial, _limits(tests), {}, functions=wanted, traced=True)

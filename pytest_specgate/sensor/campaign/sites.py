@@ -4,7 +4,7 @@ import ast
 import re
 import symtable
 import warnings
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache
 
@@ -15,6 +15,7 @@ from pytest_specgate.sensor.protocol import Rebuild, Swap
 from specgate_analyzers.mutants.model import Mutant
 from specgate_analyzers.mutants.patches import spliced
 from specgate_analyzers.python.sources import SourceTree
+from specgate_analyzers.python.syntax import first_line, outer_functions
 
 _ANY_TESTS = 25  # for a file that runs only at import; the whole suite comes later anyway
 
@@ -49,7 +50,7 @@ class Locator:
     def __init__(self, tree: SourceTree, suite: SurveyedTests) -> None:
         self._tree, self._suite = tree, suite
         self._reaching = cache(suite.reaching)
-        self._outline = cache(lambda file: _Outline(tree, file))
+        self._outline = cache(lambda file: _Functions(tree, file))
         self._users = cache(Users(tree, suite).of)
         mentions, at_import = Mentions(tree), suite.measures.at_import
         self._tables = cache(lambda file: Tables(tree, file, at_import[file], mentions))
@@ -72,7 +73,7 @@ class Locator:
         if at_import or not in_body:
             if function and not in_body:
                 nearby = self._reaching(file, function.body, function.last)
-            nearby = nearby or self._reaching(file, 1, len(outline.starts))
+            nearby = nearby or self._reaching(file, 1, len(outline.source.lines))
             nearby = nearby or self._suite.tests[:_ANY_TESTS]
         swap: Swap | Rebuild | None = None
         if function and in_body and tests and not (at_import or in_child):
@@ -90,13 +91,16 @@ def planted(tree: SourceTree, mutants: Iterable[Mutant]) -> dict[str, bytes]:
     return {file: text.encode(tree.encoding(file), "replace") for file, text in texts.items()}
 
 
-class _Outline:
+class _Functions:
     def __init__(self, tree: SourceTree, file: str) -> None:
-        self._text = tree.text(file)
-        self.starts = [0, *(end.end() for end in re.finditer(r"\r\n?|\n", self._text))]
+        self.source = tree.source(file)
+        self._text, module = self.source.text, self.source.module
         self.function_at: dict[int, _Function] = {}
-        module = tree.module(file)
-        self._find_functions(module.body, "")
+        for node, owner in outer_functions(module):
+            first, last = first_line(node), node.end_lineno or node.lineno
+            body = max(node.body[0].lineno, node.lineno + 1)
+            function = _Function(node.name, getattr(owner, "name", ""), first, body, last)
+            self.function_at.update(dict.fromkeys(range(first, last + 1), function))
         futures = (node for node in module.body if getattr(node, "module", "") == "__future__")
         self._future = "; ".join(map(ast.unparse, futures))
         # A call on an imported name compiles to other bytecode than a call on any other.
@@ -106,8 +110,7 @@ class _Outline:
         self._imports = "".join(f"import {s.get_name()}\n" for s in symbols if s.is_imported())
 
     def swap(self, mutant: Mutant, function: _Function) -> Swap | None:
-        start = self.starts[function.first - 1]
-        end = self.starts[function.last] if function.last < len(self.starts) else len(self._text)
+        start, end = self.source.offset(function.first), self.source.offset(function.last + 1)
         if not start <= mutant.start <= mutant.end <= end:
             return None
         clean = self._text[start:end]
@@ -115,7 +118,7 @@ class _Outline:
         indent = len(clean) - len(clean.lstrip(" \t"))
         if re.search(rf"\n[ \t]{{0,{indent}}}[^\s#]", mutant.replacement):
             return None
-        if mutant.start < self.starts[function.body - 1]:
+        if mutant.start < self.source.offset(function.body):
             return None
         mutated = (
             self._text[start : mutant.start] + mutant.replacement + self._text[mutant.end : end]
@@ -126,15 +129,3 @@ class _Outline:
         before = "\n".join(head) + "\n" * (function.first - max(len(head), 1))
         after = f"\n{self._imports}"
         return Swap(mutant.file, function.name, before + clean + after, before + mutated + after)
-
-    def _find_functions(self, nodes: Sequence[ast.AST], owner: str) -> None:
-        for node in nodes:
-            if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef):
-                first = min(each.lineno for each in (node, *node.decorator_list))
-                last = node.end_lineno or first
-                body = max(node.body[0].lineno, node.lineno + 1)
-                function = _Function(node.name, owner, first, body, last)
-                self.function_at.update(dict.fromkeys(range(first, last + 1), function))
-            elif not isinstance(node, ast.expr):
-                inner_owner = node.name if isinstance(node, ast.ClassDef) else owner
-                self._find_functions(list(ast.iter_child_nodes(node)), inner_owner)

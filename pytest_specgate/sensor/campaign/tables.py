@@ -13,9 +13,9 @@ from functools import cached_property
 
 from pytest_specgate.sensor.protocol import Rebuild
 from specgate_analyzers.mutants.model import Mutant
-from specgate_analyzers.python.sources import SourceTree, UnreadableSource
+from specgate_analyzers.python.sources import SourceTree
+from specgate_analyzers.python.syntax import Function, Scope
 
-_FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
 _DATA_STATEMENTS = (ast.Assign, ast.AnnAssign, ast.AugAssign, ast.Expr, ast.For, ast.If)
 _REFLECTION = frozenset({"globals", "vars", "locals", "eval", "exec", "__import__", "__file__"})
 
@@ -32,12 +32,8 @@ class Mentions:
     @cached_property
     def _files(self) -> dict[str, set[str]]:
         files: dict[str, set[str]] = defaultdict(set)
-        for file in (*self._tree.project_code, *self._tree.test_code):
-            try:
-                words = set(re.findall(r"\w+", self._tree.text(file)))
-            except UnreadableSource:
-                continue
-            for word in words:
+        for file in self._tree.python_files:
+            for word in set(re.findall(r"\w+", self._tree.text_or_empty(file))):
                 files[word].add(file)
         return files
 
@@ -46,10 +42,9 @@ class Tables:
     def __init__(
         self, tree: SourceTree, file: str, at_import: frozenset[int], mentions: Mentions
     ) -> None:
-        self._file, self._text = file, tree.text(file)
-        self._starts = [0, *(end.end() for end in re.finditer(r"\r\n?|\n", self._text))]
+        self._file, self._source = file, tree.source(file)
         module = tree.module(file)
-        functions = [node for node in ast.walk(module) if isinstance(node, _FUNCTIONS)]
+        functions = [node for node in ast.walk(module) if isinstance(node, Function)]
         called = {node for node in functions if _ran(node, at_import)}
         builders = [node for node in module.body if node in called and not _is_decorated(node)]
         own, others = _divide(module, builders)
@@ -67,7 +62,7 @@ class Tables:
         self._spans = [self._span(node) for node in own] if usable else []
 
     def rebuild(self, mutant: Mutant) -> Rebuild | None:
-        text = self._text
+        text = self._source.text
         if not any(start <= mutant.start <= mutant.end <= end for start, end in self._spans):
             return None
         clean = [text[start:end] for start, end in self._spans]
@@ -81,8 +76,7 @@ class Tables:
 
     def _span(self, node: ast.stmt) -> tuple[int, int]:
         last = node.end_lineno or node.lineno
-        end = self._starts[last] if last < len(self._starts) else len(self._text)
-        return self._starts[node.lineno - 1], end
+        return self._source.offset(node.lineno), self._source.offset(last + 1)
 
 
 def _divide(
@@ -106,7 +100,7 @@ def _divide(
         own = closed
 
 
-def _ran(function: ast.FunctionDef | ast.AsyncFunctionDef, lines: frozenset[int]) -> bool:
+def _ran(function: Function, lines: frozenset[int]) -> bool:
     body = range(function.body[0].lineno, (function.end_lineno or 0) + 1)
     return not lines.isdisjoint(body)
 
@@ -116,13 +110,13 @@ def _is_decorated(node: ast.stmt) -> bool:
 
 
 def _bound(node: ast.stmt) -> Iterator[str]:
-    if isinstance(node, (*_FUNCTIONS, ast.ClassDef)):
+    if isinstance(node, Scope):
         yield node.name
         return
     for each in ast.walk(node):
         if isinstance(each, ast.alias):
             yield (each.asname or each.name).partition(".")[0]
-        elif isinstance(each, (*_FUNCTIONS, ast.ClassDef)):
+        elif isinstance(each, Scope):
             yield each.name
         elif isinstance(each, ast.Name) and not isinstance(each.ctx, ast.Load):
             yield each.id
@@ -135,8 +129,10 @@ def _mentioned(node: ast.AST, *, in_functions: bool = True) -> Iterator[str]:
         yield "__import__"
     for field, value in ast.iter_fields(node):
         typing_only = in_functions and field in ("annotation", "returns")
-        later = not in_functions and field == "body" and isinstance(node, _FUNCTIONS)
-        for child in () if typing_only or later else value if isinstance(value, list) else [value]:
+        later = not in_functions and field == "body" and isinstance(node, Function)
+        if typing_only or later:
+            continue
+        for child in value if isinstance(value, list) else [value]:
             if isinstance(child, ast.AST):
                 yield from _mentioned(child, in_functions=in_functions)
 

@@ -2,12 +2,12 @@
 
 import ast
 from collections import defaultdict
-from collections.abc import Iterator
 from functools import cache, cached_property
 
 from pytest_specgate.sensor.campaign.suite import SurveyedTests
-from specgate_analyzers.core.records import function_id
-from specgate_analyzers.python.sources import SourceTree, UnreadableSource
+from specgate_analyzers.core.records import NodeId
+from specgate_analyzers.python.sources import SourceTree
+from specgate_analyzers.python.syntax import Function, last_name, statements
 
 _NAMED = ast.Name | ast.Attribute
 
@@ -32,36 +32,23 @@ class Users:
         read_at: dict[str, set[int]] = defaultdict(set)
         for node in ast.walk(self._tree.module(file)):
             if isinstance(node, _NAMED) and isinstance(node.ctx, ast.Load):
-                read_at[_name(node)].add(node.lineno)
+                read_at[last_name(node)].add(node.lineno)
             elif isinstance(node, _NAMED):
-                assigned[node.lineno].add(_name(node))
+                assigned[node.lineno].add(last_name(node))
         return assigned, read_at
 
     @cached_property
     def _naming(self) -> dict[str, list[str]]:
-        rows: dict[str, dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
+        """For each name, the tests whose own text holds it."""
+        rows: dict[tuple[str, str], list[str]] = defaultdict(list)
         for test in self._suite.tests:
-            parts = function_id(test).split("::")
-            rows[parts[0]][parts[-1]].append(test)
+            node_id = NodeId.parse(test)
+            rows[node_id.file, node_id.name].append(test)
         naming: dict[str, list[str]] = defaultdict(list)
-        for file, by_name in rows.items():
-            for name, words in self._words_of_functions(file):
-                for word in words if name in by_name else ():
-                    naming[word] += by_name[name]
+        for file in dict.fromkeys(file for file, _ in rows):
+            for function in statements(self._tree.body_or_empty(file)):
+                if isinstance(function, Function) and (file, function.name) in rows:
+                    used = (node for node in ast.walk(function) if isinstance(node, _NAMED))
+                    for name in set(map(last_name, used)):
+                        naming[name] += rows[file, function.name]
         return naming
-
-    def _words_of_functions(self, file: str) -> Iterator[tuple[str, set[str]]]:
-        if not file.endswith(".py"):
-            return
-        try:
-            module = self._tree.module(file)
-        except UnreadableSource:
-            return
-        for node in ast.walk(module):
-            if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef):
-                used = (each for each in ast.walk(node) if isinstance(each, _NAMED))
-                yield node.name, set(map(_name, used))
-
-
-def _name(node: ast.Name | ast.Attribute) -> str:
-    return node.id if isinstance(node, ast.Name) else node.attr

@@ -105,6 +105,7 @@ class Runner:
             return Outcome(refused=True, pristine=self._is_pristine())
         if trial.in_order:
             items = list(filter(set(items).__contains__, self._items))
+            items.sort(key=lambda item: function_id(item.nodeid) in trial.last)
         if trial.measure:
             return self._measure(items, trial.stop_at)
         if trial.swap and not (self._live and self._live.apply(trial.swap)):
