@@ -14,6 +14,7 @@ from specgate_analyzers.core.errors import InputError
 __all__ = ["main"]
 
 COMMANDS = {
+    "init": "set up the settings, the coding agent's hook and skill, and the CI job",
     "list": "show each criterion with its ID, outcome values and links",
     "link": "suggest tests for unlinked criteria, and insert the markers that you accept",
     "scaffold": "write a failing, marked test for each criterion that has none",
@@ -22,6 +23,7 @@ COMMANDS = {
     "check": "check that a validation.md or JSON report is true and up to date",
     "baseline": "record today's gaps, so that only new ones fail",
     "merge": "join the JSON reports of shards or packages into one verdict",
+    "comment": "post the gate's comment on the pull or merge request, or bring it up to date",
     "show": "show a mutant: its diff, its tests, and how to run it again",
     "explain": "explain a rule, or list them all",
 }
