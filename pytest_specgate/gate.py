@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING
 import pytest
 
 from pytest_specgate import __version__
-from pytest_specgate.git.checkout import open_base
 from pytest_specgate.git.ignored import ignored_files
 from pytest_specgate.options import added_dialects, repeating_command, report_files
 from pytest_specgate.quick_turn import QuickTurn, SettledCriteria, faults_without, without
@@ -77,6 +76,8 @@ class Gate:
         self.dialects = added_dialects(config) if request.coverage else []
         self.base = None
         if request.base:
+            from pytest_specgate.git.merge_base import open_base
+
             self.base = cleanup.enter_context(
                 open_base(tree, request.base, settings, self.dialects, config)
             )
@@ -170,8 +171,7 @@ class Gate:
         return {link.test for link in linking.links if link.criterion in judged}
 
     def _prepare_faults(self) -> None:
-        from specgate_analyzers.faults.placing import Placer
-        from specgate_analyzers.faults.preparing import prepare_faults
+        from specgate_analyzers.faults.placing import Placer, prepare_faults
         from specgate_analyzers.specs.loading import load_specs
 
         whole, judged = self.specs, self.specs.features
@@ -191,13 +191,13 @@ class Gate:
             self.faults = replace(self.faults, placed=(*self.faults.placed, *softened))
 
     def _inspect_code(self, run: TestRun, judged: Assessment) -> tuple[Finding, ...]:
-        findings: list[Finding] = []
         # A survey costs a run of the suite, so there is none unless some function is a stub.
-        if stubs := stubs_to_look_for(self.tree, judged.judgements):
-            changed = self.base.changed_lines if self.base else {}
-            survey = self.sensor.linked_survey(run.tests, judged.judgements)
-            findings += stubs_run(stubs, judged.judgements, survey, changed)
-        return tuple(findings)
+        stubs = stubs_to_look_for(self.tree, judged.judgements)
+        if not stubs:
+            return ()
+        changed = self.base.changed_lines if self.base else {}
+        survey = self.sensor.linked_survey(run.tests, judged.judgements)
+        return tuple(stubs_run(stubs, judged.judgements, survey, changed))
 
     def _compare(self, run: TestRun, linking: Linking) -> Comparison | None:
         if self.base is None:

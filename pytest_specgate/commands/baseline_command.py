@@ -1,19 +1,19 @@
 """`pytest-specgate baseline`: records today's gaps, or drops those that are gone."""
 
 import argparse
-import subprocess
-import sys
 from collections import defaultdict
 from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
+from pytest_specgate.commands.gate_run import run_gate
 from pytest_specgate.commands.project import open_project
+from pytest_specgate.exchange import Order
 from pytest_specgate.files import read_json, write_atomically
 from specgate_analyzers.core.baseline import BASELINE_FILE, Entry, format_baseline, read_baseline
 from specgate_analyzers.core.errors import InputError
-from specgate_analyzers.core.records import function_id
+from specgate_analyzers.core.records import file_of, function_id
 from specgate_analyzers.core.text import count
 from specgate_analyzers.python.sources import SourceTree
 from specgate_analyzers.verdict.sight import Sight
@@ -84,13 +84,11 @@ def _run_gate(options: list[str], working_folder: Path | None = None) -> Json:
         path = Path(folder, "report.json")
         words = options if has_mode else ["--spec-coverage", *options]
         print(f"Running pytest {' '.join(words)}", flush=True)
-        command = [sys.executable, "-m", "pytest", *words, "--spec-no-write", f"--spec-json={path}"]
-        done = subprocess.run(
-            command, cwd=working_folder, stdout=subprocess.PIPE, stderr=subprocess.STDOUT
-        )
-        if not path.exists():
-            said = done.stdout.decode("utf-8", "replace").strip().removeprefix("ERROR: ")
-            raise InputError(f"the gate gave no verdict, so nothing was recorded.\n{said[-2000:]}")
+        try:
+            run_gate([*words, f"--spec-json={path}"], Order(), cwd=working_folder)
+        except InputError as error:
+            message = f"the gate gave no verdict, so nothing was recorded.\n{error}"
+            raise InputError(message) from error
         return _read(path)
 
 
@@ -110,7 +108,7 @@ def _sight(tree: SourceTree, report: Json) -> Sight:
         command=report["command"],
         tier=report["sensor"],
         features={feature["name"] for feature in report["features"]},
-        test_files={test["id"].partition("::")[0] for test in report["tests"]},
+        test_files={file_of(test["id"]) for test in report["tests"]},
         outcomes=statuses | {test["outcome"] for test in report["tests"]},
         blocked={blocker["feature"] for blocker in report["blockers"]}
         | ({None} if report["collection_errors"] else set()),

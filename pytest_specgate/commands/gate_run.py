@@ -19,16 +19,19 @@ from specgate_analyzers.core.errors import InputError
 _SECONDS_BETWEEN_LOOKS = 0.2
 
 
-def run_gate(options: Sequence[str], order: Order, seconds: float | None = None) -> Delivery:
+def run_gate(
+    options: Sequence[str], order: Order, seconds: float | None = None, cwd: Path | None = None
+) -> Delivery:
     """Without a time limit, somebody is waiting, and is shown the sensor's progress."""
     with TemporaryDirectory(prefix="specgate-exchange-") as folder:
         exchange.put(folder, order)
-        own = ["--spec-coverage", "--spec-no-write", f"--spec-exchange={folder}"]
+        own = ["--spec-no-write", f"--spec-exchange={folder}"]
         output = Path(folder, "output")
         # A file and not a pipe, which a process that a test leaves behind would hold open.
         with output.open("wb") as log, output.open("rb") as reader:
             process = subprocess.Popen(
                 [sys.executable, "-um", "pytest", *own, *options],
+                cwd=cwd,
                 stdin=subprocess.DEVNULL,
                 stdout=log,
                 stderr=subprocess.STDOUT,

@@ -1,8 +1,9 @@
 """The merge base as a source tree in a temp folder, and what the gate asks of it."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import pytest
 
@@ -85,6 +86,18 @@ class MergeBase:
         """The folder of the base, with the files too that only running its suite needs."""
         self._files.export(lambda file: not is_compared(file))
         return self._files.root
+
+
+@contextmanager
+def open_base(
+    tree: SourceTree,
+    ref: str,
+    settings: Settings,
+    dialects: Sequence[Dialect] = (),
+    config: pytest.Config | None = None,
+) -> Iterator[MergeBase]:
+    with TemporaryDirectory(prefix="specgate-base-") as folder:
+        yield MergeBase(tree, ref, settings, Path(folder), dialects, config)
 
 
 def _outer_places(

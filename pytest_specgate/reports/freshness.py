@@ -11,13 +11,12 @@ from pytest_specgate.reports.validation.inputs import Inputs
 from pytest_specgate.reports.validation.stamp import DAMAGE, Stamp, Trace
 from specgate_analyzers.core.errors import InputError
 from specgate_analyzers.core.records import file_of
-from specgate_analyzers.core.settings import Settings
+from specgate_analyzers.core.settings import TIERS, Settings
 from specgate_analyzers.links.linker import link_tests
 from specgate_analyzers.python.provenance import Checksums, checksum_of, take_checksums
 from specgate_analyzers.python.sources import SourceTree
 from specgate_analyzers.specs.model import Feature, Specs, files_of
 
-_DEPTHS = {"off": 0, "light": 1, "full": 2}
 _CHANGES = {
     "spec": "the spec has changed",
     "faults": "the written faults have changed",
@@ -53,7 +52,7 @@ class Freshness:
         if stamp.verdict not in ("PASS", "RISK-ACCEPTED"):
             yield f"its verdict is {stamp.verdict}"
         wanted = self._settings.sensor
-        if _DEPTHS.get(stamp.sensor, 0) < _DEPTHS[wanted]:
+        if wanted != "off" and stamp.sensor not in TIERS[TIERS.index(wanted) :]:
             yield f"its sensor was {stamp.sensor}, which is weaker than the settings' {wanted}"
         if stamp.holds_until and stamp.holds_until < date.today().isoformat():
             yield f"it rests on a waiver that expired on {stamp.holds_until}"

@@ -41,6 +41,12 @@ def bullets(items: Iterable[str]) -> str:
     return "\n".join(f"- {item}" for item in items)
 
 
+def first_bullets(items: Sequence[str], most: int) -> str:
+    """The rest is folded."""
+    rest = items[most:]
+    return blocks(bullets(items[:most]), fold(f"{len(rest)} more", bullets(rest)) if rest else "")
+
+
 def diff(lines: Iterable[str]) -> str:
     """Each line starts with its sign, so none can close the fence."""
     return "\n".join(["```diff", *lines, "```"])

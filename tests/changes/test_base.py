@@ -4,7 +4,7 @@ import pytest
 
 from harness import Project
 from kiosk import FILES, QUICK, SPEC
-from pytest_specgate.git.checkout import open_base
+from pytest_specgate.git.merge_base import open_base
 from specgate_analyzers.core.errors import InputError
 from specgate_analyzers.core.settings import Settings
 from specgate_analyzers.python.sources import SourceTree

@@ -4,8 +4,8 @@ import shutil
 
 import pytest
 
-from pytest_specgate.git.checkout import open_base
 from pytest_specgate.git.ignored import ignored_files
+from pytest_specgate.git.merge_base import open_base
 from specgate_analyzers.core.settings import Settings
 from specgate_analyzers.python.provenance import take_checksums
 from specgate_analyzers.python.sources import SourceTree

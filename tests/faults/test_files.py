@@ -12,8 +12,7 @@ from specgate_analyzers.core.settings import Settings
 from specgate_analyzers.faults.answers import entries_in
 from specgate_analyzers.faults.model import Fault, TextEdit
 from specgate_analyzers.faults.parsing import parse_faults
-from specgate_analyzers.faults.placing import Placer
-from specgate_analyzers.faults.preparing import prepare_faults
+from specgate_analyzers.faults.placing import Placer, prepare_faults
 from specgate_analyzers.faults.vetting import Vetting
 from specgate_analyzers.faults.writing import format_faults, with_faults
 from specgate_analyzers.python.sources import SourceTree

@@ -18,7 +18,7 @@ from specgate_analyzers.audit.evidence import (
 )
 from specgate_analyzers.audit.passages import Passages
 from specgate_analyzers.audit.subjects import Subjects
-from specgate_analyzers.core.text import first_few, shorten
+from specgate_analyzers.core.text import first_few, line_of, shorten
 from specgate_analyzers.promises.reading import read_outcome
 from specgate_analyzers.python.sources import SourceTree
 from specgate_analyzers.specs.model import Criterion, Feature
@@ -117,12 +117,10 @@ def _uncited(criterion: Criterion, entry: Entry | None) -> CheckedClaim:
 
 def _own_verdict(text: str) -> Iterator[CheckedClaim]:
     """Of a report with several rounds, the last word counts."""
-    for last in list(_OWN_VERDICT.finditer(text))[-1:]:
-        if last[1].lower() in ("fail", "not ready"):
-            line = text.count("\n", 0, last.end()) + 1
-            yield _claim(
-                "its verdict", line, [("UNCONFIRMED", f"the report itself says {last[1]}")]
-            )
+    stated = list(_OWN_VERDICT.finditer(text))
+    if stated and (word := stated[-1][1]).lower() in ("fail", "not ready"):
+        line = line_of(text, stated[-1].end())
+        yield _claim("its verdict", line, [("UNCONFIRMED", f"the report itself says {word}")])
 
 
 def _title(entry: Entry) -> str:

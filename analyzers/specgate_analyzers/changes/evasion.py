@@ -1,4 +1,4 @@
-"""Edits to a spec that take a gap out of the gate's sight, in place of closing it."""
+"""Edits to a spec that hide a gap from the gate, in place of closing it."""
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
@@ -16,7 +16,7 @@ from specgate_analyzers.judgement.model import Assessment, Judgement
 from specgate_analyzers.links.model import Linking
 from specgate_analyzers.promises.model import Outcome
 from specgate_analyzers.promises.reading import read_outcome
-from specgate_analyzers.specs.model import Criterion, Feature
+from specgate_analyzers.specs.model import Criterion, Feature, criteria_of
 
 
 def softening(old: Criterion, new: Criterion) -> str:
@@ -55,7 +55,7 @@ class Softenings:
 
     def __init__(self, specs: SpecChange, features: Sequence[Feature]) -> None:
         self._features, self._severity = features, specs.settings_before.severity
-        judged = {each.key: each for feature in features for each in feature.criteria}
+        judged = {each.key: each for each in criteria_of(features)}
         self._pairs: dict[str, tuple[Criterion, Criterion]] = {}
         if specs.touched and judged:
             for old, new in specs.successors.items():
@@ -116,7 +116,7 @@ def settle_deferrals(
     baseline: Baseline,
 ) -> Assessment:
     """Defers the criteria that were kept for the sensor. An error on one of them is an evasion."""
-    deferred = {each.key: each for f in features for each in f.criteria if each.deferred}
+    deferred = {each.key: each for each in criteria_of(features) if each.deferred}
     kept = {j.criterion.key for j in weighed.judgements if j.status != "deferred"} & set(deferred)
     judgements = []
     for each in weighed.judgements:

@@ -1,6 +1,6 @@
 """The written faults of the merge base: a change cannot drop or soften the one that it fails."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 
@@ -46,28 +46,29 @@ def dropped_faults(
     base: FaultFile, today: WrittenFaults, placer: Placer, judged: Sequence[Feature]
 ) -> Iterator[PlacedFault]:
     """Those of the base that still apply, and that no fault of today plants."""
-    planted = {(p.fault.criterion, p.mutant.splices) for p in today.placed if p.mutant}
     unchanged = {(p.fault.criterion, p.fault.breaks, p.fault.edits) for p in today.placed}
     keys = {each.key for feature in judged for each in feature.criteria if not each.deferred}
-    for fault in base.faults:
-        is_judged = fault.criterion in keys
-        if is_judged and (fault.criterion, fault.breaks, fault.edits) not in unchanged:
-            placed = placer.place(fault, of_base=True)
-            if placed.mutant and (fault.criterion, placed.mutant.splices) not in planted:
-                yield placed
+    judged_faults = (fault for fault in base.faults if fault.criterion in keys)
+    dropped = (f for f in judged_faults if (f.criterion, f.breaks, f.edits) not in unchanged)
+    return _unplanted(dropped, today, placer)
 
 
 def softened_faults(
     base: FaultFile, today: WrittenFaults, placer: Placer, softenings: Softenings
 ) -> Iterator[PlacedFault]:
     """Those of the base that no longer run only because their criterion was deferred or blurred."""
+    softened = (fault for fault in base.faults if fault.criterion in softenings)
+    return _unplanted(softened, today, Placer(placer.tree, softenings.former_features()))
+
+
+def _unplanted(
+    faults: Iterable[Fault], today: WrittenFaults, placer: Placer
+) -> Iterator[PlacedFault]:
     planted = {(p.fault.criterion, p.mutant.splices) for p in today.placed if p.mutant}
-    by_former_words = Placer(placer.tree, softenings.former_features())
-    for fault in base.faults:
-        if fault.criterion in softenings:
-            placed = by_former_words.place(fault, of_base=True)
-            if placed.mutant and (fault.criterion, placed.mutant.splices) not in planted:
-                yield placed
+    for fault in faults:
+        placed = placer.place(fault, of_base=True)
+        if placed.mutant and (fault.criterion, placed.mutant.splices) not in planted:
+            yield placed
 
 
 def fault_relaxations(base: FaultFile, today: WrittenFaults) -> Iterator[Finding]:

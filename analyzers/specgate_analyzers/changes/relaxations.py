@@ -16,14 +16,13 @@ from specgate_analyzers.core.baseline import BASELINE_FILE, Baseline, read_basel
 from specgate_analyzers.core.errors import InputError
 from specgate_analyzers.core.findings import Finding
 from specgate_analyzers.core.places import Place
-from specgate_analyzers.core.settings import Settings
+from specgate_analyzers.core.settings import TIERS, Settings
 from specgate_analyzers.core.text import first_few
 from specgate_analyzers.python.collection_settings import Collection
 from specgate_analyzers.specs.model import Criterion
 from specgate_analyzers.suite.selection import is_under
 
 _PRAGMA = re.compile(rb"(?i)#[^\n'\"`]*\bpragma:?[^\n'\"`]*\bno (?:mutate|cover)\b")
-_TIERS = ("off", "light", "full")
 _HOLDS = "; the base's setting holds for this run"
 
 
@@ -84,7 +83,7 @@ def _demands(old: Settings, new: Settings) -> Iterator[tuple[str, str]]:
     usual = ("acceptance", "edge")
     if dropped := sorted(set(old.require or usual) - set(new.require or usual)):
         yield "require", f"no longer requires criteria of the kind {', '.join(dropped)}"
-    if _TIERS.index(new.sensor) < _TIERS.index(old.sensor):
+    if TIERS.index(new.sensor) < TIERS.index(old.sensor):
         yield "sensor", f"lowers the sensor from {old.sensor} to {new.sensor}"
     if new.operators not in ("all", old.operators):
         yield "operators", f"narrows `operators` to {new.operators}"

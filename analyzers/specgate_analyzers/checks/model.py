@@ -96,6 +96,10 @@ class Check:
     variables: frozenset[str] = frozenset()  # those in the test's own statement
     calls: frozenset[str] = frozenset()  # the names of the functions that it calls in place
 
+    @property
+    def place_in_test(self) -> Place:
+        return self.via[0] if self.via else self.place
+
     def follows(self, action: Action) -> bool:
         return action.order < self.calls_before
 

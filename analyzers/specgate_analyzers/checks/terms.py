@@ -128,10 +128,14 @@ class Frame:
         """The frame in which a variable lives."""
         scope = binding.scope.node
         function = scope if isinstance(scope, Function) else self.outline.function_of(scope)
+        return self.running(function) or self.traced.frame(self.outline, function)
+
+    def running(self, function: Function | None) -> Frame | None:
+        """This frame or the nearest of its callers that runs the function."""
         frame: Frame | None = self
         while frame and frame.function is not function:
             frame = frame.caller
-        return frame or self.traced.frame(self.outline, function)
+        return frame
 
     def argument(self, name: str) -> TracedTerm | None:
         function, call = self.function, self.call
@@ -210,7 +214,11 @@ class TracedTerm:
             return None
         outline, function = found
         returns = [each for each in walk(function) if isinstance(each, ast.Return)]
-        if returns != function.body[-1:] or returns[0].value is None or self._runs_in(function):
+        if (
+            returns != function.body[-1:]
+            or returns[0].value is None
+            or self.frame.running(function)
+        ):
             return None
         return self.frame.traced.frame(outline, function, self.frame, self.node).term(
             returns[0].value
@@ -348,12 +356,6 @@ class TracedTerm:
     def _key(self, node: ast.expr) -> str:
         key = self[node].literal.scalar
         return key if isinstance(key, str) else ""
-
-    def _runs_in(self, function: Function) -> bool:
-        frame: Frame | None = self.frame
-        while frame and frame.function is not function:
-            frame = frame.caller
-        return frame is not None
 
     @property
     def _unpacked(self) -> tuple[TracedTerm, int] | None:

@@ -14,13 +14,13 @@ from specgate_analyzers.checks.model import Value
 from specgate_analyzers.checks.outline import Code, Outline, walk
 from specgate_analyzers.checks.ownership import replaced_names
 from specgate_analyzers.checks.sites import DraftCheck, ProbeSite
-from specgate_analyzers.checks.spelling import callee_of, spelt
+from specgate_analyzers.checks.spelling import spelt
 from specgate_analyzers.checks.terms import Frame, TracedTerm, TracedTest
 from specgate_analyzers.checks.trace import Callee, Located, RawCheck, RawValue, Stack, node_key
 from specgate_analyzers.python.asserting_calls import (
+    expects_error,
     is_check,
     is_failure,
-    meaning_of,
     passing_branch,
 )
 from specgate_analyzers.python.imports import split_dotted
@@ -82,13 +82,8 @@ def _probed_parts(statement: ast.stmt) -> list[Located]:
 
 
 def _operands(frame: Frame, check: Located) -> Iterator[tuple[str, Value]]:
-    meaning = meaning_of(callee_of(check))
-    expects = meaning is not None and meaning.form in ("raises", "warns")
-    if (
-        expects
-        and isinstance(check, ast.Call)
-        and type(frame.outline.parent[check]) is ast.withitem
-    ):
+    in_with = type(frame.outline.parent[check]) is ast.withitem
+    if in_with and isinstance(check, ast.Call) and expects_error(last_name(check)):
         named = {each.arg: each.value for each in check.keywords}
         kind, pattern, *_ = *check.args, None, None
         sides = {"expected": kind, "pattern": pattern or named.get("match")}

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from datetime import date
 from typing import Literal, get_args
 
+TIERS = ("off", "light", "full")  # of the sensor, the weakest first
 Kind = Literal["acceptance", "edge", "requirement", "task"]
 LinkSource = Literal["marker", "name", "docstring", "comment", "title", "spec", "bdd", "module"]
 

@@ -10,7 +10,7 @@ from typing import Any, get_args
 
 from specgate_analyzers.core.errors import InputError, did_you_mean
 from specgate_analyzers.core.rules import rule_names
-from specgate_analyzers.core.settings import Kind, LinkSource, Settings, StatedValues, Waiver
+from specgate_analyzers.core.settings import TIERS, Kind, LinkSource, Settings, StatedValues, Waiver
 from specgate_analyzers.core.toml import tomllib
 
 SETTINGS_FILE = "pyproject.toml"
@@ -262,7 +262,7 @@ _READERS: dict[str, Reader] = {
     "values": _stated_values,
     "links": _some_of(*get_args(LinkSource)),
     "assertion_helpers": _texts,
-    "sensor": _one_of("off", "light", "full"),
+    "sensor": _one_of(*TIERS),
     "source": _texts,
     "exclude": _texts,
     "operators": _one_of("all", "specgate", "mutmut"),

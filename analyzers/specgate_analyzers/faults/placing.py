@@ -9,8 +9,9 @@ from itertools import islice, pairwise, product
 from specgate_analyzers.core.errors import InputError
 from specgate_analyzers.core.places import Place
 from specgate_analyzers.core.text import line_of
+from specgate_analyzers.faults.loading import load_faults
 from specgate_analyzers.faults.matching import Text
-from specgate_analyzers.faults.model import Fault, PlacedFault, TextEdit, Unfit
+from specgate_analyzers.faults.model import Fault, PlacedFault, TextEdit, Unfit, WrittenFaults
 from specgate_analyzers.faults.quoting import is_quoted
 from specgate_analyzers.faults.splicing import ways_to_splice
 from specgate_analyzers.faults.statements import statement_lines
@@ -144,6 +145,18 @@ class Placer:
             if "#" not in line + old + new and _letters(old) != _letters(new):
                 return True
         return ast.dump(ast.parse(text)) != ast.dump(self.tree.module(file))
+
+
+def prepare_faults(placer: Placer, judged: Sequence[Feature]) -> WrittenFaults:
+    """`judged` may be narrowed to some tasks, so IDs are looked up among the placer's features."""
+    paths = {feature.faults_path for feature in judged}
+    found = load_faults(placer.tree, [f for f in placer.features if f.faults_path in paths])
+    placer.refuse_forbidden(found.faults)
+    keys = {each.key for feature in judged for each in feature.criteria if not each.deferred}
+    return WrittenFaults(
+        placed=tuple(placer.place(fault) for fault in found.faults if fault.criterion in keys),
+        harmless=tuple(ruling for ruling in found.harmless if ruling.criterion in keys),
+    )
 
 
 def _letters(code: str) -> list[str]:

@@ -101,9 +101,8 @@ def _is_informative(name: str) -> bool:
 
 def _with_items(assertion: Asserted) -> Iterator[Asserted]:
     if assertion.relation == "equals" and assertion.value.kind == "unknown":
-        assertion = replace(
-            assertion, value=assertion.actual
-        )  # such as a snapshot: the two were equal
+        # Such as a snapshot: the two were equal.
+        assertion = replace(assertion, value=assertion.actual)
     if assertion.value.kind == "any":
         return
     yield assertion

@@ -72,9 +72,7 @@ class Comparer:
         if outcome.bare_success:
             asked_for += [each for each in assertions if each in successes]
         sound = [each for each in assertions if each.check.strength == "sound"]
-        sound.sort(
-            key=lambda assertion: assertion in successes
-        )  # they say least, so they come last
+        sound.sort(key=lambda each: each in successes)  # they say least, so they come last
         cited = [*asked_for, *(gap.conflicting for gap in gaps if gap.conflicting), *sound]
 
         calls = self._calls(tests) if only_no_raise else []

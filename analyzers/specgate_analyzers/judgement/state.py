@@ -140,8 +140,8 @@ def _reads_only_an_answer(assertion: Asserted, actions: Sequence[Action]) -> boo
     callee = assertion.fact.callee
     if assertion.fact.of_mock or callee not in {each.callee for each in actions}:
         return False
-    place = assertion.check.via[0] if assertion.check.via else assertion.check.place
-    earlier = (e for e in actions if e.place.line < place.line and e.callee != callee)
+    line = assertion.check.place_in_test.line
+    earlier = (e for e in actions if e.place.line < line and e.callee != callee)
     return not any(assertion.check.variables & each.variables for each in earlier)
 
 

@@ -157,7 +157,7 @@ class _Linker:
             grouped = len(target.members) > 1 or pointer.one_of_many
             for key in (f"{target.feature}:{member}" for member in target.members):
                 known = best.get((key, test))
-                if key in self._judged and (known is None or known.via_group > grouped):
+                if key in self._judged and (known is None or (known.via_group and not grouped)):
                     best[key, test] = Link(test, key, pointer.source, pointer.place, grouped)
         return [best[pair] for pair in sorted(best)]
 

@@ -96,8 +96,10 @@ class Pointers:
         context = Context((plainly, *outer[0].features), _only_story(texts) or outer[0].story)
         found: list[Pointer] = []
         for note in notes:
-            found += self._in_name(note, context) if note.source == "name" else ()
-            found += self._in_prose(note, context) if note.source != "name" else ()
+            if note.source == "name":
+                found += self._in_name(note, context)
+            else:
+                found += self._in_prose(note, context)
             found += self._titles(note, context)
         # A class may list all that its tests prove, while each test says which of them is its own.
         of_class = (each.targets for each in outer[1] if each.source != "module")
@@ -116,7 +118,9 @@ class Pointers:
                 yield Pointer(each.name, tuple(targets), note.source, note.place(each.offset))
 
     def _titles(self, note: Note, context: Context) -> Iterator[Pointer]:
-        for title, offset in _title_candidates(note) if self._catalog.has_titles else ():
+        if not self._catalog.has_titles:
+            return
+        for title, offset in _title_candidates(note):
             if targets := self._catalog.find_title(title, context):
                 yield Pointer(title, tuple(targets), "title", note.place(offset))
 

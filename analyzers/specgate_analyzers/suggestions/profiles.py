@@ -55,7 +55,8 @@ class Profiler:
         docstring = ast.get_docstring(node) or ""
         notes = [docstring, *(comments[n] for n in range(first, last + 1) if n in comments)]
         around = [ast.get_docstring(each.node) or "" for each in test.classes]
-        code = [*node.decorator_list, node.args, *node.body[bool(docstring) :]]
+        body = node.body[1:] if docstring else node.body
+        code = [*node.decorator_list, node.args, *body]
         checks = list(_checks(code))
         assertions = tuple(self._assertion(test.file, each, lines) for each in checks)
         helpers, reached = self._reach(test, code)

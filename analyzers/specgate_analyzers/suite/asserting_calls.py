@@ -76,7 +76,7 @@ def raised_by(term: Term, action: Term) -> list[Condition]:
 
 def called_by(term: Term) -> Term | None:
     """The action of `raises(Error, function, *args)`."""
-    rest = term.positional[1 + _takes_pattern(term) :]
+    rest = term.positional[2:] if _takes_pattern(term) else term.positional[1:]
     return call(rest[0], rest[1:], term.keywords) if rest else None
 
 

@@ -31,9 +31,7 @@ class StaticCheck:
     after: Term  # the actions that came before it
     site: Site = field(compare=False)
     moment: int = field(compare=False)  # how many calls came before it
-    helpers: frozenset[str] = field(
-        compare=False, default=frozenset()
-    )  # the test code called so far
+    helpers: frozenset[str] = field(compare=False, default=frozenset())  # test code called so far
 
 
 class Execution:
@@ -108,7 +106,7 @@ class Execution:
         return None
 
     def note_skip(self, term: Term, site: Site) -> bool:
-        when = Term("and", self.guards) if len(self.guards) > 1 else (*self.guards, TRUE)[0]
+        when = Term("and", self.guards) if len(self.guards) > 1 else next(iter(self.guards), TRUE)
         marker = term.positional[:1] if term.calls("add_marker", "applymarker") else ()
         if term.calls("importorskip"):
             self.skips.append(Skip("skipped", Term("missing", term.positional[:1]), site))

@@ -92,7 +92,9 @@ class Function(Term):
         """Those that a caller must give."""
         given = self.node.args
         positional = [*given.posonlyargs, *given.args]
-        required = positional[self.receiver is not None : len(positional) - len(given.defaults)]
+        required = positional[: len(positional) - len(given.defaults)]
+        if self.receiver is not None:
+            required = required[1:]
         named = zip(given.kwonlyargs, given.kw_defaults, strict=True)
         return [each.arg for each in required] + [each.arg for each, value in named if not value]
 

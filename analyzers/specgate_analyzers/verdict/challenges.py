@@ -9,11 +9,9 @@ from specgate_analyzers.faults.model import PlacedFault
 from specgate_analyzers.faults.quoting import promises_quoted
 from specgate_analyzers.judgement.model import Challenge, Evidence, Judgement
 from specgate_analyzers.mutants.model import MutantResult
-from specgate_analyzers.verdict.rules import surviving_mutant
 from specgate_analyzers.verdict.rules.fault_breaks_setup import fault_breaks_setup
 from specgate_analyzers.verdict.rules.fault_stale import fault_stale
-
-_LONGEST_QUOTE = 80
+from specgate_analyzers.verdict.rules.surviving_mutant import missed_written_fault
 
 
 def challenge_of(
@@ -49,27 +47,10 @@ def findings_on(
 ) -> Iterator[Finding]:
     criterion = judgement.criterion
     if challenge.state == "survived" and placed.mutant:
-        yield _survivor(challenge, Place(placed.mutant.file, placed.mutant.line), judgement)
+        yield missed_written_fault(
+            challenge, Place(placed.mutant.file, placed.mutant.line), judgement
+        )
     elif challenge.state == "stale" and not placed.of_base:
         yield fault_stale(criterion, challenge, placed.nearest)
     elif challenge.state == "broke-setup" and not placed.of_base:
         yield fault_breaks_setup(criterion, challenge)
-
-
-def _survivor(challenge: Challenge, place: Place, judgement: Judgement) -> Finding:
-    message = f"its tests still pass when {challenge.why.rstrip('.')} (fault {challenge.name})"
-    promise = f'"{challenge.breaks}"' if len(challenge.breaks) <= _LONGEST_QUOTE else "the result"
-    fix = f"assert {promise}, with input on which this fault makes a difference"
-    if challenge.note:
-        message += f": {challenge.note}"
-        fix = f"add or link a test that runs this code, and assert {promise}"
-    evidence = judgement.evidence[:1]
-    return surviving_mutant.RULE.finding(
-        message,
-        fix=fix,
-        place=place,
-        related=(judgement.criterion.place, *(each.place for each in evidence)),
-        criterion=judgement.criterion,
-        test=evidence[0].test if evidence else None,
-        mutant=challenge.mutant,
-    )

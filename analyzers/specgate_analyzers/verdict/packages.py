@@ -14,6 +14,7 @@ from specgate_analyzers.changes.model import Comparison
 from specgate_analyzers.core.errors import InputError
 from specgate_analyzers.core.findings import Finding
 from specgate_analyzers.core.repository import path_in_repository
+from specgate_analyzers.core.settings import TIERS
 from specgate_analyzers.judgement.model import Assessment, Judgement, Status
 from specgate_analyzers.python.provenance import Checksums, checksum_of
 from specgate_analyzers.python.sources import SourceTree
@@ -23,7 +24,6 @@ from specgate_analyzers.verdict.conclusion import assemble
 from specgate_analyzers.verdict.result import Measurements, Result
 
 Value = TypeVar("Value")
-_TIERS = ("off", "light", "full")
 
 
 def own_part(result: Result) -> Result:
@@ -123,7 +123,7 @@ def _joined_measurements(
     first = parts[0]
     features = _joined_features(feature for part in parts for feature in part.features)
     waivers = tuple(dict.fromkeys(waiver for part in parts for waiver in part.settings.waivers))
-    weakest = min((part.sensing for part in parts), key=lambda each: _TIERS.index(each.tier))
+    weakest = min((part.sensing for part in parts), key=lambda each: TIERS.index(each.tier))
     return replace(
         first,
         request=replace(

@@ -9,7 +9,7 @@ from fnmatch import fnmatchcase
 from specgate_analyzers.changes.quoting import settings_line
 from specgate_analyzers.core.baseline import Baseline
 from specgate_analyzers.core.findings import Finding
-from specgate_analyzers.core.records import function_id
+from specgate_analyzers.core.records import file_of, function_id
 from specgate_analyzers.core.settings import Waiver
 from specgate_analyzers.python.sources import SourceTree
 from specgate_analyzers.specs.gating import named_ids
@@ -38,17 +38,17 @@ def accept_risks(
     lifted: dict[Finding, str] = {}
     notices = []
     for waiver in measured.settings.waivers:
-        target, place = waiver.target, settings_line(tree, waiver.ticket)
+        place = settings_line(tree, waiver.ticket)
         criteria = _criteria_named(waiver, measured.features)
         matched = [each for each in findings if _matches(waiver, each, criteria)]
         liftable = list(filter(_can_be_lifted, matched))
         if waiver.expires < today:
-            notices.append(waiver_expired(waiver, target, place))
+            notices.append(waiver_expired(waiver, place))
         elif liftable:
             lifted = dict.fromkeys(liftable, waiver.ticket) | lifted
         elif matched or sight.covers_waiver(waiver):
             hard_stop = any(each.hard_stop for each in matched)
-            notices.append(waiver_unmatched(waiver, target, place, hard_stop))
+            notices.append(waiver_unmatched(waiver, place, hard_stop))
 
     places = defaultdict(set)
     for finding in findings:
@@ -110,7 +110,7 @@ def _sight(measured: Measurements, tree: SourceTree) -> Sight:
         command=measured.command,
         tier=measured.sensing.tier,
         features={feature.name for feature in measured.features},
-        test_files={test.id.partition("::")[0] for test in measured.tests},
+        test_files={file_of(test.id) for test in measured.tests},
         outcomes={*statuses, *(test.outcome for test in measured.tests)},
         blocked={blocker.feature for blocker in blockers} | ({None} if partial else set()),
     )

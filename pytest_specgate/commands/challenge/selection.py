@@ -33,7 +33,7 @@ class Selection:
         """For the features of these criteria. Without candidates, the lines are recorded too."""
         print("Running the tests ...", file=sys.stderr, flush=True)
         features = sorted({self.placer.criteria[key].feature for key in criteria})
-        options = list(self._options)
+        options = ["--spec-coverage", *self._options]
         if len(features) < len(self.placer.features):
             options += [f"--spec-feature={name}" for name in features]
         order = Order(tuple(candidates), wants_survey=not candidates, written_only=True)

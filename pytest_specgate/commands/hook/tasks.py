@@ -65,7 +65,8 @@ def _task(gap: Gap) -> Task:
         for place in gap.places_of(part):
             mutant = part.mutant_at(place)
             details.append(f"{place}  {'with this fault:' if mutant else place.text}")
-            details += [f"  {line}" for line in small_diff(mutant)] if mutant else []
+            if mutant:
+                details += [f"  {line}" for line in small_diff(mutant)]
         details.append(f"fix: {_TAKE_BACK if part.relaxes_the_gate else part.fix}")
     headline = f"{gap.subject}: {gap.message}" if gap.subject else gap.message
     key = " ".join(part.fingerprint or f"{part.test} {part.message}" for part in parts)

@@ -91,6 +91,4 @@ def _line(criterion: Criterion, cite: md.Citer | None, remark: str = "") -> str:
 def _listed(label: str, lines: Sequence[str]) -> str:
     if not lines:
         return ""
-    shown, rest = lines[:_CRITERIA_SHOWN], lines[_CRITERIA_SHOWN:]
-    more = md.fold(f"{len(rest)} more", md.bullets(rest)) if rest else ""
-    return md.blocks(f"**{label}** ({len(lines)})", md.bullets(shown), more)
+    return md.blocks(f"**{label}** ({len(lines)})", md.first_bullets(lines, _CRITERIA_SHOWN))

@@ -60,10 +60,8 @@ def relaxations(gaps: Sequence[Gap], cite: md.Citer, qualified: bool = False) ->
             items.append(gap_line(gap, cite, qualified))
     if not items:
         return ""
-    shown, rest = items[:TOP_GAPS], items[TOP_GAPS:]
-    more = md.fold(f"{len(rest)} more", md.bullets(rest)) if rest else ""
     heading = "⚠️ **This change relaxes the gate.** Read these first:"
-    lines = md.blocks(heading, md.bullets(shown), more).split("\n")
+    lines = md.blocks(heading, md.first_bullets(items, TOP_GAPS)).split("\n")
     return "\n".join(f"> {line}".rstrip() for line in lines)
 
 

@@ -2,7 +2,7 @@ from collections.abc import Sequence
 
 from specgate_analyzers.core.findings import Finding, Rule
 from specgate_analyzers.core.places import Place
-from specgate_analyzers.core.records import TestRecord
+from specgate_analyzers.core.records import NodeId, TestRecord
 from specgate_analyzers.specs.model import Criterion
 
 RULE = Rule(
@@ -28,7 +28,7 @@ finding.
 
 def report(criterion: Criterion, failed: Sequence[TestRecord]) -> Finding:
     first = failed[0]
-    name = first.id.partition("::")[2] or first.id
+    name = NodeId.parse(first.id).in_file or first.id
     others = f" (and {len(failed) - 1} more)" if len(failed) > 1 else ""
     return RULE.finding(
         f"{name} failed{others}" + (f": {first.reason}" if first.reason else ""),

@@ -2,7 +2,7 @@ from collections.abc import Sequence
 
 from specgate_analyzers.core.findings import Finding, Rule
 from specgate_analyzers.core.places import Place
-from specgate_analyzers.core.records import TestRecord
+from specgate_analyzers.core.records import NodeId, TestRecord
 from specgate_analyzers.promises.model import Outcome
 from specgate_analyzers.specs.model import Criterion
 
@@ -48,7 +48,7 @@ def report(
     if linked:
         test = linked[0]
         why, fix = _WHY[test.outcome]
-        name = test.id.partition("::")[2] or test.id
+        name = NodeId.parse(test.id).in_file or test.id
         message = f"{name} {why}" + (f" ({test.reason})" if test.reason else "")
         related = (Place(test.file, test.line),)
     elif grouped:

@@ -33,7 +33,7 @@ def report(criterion: Criterion, expected: Expected, conflicting: Asserted) -> F
     return RULE.finding(
         f"the spec says {expected.wording}, the test asserts {shown(conflicting)}",
         fix=fix,
-        place=conflicting.check.via[0] if conflicting.check.via else conflicting.check.place,
+        place=conflicting.check.place_in_test,
         related=(criterion.place,),
         criterion=criterion,
         test=conflicting.test,

@@ -5,7 +5,7 @@ from textwrap import shorten
 
 from specgate_analyzers.core.findings import Finding, Rule, Severity
 from specgate_analyzers.core.places import Place
-from specgate_analyzers.judgement.model import Judgement
+from specgate_analyzers.judgement.model import Challenge, Judgement
 from specgate_analyzers.mutants.model import Aim, MutantResult
 from specgate_analyzers.mutants.operators import advice_for
 
@@ -43,6 +43,7 @@ If the change cannot alter behaviour, rule it `harmless` in `faults.toml`, or pu
 )
 
 _MOST_NAMES = 2
+_LONGEST_QUOTE = 80
 _INPUTS_WIDTH = 100
 
 
@@ -52,24 +53,36 @@ def missed_by_own_tests(
     missed = f"its tests still pass when {result.mutant.description}{_cause(result, aim)}"
     is_name = aim.target.startswith("`") or result.mutant.operator == "outcome-value"
     message = f"the spec {'names' if is_name else 'says'} {aim.target}, but {missed}"
-    return _of_criterion(message, aim.advice or _fix(result), result, judgement, place)
+    return _of_criterion(message, aim.advice or _fix(result), result.mutant.id, judgement, place)
 
 
 def maybe_missed(result: MutantResult, aim: Aim, judgement: Judgement, place: Place) -> Finding:
     """Nothing was seen to change, so the fault may be harmless."""
     missed = f"its tests still pass when {result.mutant.description}{_cause(result, aim)}"
     message = f"{missed}; that may break {aim.target}"
-    return replace(_of_criterion(message, aim.advice, result, judgement, place), severity="warning")
+    return replace(
+        _of_criterion(message, aim.advice, result.mutant.id, judgement, place), severity="warning"
+    )
+
+
+def missed_written_fault(challenge: Challenge, place: Place, judgement: Judgement) -> Finding:
+    message = f"its tests still pass when {challenge.why.rstrip('.')} (fault {challenge.name})"
+    promise = f'"{challenge.breaks}"' if len(challenge.breaks) <= _LONGEST_QUOTE else "the result"
+    fix = f"assert {promise}, with input on which this fault makes a difference"
+    if challenge.note:
+        message += f": {challenge.note}"
+        fix = f"add or link a test that runs this code, and assert {promise}"
+    return _of_criterion(message, fix, challenge.mutant, judgement, place)
 
 
 def missed_on_critical(result: MutantResult, judgement: Judgement, place: Place) -> Finding:
     message = f"no test fails when {result.mutant.description}, and the criterion is critical"
-    return _of_criterion(message, _fix(result), result, judgement, place)
+    return _of_criterion(message, _fix(result), result.mutant.id, judgement, place)
 
 
 def none_noticed(result: MutantResult, aim: Aim, judgement: Judgement, place: Place) -> Finding:
     message = f"its tests noticed no planted fault, not even when {result.mutant.description}"
-    finding = _of_criterion(message, aim.advice, result, judgement, place)
+    finding = _of_criterion(message, aim.advice, result.mutant.id, judgement, place)
     return replace(finding, detail="none-noticed")
 
 
@@ -120,7 +133,7 @@ def _fix(result: MutantResult) -> str:
 
 
 def _of_criterion(
-    message: str, fix: str, result: MutantResult, judgement: Judgement, place: Place
+    message: str, fix: str, mutant: str | None, judgement: Judgement, place: Place
 ) -> Finding:
     evidence = judgement.evidence[:1]
     return RULE.finding(
@@ -130,5 +143,5 @@ def _of_criterion(
         related=(judgement.criterion.place, *(each.place for each in evidence)),
         criterion=judgement.criterion,
         test=evidence[0].test if evidence else None,
-        mutant=result.mutant.id,
+        mutant=mutant,
     )

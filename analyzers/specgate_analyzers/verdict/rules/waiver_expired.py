@@ -22,10 +22,11 @@ Close the gap and delete the waiver, or have its owner set a new date.
 )
 
 
-def waiver_expired(waiver: Waiver, target: str, place: Place) -> Finding:
+def waiver_expired(waiver: Waiver, place: Place) -> Finding:
     return RULE.finding(
-        f"the waiver {waiver.ticket} for {target} expired on {waiver.expires} and waives nothing",
+        f"the waiver {waiver.ticket} for {waiver.target} expired on {waiver.expires} "
+        "and waives nothing",
         fix=f"close the gap and delete the waiver, or ask {waiver.owner} for a new date",
         place=place,
-        detail=f"{waiver.ticket} {target}",
+        detail=f"{waiver.ticket} {waiver.target}",
     )

@@ -22,15 +22,15 @@ sensor, does not raise this.
 )
 
 
-def waiver_unmatched(waiver: Waiver, target: str, place: Place, hard_stop: bool) -> Finding:
+def waiver_unmatched(waiver: Waiver, place: Place, hard_stop: bool) -> Finding:
     why = (
         "cannot lift a failed test or a security criterion's gap"
         if hard_stop
         else "matches no finding"
     )
     return RULE.finding(
-        f"the waiver {waiver.ticket} for {target} {why}",
+        f"the waiver {waiver.ticket} for {waiver.target} {why}",
         fix="close the gap and delete the waiver" if hard_stop else "delete or correct the waiver",
         place=place,
-        detail=f"{waiver.ticket} {target}",
+        detail=f"{waiver.ticket} {waiver.target}",
     )
