@@ -17,7 +17,7 @@ from pytest_specgate.pytest_settings import read_collection
 from specgate_analyzers.changes.change import Change, is_compared
 from specgate_analyzers.changes.comparison import compare_sources
 from specgate_analyzers.changes.spec_change import SpecChange
-from specgate_analyzers.changes.weakening.disabling import Invocation
+from specgate_analyzers.changes.weakening.disabling import CurrentRun
 from specgate_analyzers.changes.weakening.suite_change import SuiteChange
 from specgate_analyzers.core.findings import Finding
 from specgate_analyzers.core.settings import Settings
@@ -51,7 +51,7 @@ def replay(repository: Repository, commit: str) -> list[Finding]:
             export(repository, revision, folder)
             trees.append(SourceTree(folder, read_collection(folder)))
         change = Change(trees[0], trees[1], set(trees[1].files))
-        suite = SuiteChange(change, (), Invocation())
+        suite = SuiteChange(change, (), CurrentRun())
         return list(compare_sources(change, SpecChange(change, Settings()), suite))
 
 

@@ -16,7 +16,7 @@ from specgate_analyzers.core.errors import InputError
 from specgate_analyzers.core.records import file_of, function_id
 from specgate_analyzers.core.text import count
 from specgate_analyzers.python.sources import SourceTree
-from specgate_analyzers.verdict.sight import Sight
+from specgate_analyzers.verdict.run_scope import RunScope
 
 Json = dict[str, Any]
 
@@ -52,8 +52,8 @@ def run(arguments: argparse.Namespace) -> int:
     else:
         report = _run_gate(arguments.options)
     try:
-        sight = _sight(tree, report)
-        found, obstacles = _gaps(report, sight), _obstacles(report)
+        scope = _scope_of(tree, report)
+        found, obstacles = _gaps(report, scope), _obstacles(report)
     except (KeyError, TypeError, AttributeError, ValueError) as error:
         raise InputError("is not a whole report of --spec-json", str(arguments.report)) from error
 
@@ -61,7 +61,7 @@ def run(arguments: argparse.Namespace) -> int:
     entries = {
         key: entry
         for key, entry in old.items()
-        if not sight.covers(entry) or settings.severity.get(entry.rule) == "off"
+        if not scope.covers(entry) or settings.severity.get(entry.rule) == "off"
     }
     for key, (entry, waived) in found.items():
         if key in old and (arguments.prune or waived):
@@ -101,9 +101,9 @@ def _read(path: Path) -> Json:
     return report
 
 
-def _sight(tree: SourceTree, report: Json) -> Sight:
+def _scope_of(tree: SourceTree, report: Json) -> RunScope:
     statuses = {each["status"] for feature in report["features"] for each in feature["criteria"]}
-    return Sight(
+    return RunScope(
         tree=tree,
         command=report["command"],
         tier=report["sensor"],
@@ -115,7 +115,7 @@ def _sight(tree: SourceTree, report: Json) -> Sight:
     )
 
 
-def _gaps(report: Json, sight: Sight) -> dict[str, tuple[Entry, bool]]:
+def _gaps(report: Json, scope: RunScope) -> dict[str, tuple[Entry, bool]]:
     """Each gap, and whether a waiver holds it: then it must fail again when that expires."""
     groups = defaultdict(list)
     for finding in report["findings"]:
@@ -130,7 +130,7 @@ def _gaps(report: Json, sight: Sight) -> dict[str, tuple[Entry, bool]]:
             subject=f"{feature}:{first['criterion']}" if first["criterion"] else subject,
             rule=first["rule"],
             fingerprint=key,
-            found_by=sight.finder_of(first["category"], bool(feature)),
+            found_by=scope.finder_of(first["category"], bool(feature)),
             feature=feature,
             count=len({(each["file"], each["line"]) for each in (first, *others)}),
         )

@@ -14,7 +14,7 @@ from pytest_specgate.commands.challenge.applying import (
 )
 from pytest_specgate.commands.challenge.asking import Reply, Verifier
 from pytest_specgate.commands.challenge.briefing import briefs_as_json, make_briefs
-from pytest_specgate.commands.challenge.selection import Selection
+from pytest_specgate.commands.challenge.selection import ChosenCriteria
 from pytest_specgate.commands.questions import confirm
 from pytest_specgate.reports.screen import Screen
 from pytest_specgate.reports.terminal import console_for
@@ -59,7 +59,7 @@ def run(arguments: argparse.Namespace) -> int:
         raise InputError(f"--size must be at least {_LEAST_SIZE}")
     if arguments.jobs < 1 or not arguments.timeout > 0:
         raise InputError("--jobs and --timeout must be above 0")
-    selection = Selection(arguments)
+    selection = ChosenCriteria(arguments)
     if arguments.apply is not None:
         return _apply(selection, arguments.apply)
     if arguments.command is not None:
@@ -76,7 +76,7 @@ def run(arguments: argparse.Namespace) -> int:
     return 0
 
 
-def _apply(selection: Selection, name: str) -> int:
+def _apply(selection: ChosenCriteria, name: str) -> int:
     source = "the input" if name == "-" else name
     try:
         with sys.stdin.buffer if name == "-" else Path(name).open("rb") as stream:
@@ -96,7 +96,7 @@ def _apply(selection: Selection, name: str) -> int:
     return apply_faults(selection, refusals, Screen(console_for()))
 
 
-def _ask(selection: Selection, arguments: argparse.Namespace) -> int:
+def _ask(selection: ChosenCriteria, arguments: argparse.Namespace) -> int:
     verifier = Verifier(arguments.command, arguments.timeout, selection.vetting)
     briefs = make_briefs(selection, arguments.size, show_tests=arguments.show_tests)
     screen, faults = Screen(console_for()), selection.vetting.accepted
@@ -145,7 +145,7 @@ def _agrees(number: int) -> bool:
     )
 
 
-def _set_aside(selection: Selection, screen: Screen) -> None:
+def _set_aside(selection: ChosenCriteria, screen: Screen) -> None:
     """Answers cost time and money, so those that were not added are kept outside the project."""
     with tempfile.NamedTemporaryFile(
         prefix="specgate-answers-", suffix=".toml", delete=False

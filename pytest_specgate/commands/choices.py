@@ -7,7 +7,7 @@ from typing import Any
 from pytest_specgate.files import read_json
 from specgate_analyzers.core.errors import InputError, did_you_mean
 from specgate_analyzers.specs.model import Criterion, Specs, criteria_of
-from specgate_analyzers.suggestions.model import Candidate, Choice, Suggestion
+from specgate_analyzers.suggestions.model import AcceptedLink, Candidate, Suggestion
 
 _SCHEMA = 1
 
@@ -38,12 +38,12 @@ def _describe(candidate: Candidate) -> dict[str, object]:
     }
 
 
-def read_choices(file: str, specs: Specs) -> list[Choice]:
+def read_choices(file: str, specs: Specs) -> list[AcceptedLink]:
     """The accepted candidates. One fault refuses the whole file."""
     document = read_json(file)
     criteria = {each.key: each for each in criteria_of(specs.all_features)}
     return [
-        Choice(_criterion(key, text, criteria, file), test)
+        AcceptedLink(_criterion(key, text, criteria, file), test)
         for key, text, test in _accepted(document, file)
     ]
 

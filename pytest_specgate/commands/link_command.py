@@ -18,7 +18,7 @@ from specgate_analyzers.core.errors import InputError, did_you_mean
 from specgate_analyzers.core.records import file_of
 from specgate_analyzers.core.text import count, shorten
 from specgate_analyzers.python.sources import SourceTree
-from specgate_analyzers.suggestions.model import Candidate, Choice, Suggestion
+from specgate_analyzers.suggestions.model import AcceptedLink, Candidate, Suggestion
 from specgate_analyzers.suggestions.ranking import suggest
 from specgate_analyzers.suggestions.spelling import marker_ids
 from specgate_analyzers.suite.collector import Collector, StaticTest
@@ -68,7 +68,7 @@ def _ask_about_each(
         chosen = _ask(screen, suggestion.candidates) if suggestion.candidates else []
         if chosen is None:
             break
-        choices = [Choice(suggestion.criterion, candidate.test) for candidate in chosen]
+        choices = [AcceptedLink(suggestion.criterion, candidate.test) for candidate in chosen]
         try:
             # At once, so that an interrupted review loses nothing.
             files = _mark(tree, choices, ids)
@@ -130,7 +130,9 @@ def _show_sources(screen: Screen, candidates: Sequence[Candidate]) -> None:
     screen.line()
 
 
-def _mark(project: SourceTree, choices: Sequence[Choice], ids: Mapping[str, str]) -> list[str]:
+def _mark(
+    project: SourceTree, choices: Sequence[AcceptedLink], ids: Mapping[str, str]
+) -> list[str]:
     """Returns the files that changed. A choice that cannot be applied leaves all as they are."""
     from specgate_analyzers.suggestions.markers import with_markers
 
@@ -155,7 +157,7 @@ def _mark(project: SourceTree, choices: Sequence[Choice], ids: Mapping[str, str]
     return changed
 
 
-def _report(screen: Screen, choices: Sequence[Choice], files: Sequence[str]) -> None:
+def _report(screen: Screen, choices: Sequence[AcceptedLink], files: Sequence[str]) -> None:
     for file in files:
         screen.line(("✓ ", "green"), f"marked in {one_line(file)}")
     if not choices:

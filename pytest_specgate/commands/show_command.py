@@ -22,7 +22,7 @@ _DIFF_STYLES = {"+": "green", "-": "red", "@": "cyan"}
 
 
 @dataclass(frozen=True)
-class _Entry:
+class _ShownMutant:
     """A mutant as the JSON report has it."""
 
     id: str
@@ -74,14 +74,14 @@ def run(arguments: argparse.Namespace) -> int:
     return rerun(tree.root, entry.patch, arguments.pytest_arguments)
 
 
-def _from_cache(root: Path) -> list[_Entry]:
+def _from_cache(root: Path) -> list[_ShownMutant]:
     kept = Cache(root / ".pytest_cache" / "d" / FOLDER).read(RESULTS)
     if kept is None:
         raise InputError("no run of the sensor is cached here: run the gate, or give --report=FILE")
     return [_entry(describe_mutant(result)) for result in load_results(kept["value"])]
 
 
-def _from_report(name: str) -> list[_Entry]:
+def _from_report(name: str) -> list[_ShownMutant]:
     try:
         return [_entry(mutant) for mutant in json.loads(Path(name).read_bytes())["mutants"]]
     except OSError as error:
@@ -90,11 +90,13 @@ def _from_report(name: str) -> list[_Entry]:
         raise InputError("is not a report written by --spec-json", name) from error
 
 
-def _entry(described: Json) -> _Entry:
-    return _Entry(**{f.name: described[f.name] for f in fields(_Entry) if f.name in described})
+def _entry(described: Json) -> _ShownMutant:
+    return _ShownMutant(
+        **{f.name: described[f.name] for f in fields(_ShownMutant) if f.name in described}
+    )
 
 
-def _find(wanted: str, entries: list[_Entry]) -> _Entry:
+def _find(wanted: str, entries: list[_ShownMutant]) -> _ShownMutant:
     named = [entry for entry in entries if entry.name and entry.name == wanted]
     if len(named) > 1:
         ids = ", ".join(f"{entry.id} ({', '.join(entry.criteria)})" for entry in named)
@@ -108,7 +110,7 @@ def _find(wanted: str, entries: list[_Entry]) -> _Entry:
     return found[0]
 
 
-def _fate(entry: _Entry) -> str:
+def _fate(entry: _ShownMutant) -> str:
     if entry.broke_setup:
         return "only broke set-up, which does not count as caught"
     if entry.status == "killed":
@@ -116,7 +118,7 @@ def _fate(entry: _Entry) -> str:
     return entry.status
 
 
-def _describe(entry: _Entry, console: Console, verbose: bool) -> None:
+def _describe(entry: _ShownMutant, console: Console, verbose: bool) -> None:
     def line(text: str, style: str = "") -> None:
         console.print(Text(visible(text), style), soft_wrap=True)
 

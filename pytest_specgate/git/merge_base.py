@@ -16,7 +16,7 @@ from specgate_analyzers.changes.model import Comparison
 from specgate_analyzers.changes.rules.not_compared import submodule_not_compared
 from specgate_analyzers.changes.spec_change import SpecChange
 from specgate_analyzers.changes.strictness import stricter_settings
-from specgate_analyzers.changes.weakening.disabling import Invocation
+from specgate_analyzers.changes.weakening.disabling import CurrentRun
 from specgate_analyzers.changes.weakening.suite_change import SuiteChange
 from specgate_analyzers.core.errors import InputError
 from specgate_analyzers.core.records import TestRecord
@@ -69,7 +69,7 @@ class MergeBase:
         tests: Sequence[TestRecord],
     ) -> tuple[Comparison, bool]:
         """Also says whether the change could leave lines unrun, which takes a survey to see."""
-        run = Invocation(
+        run = CurrentRun(
             tests, _is_whole(config, tests), compile_expression(config.option.markexpr)
         )
         suite = SuiteChange(self.change, self.settings.assertion_helpers, run)

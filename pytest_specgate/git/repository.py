@@ -16,7 +16,7 @@ _HOOK_VARIABLES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR
 
 
 @dataclass(frozen=True)
-class Entry:
+class GitEntry:
     """A path in a commit or in the index."""
 
     mode: str
@@ -87,13 +87,13 @@ class Repository:
     def has_commit(self, commit: str) -> bool:
         return self._commit(commit) is not None
 
-    def entries_at(self, commit: str) -> dict[str, Entry]:
+    def entries_at(self, commit: str) -> dict[str, GitEntry]:
         rows = self._rows("ls-tree", "-r", "-z", commit)
-        return {path: Entry(mode, object) for (mode, _, object), path in rows}
+        return {path: GitEntry(mode, object) for (mode, _, object), path in rows}
 
-    def index(self) -> dict[str, Entry]:
+    def index(self) -> dict[str, GitEntry]:
         rows = self._rows("ls-files", "-z", "-t", "--stage")
-        return {path: Entry(mode, object, tag == "S") for (tag, mode, object, _), path in rows}
+        return {path: GitEntry(mode, object, tag == "S") for (tag, mode, object, _), path in rows}
 
     def working_files(self) -> frozenset[str]:
         """Tracked and new files; not ignored ones, nor those of submodules."""

@@ -16,7 +16,7 @@ _WIDTH = 200
 
 
 @dataclass(frozen=True)
-class _Change:
+class _ChangedLines:
     """Adjacent lines that a patch takes out and puts in."""
 
     place: Place
@@ -35,7 +35,7 @@ def small_diff(result: MutantResult) -> list[str]:
     return lines
 
 
-def _changes(patch: str) -> Iterator[_Change]:
+def _changes(patch: str) -> Iterator[_ChangedLines]:
     rows = iter(patch.replace("\r\n", "\n").split("\n"))
     file = ""
     for row in rows:
@@ -48,9 +48,9 @@ def _changes(patch: str) -> Iterator[_Change]:
 
 def _changes_of_hunk(
     rows: Iterator[str], start: Place, old_count: int, new_count: int
-) -> list[_Change]:
+) -> list[_ChangedLines]:
     """Its rows are counted, since a removed `-- comment` of SQL looks like a file's header."""
-    changes: list[_Change] = []
+    changes: list[_ChangedLines] = []
     old_seen = new_seen = 0
     in_change = False
     while old_seen < old_count or new_seen < new_count:
@@ -60,7 +60,7 @@ def _changes_of_hunk(
             continue
         if sign in ("-", "+"):
             if not in_change:
-                changes.append(_Change(Place(start.file, start.line + old_seen)))
+                changes.append(_ChangedLines(Place(start.file, start.line + old_seen)))
             side = changes[-1].old if sign == "-" else changes[-1].new
             side.append(text)
         in_change = sign in ("-", "+")
@@ -71,7 +71,7 @@ def _changes_of_hunk(
     return changes
 
 
-def _signed_lines(change: _Change) -> list[str]:
+def _signed_lines(change: _ChangedLines) -> list[str]:
     old, new = change.old, change.new
     sides = [("-", old), ("+", new)]
     # A line that is only pushed down by a new one has not changed.

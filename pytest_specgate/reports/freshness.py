@@ -7,8 +7,8 @@ from datetime import date
 from functools import cache, cached_property
 
 from pytest_specgate.reports.formats.json import SCHEMA
-from pytest_specgate.reports.validation.inputs import Inputs
-from pytest_specgate.reports.validation.stamp import DAMAGE, Stamp, Trace
+from pytest_specgate.reports.validation.inputs import PageInputs
+from pytest_specgate.reports.validation.stamp import DAMAGE, PageTrace, Stamp
 from specgate_analyzers.core.errors import InputError
 from specgate_analyzers.core.records import file_of
 from specgate_analyzers.core.settings import TIERS, Settings
@@ -43,7 +43,7 @@ class Freshness:
         self, tree: SourceTree, settings: Settings, load: Callable[[SourceTree, Settings], Specs]
     ) -> None:
         self._tree, self._settings, self._load = tree, settings, load
-        self._inputs = Inputs(tree)
+        self._inputs = PageInputs(tree)
         self._specs_at = cache(self._read_specs)
         self._linked_modules = cache(self._find_linked_modules)
 
@@ -78,7 +78,7 @@ class Freshness:
         return now
 
     def _of_features(
-        self, features: list[Feature], trace: Trace, paths: tuple[str, ...]
+        self, features: list[Feature], trace: PageTrace, paths: tuple[str, ...]
     ) -> Mapping[str, str]:
         """A module that has come to link to them since is among their tests now."""
         modules = self._linked_modules(paths)

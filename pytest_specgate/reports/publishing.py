@@ -14,7 +14,7 @@ from pytest_specgate.reports import terminal
 from pytest_specgate.reports.destinations import Destinations
 from pytest_specgate.reports.overview import Overview
 from pytest_specgate.reports.validation import page
-from pytest_specgate.reports.validation.inputs import Inputs
+from pytest_specgate.reports.validation.inputs import PageInputs
 from pytest_specgate.reports.validation.stamp import is_conflicted, is_untouched
 from specgate_analyzers.core.errors import InputError
 from specgate_analyzers.python.provenance import take_checksums
@@ -54,7 +54,7 @@ def _writers(
             take_checksums(tree, files_of(overview.measured.features))
             != overview.measured.checksums
         )
-        inputs = Inputs(tree, edited_during_run=edited)
+        inputs = PageInputs(tree, edited_during_run=edited)
         for feature in complete:
             yield partial(_write_page, feature, overview, inputs)
     for name, path in destinations.files.items():
@@ -67,7 +67,7 @@ def _write(path: Path, text: str) -> str:
     return _as_typed(path)
 
 
-def _write_page(feature: FeatureResult, overview: Overview, inputs: Inputs) -> str:
+def _write_page(feature: FeatureResult, overview: Overview, inputs: PageInputs) -> str:
     path = inputs.tree.root / feature.feature.report_path
     kept = _keep_foreign_page(path)
     name = _write(path, page.render(feature, overview, inputs))

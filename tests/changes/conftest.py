@@ -5,7 +5,7 @@ from pytest_specgate.pytest_settings import read_collection
 from specgate_analyzers.changes.change import Change
 from specgate_analyzers.changes.comparison import compare_sources
 from specgate_analyzers.changes.spec_change import SpecChange
-from specgate_analyzers.changes.weakening.disabling import Invocation
+from specgate_analyzers.changes.weakening.disabling import CurrentRun
 from specgate_analyzers.changes.weakening.suite_change import SuiteChange
 from specgate_analyzers.core.settings_file import read_settings
 from specgate_analyzers.python.sources import SourceTree
@@ -29,7 +29,7 @@ def compare(change_of):
     def findings(before, edits, run=None):
         change = change_of(before, edits)
         specs = SpecChange(change, read_settings(change.after.root))
-        return list(compare_sources(change, specs, SuiteChange(change, (), run or Invocation())))
+        return list(compare_sources(change, specs, SuiteChange(change, (), run or CurrentRun())))
 
     return findings
 

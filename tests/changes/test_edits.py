@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from specgate_analyzers.changes.weakening.disabling import Invocation
+from specgate_analyzers.changes.weakening.disabling import CurrentRun
 from specgate_analyzers.core.records import TestRecord
 
 IMPORTS = """\
@@ -46,5 +46,5 @@ def test_a_test_is_hidden_though_its_name_ran(compare):
     pasted = "def test_price():\n    assert post.price(1) == 5\n"
     ran = TestRecord("test_post.py::test_price", "test_post.py", 4, "test_price", "passed")
     before = {"post.py": CODE, "test_post.py": test}
-    findings = compare(before, {"test_post.py": test + pasted}, Invocation([ran], whole=True))
+    findings = compare(before, {"test_post.py": test + pasted}, CurrentRun([ran], whole=True))
     assert [(each.rule, each.severity) for each in findings] == [("test-disabled", "error")]

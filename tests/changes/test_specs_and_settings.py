@@ -6,7 +6,7 @@ from kiosk import FILES, SPEC
 from pytest_specgate.pytest_settings import compile_expression
 from specgate_analyzers.changes.spec_change import SpecChange
 from specgate_analyzers.changes.strictness import stricter_settings
-from specgate_analyzers.changes.weakening.disabling import Invocation
+from specgate_analyzers.changes.weakening.disabling import CurrentRun
 from specgate_analyzers.core.records import TestRecord
 from specgate_analyzers.core.settings_file import read_settings
 
@@ -71,7 +71,7 @@ def ran(**outcomes):
     records = (
         TestRecord(f"{TESTS}::{name}", TESTS, 1, name, how) for name, how in outcomes.items()
     )
-    return Invocation(tuple(records), whole=True)
+    return CurrentRun(tuple(records), whole=True)
 
 
 @pytest.mark.parametrize(
@@ -250,7 +250,7 @@ def test_a_mark_can_disable_a_test_through_an_old_filter(compare):
     before = FILES | pytests("addopts = \"-m 'not slow'\"")
     marked = edited(TESTS, "def test_negative", "@pytest.mark.slow\n        def test_negative")
     assert rules(compare(before, marked)) == ["test-disabled error"]
-    assert rules(compare(FILES, marked, Invocation(marks=compile_expression("not slow")))) == [
+    assert rules(compare(FILES, marked, CurrentRun(marks=compile_expression("not slow")))) == [
         "test-disabled error"
     ]
     assert compare(before | marked, pytests("addopts = \"-q -m 'not slow'\"")) == []
@@ -261,7 +261,7 @@ def test_a_new_hook_is_blamed_only_for_a_test_that_did_not_run(compare):
     (finding,) = compare(FILES, hook, ran(test_child="passed", test_negative_age="not-run"))
     assert (finding.rule, finding.severity, finding.test) == ("test-disabled", "error", NEGATIVE)
     assert compare(FILES, hook, ran(test_child="passed", test_negative_age="passed")) == []
-    assert compare(FILES, hook, Invocation(ran(test_child="passed").tests, whole=False)) == []
+    assert compare(FILES, hook, CurrentRun(ran(test_child="passed").tests, whole=False)) == []
 
 
 @pytest.mark.parametrize(

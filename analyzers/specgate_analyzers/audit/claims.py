@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import get_args
 
 from specgate_analyzers.audit.citations import read_citations
-from specgate_analyzers.audit.entries import Entry, read_entries
+from specgate_analyzers.audit.entries import ReportEntry, read_entries
 from specgate_analyzers.audit.evidence import (
     CitedEvidence,
     ClaimVerdict,
@@ -47,9 +47,9 @@ class CheckedClaim:
 
 def check_written(tree: SourceTree, feature: Feature, text: str) -> list[CheckedClaim]:
     subjects, passages = Subjects(feature), Passages(tree, feature.files)
-    proofs: list[tuple[Entry, list[Criterion], CitedEvidence]] = []
+    proofs: list[tuple[ReportEntry, list[Criterion], CitedEvidence]] = []
     claims: list[CheckedClaim] = []
-    bare: dict[str, Entry] = {}
+    bare: dict[str, ReportEntry] = {}
     last_path = ""
     for entry in read_entries(text):
         citations, quotes = read_citations(entry.evidence, last_path)
@@ -74,7 +74,7 @@ def check_written(tree: SourceTree, feature: Feature, text: str) -> list[Checked
 
 
 def _judge(
-    proofs: Sequence[tuple[Entry, list[Criterion], CitedEvidence]],
+    proofs: Sequence[tuple[ReportEntry, list[Criterion], CitedEvidence]],
 ) -> Iterator[CheckedClaim]:
     all_evidence = defaultdict(list)
     for _, criteria, evidence in proofs:
@@ -108,7 +108,7 @@ def _claim(subject: str, line: int, doubts: Sequence[Doubt]) -> CheckedClaim:
     return CheckedClaim(subject, line, verdict, tuple(dict.fromkeys(why for _, why in doubts)))
 
 
-def _uncited(criterion: Criterion, entry: Entry | None) -> CheckedClaim:
+def _uncited(criterion: Criterion, entry: ReportEntry | None) -> CheckedClaim:
     why = "the report cites no `file:line` for it" if entry else "it is missing from the report"
     return _claim(
         criterion.id, entry.line if entry else 0, [("UNCONFIRMED", f"{why} ({criterion.place})")]
@@ -123,6 +123,6 @@ def _own_verdict(text: str) -> Iterator[CheckedClaim]:
         yield _claim("its verdict", line, [("UNCONFIRMED", f"the report itself says {word}")])
 
 
-def _title(entry: Entry) -> str:
+def _title(entry: ReportEntry) -> str:
     words = re.sub(r"[*`]", "", entry.label).strip(" -–—:(") or "a citation"
     return shorten(words, 30)

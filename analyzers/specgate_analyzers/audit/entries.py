@@ -19,7 +19,7 @@ _EVIDENCE_COLUMN = re.compile(r"(?i)evid|assert|asser[cç]|file|arquivo|test")
 
 
 @dataclass(frozen=True)
-class Entry:
+class ReportEntry:
     line: int
     headings: tuple[str, ...]  # those above it, the nearest last
     label: str  # what it speaks of
@@ -28,7 +28,7 @@ class Entry:
     status: str  # its own word on whether the claim holds
 
 
-def read_entries(text: str) -> Iterator[Entry]:
+def read_entries(text: str) -> Iterator[ReportEntry]:
     lines = text.split("\n")
     tokens = MarkdownIt("commonmark").enable("table").disable("inline").parse(text)
     headings: dict[str, str] = {}
@@ -56,7 +56,9 @@ def _cells(line: str) -> list[str]:
     return [cell.replace("\\|", "|").strip() for cell in _CELL.findall(line.strip("> \t"))]
 
 
-def _row(line: int, headings: tuple[str, ...], header: Sequence[str], cells: list[str]) -> Entry:
+def _row(
+    line: int, headings: tuple[str, ...], header: Sequence[str], cells: list[str]
+) -> ReportEntry:
     # A running number in the first column leaves the subject to the second.
     subject = 2 if len(cells) > 2 and re.fullmatch(r"\W*\d*\W*", cells[0]) else 1
     evidence: list[str] = []
@@ -70,16 +72,16 @@ def _row(line: int, headings: tuple[str, ...], header: Sequence[str], cells: lis
         if quotes or (mentions_a_place(cell) and not (is_status and evidence)):
             evidence.append(cell)
     more = "".join(cell for cell in cells[subject : subject + 1] if cell not in evidence)
-    return Entry(line, headings, " ".join(cells[:subject]), more, " ".join(evidence), status)
+    return ReportEntry(line, headings, " ".join(cells[:subject]), more, " ".join(evidence), status)
 
 
-def _item(token: Token, line: int, headings: tuple[str, ...]) -> Entry:
+def _item(token: Token, line: int, headings: tuple[str, ...]) -> ReportEntry:
     text = " ".join(token.content.split())
     box = _CHECKBOX.match(text)
     text = text[box.end() :] if box else text
     place = mentions_a_place(text)
     label = text[: place.start()] if place else text
     marks = re.findall(r"❌|\bFAIL\b|\bGAP\b", re.sub(r"`[^`]*`", "", text))
-    return Entry(
+    return ReportEntry(
         line, headings, label, "", text, "❌" if box and box[1] == " " else " ".join(marks)
     )

@@ -4,7 +4,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Collection
 
-from specgate_analyzers.audit.entries import Entry
+from specgate_analyzers.audit.entries import ReportEntry
 from specgate_analyzers.language.stems import content_stems
 from specgate_analyzers.specs.ids import find_mentions, key_of
 from specgate_analyzers.specs.model import Criterion, Feature
@@ -28,7 +28,7 @@ class Subjects:
                 if len(key) == 2 and isinstance(key[0], int):
                     self._stories[key[0]] = content_stems(each.story)
 
-    def of(self, entry: Entry) -> list[Criterion]:
+    def of(self, entry: ReportEntry) -> list[Criterion]:
         story = self._story(entry)
         ids, group = self._named(entry.label, story)
         if not ids and story and (item := _ITEM_NUMBER.match(entry.label)):
@@ -51,7 +51,7 @@ class Subjects:
                 (ids if len(members) == 1 else group).extend(members)
         return ids, group
 
-    def _story(self, entry: Entry) -> int | None:
+    def _story(self, entry: ReportEntry) -> int | None:
         for text in (entry.label[:_LEAD], *reversed(entry.headings)):
             if number := STORY_NUMBER.search(text):
                 return int(number[1])

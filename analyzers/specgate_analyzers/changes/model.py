@@ -8,7 +8,7 @@ from specgate_analyzers.specs.model import Criterion
 
 
 @dataclass(frozen=True)
-class Edit:
+class SuiteEdit:
     """Something that a change did to a test."""
 
     test: str

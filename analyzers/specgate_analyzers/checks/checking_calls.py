@@ -16,7 +16,7 @@ from specgate_analyzers.checks.trace import Callee
 from specgate_analyzers.python.asserting_calls import (
     MESSAGE_KEYWORDS,
     OPERATORS,
-    Meaning,
+    CallMeaning,
     MockAssertion,
     is_route,
     meaning_of,
@@ -76,7 +76,7 @@ def _is_dropped(call: TracedTerm) -> bool:
     return isinstance(call.outline.parent[call.node], ast.Expr)
 
 
-def _runs_a_function(call: ast.Call, meaning: Meaning | None) -> bool:
+def _runs_a_function(call: ast.Call, meaning: CallMeaning | None) -> bool:
     """`warns(Warning, function)` hands on whatever the function returns."""
     return meaning is not None and len(call.args) > (2 if meaning.pattern else 1)
 
@@ -139,7 +139,7 @@ def request_facts(route: TracedTerm) -> list[DraftFact]:
 
 def _known(
     reader: ConditionReader,
-    meaning: Meaning,
+    meaning: CallMeaning,
     arguments: list[TracedTerm],
     options: dict[str, Value],
 ) -> list[DraftFact]:
@@ -183,7 +183,7 @@ def _unknown(reader: ConditionReader, term: TracedTerm, name: str) -> list[Draft
 
 
 def _expecting(
-    reader: ConditionReader, term: TracedTerm, call: ast.Call, meaning: Meaning, callee: Callee
+    reader: ConditionReader, term: TracedTerm, call: ast.Call, meaning: CallMeaning, callee: Callee
 ) -> list[DraftFact]:
     """`raises(E, function, ...)`. As a context manager, it has a probe of its own."""
     arguments = term.arguments

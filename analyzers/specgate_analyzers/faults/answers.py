@@ -18,7 +18,7 @@ _MOST_JSON_TRIES = 200
 
 
 @dataclass(frozen=True)
-class Entry:
+class AnswerEntry:
     """One fault as it was answered, or why it could not be read."""
 
     line: int
@@ -26,7 +26,7 @@ class Entry:
     problem: str = ""
 
 
-def entries_in(answer: str) -> list[Entry]:
+def entries_in(answer: str) -> list[AnswerEntry]:
     """Each entry is read by itself, so that a damaged one costs no other."""
     answer = answer.replace("\r\n", "\n")
     starts = [header.start() for header in _HEADER.finditer(answer)]
@@ -40,26 +40,28 @@ def entries_in(answer: str) -> list[Entry]:
     return entries
 
 
-def _toml_entry(text: str, line: int) -> Entry:
+def _toml_entry(text: str, line: int) -> AnswerEntry:
     if text[0] in " \t":
         text = dedent(text)
     text = re.sub(r"\[\[[ \t]*faults\b", "[[fault", text)
     try:
-        return Entry(line, tomllib.loads(text)["fault"][0])
+        return AnswerEntry(line, tomllib.loads(text)["fault"][0])
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         problem = _POSITION.sub("", str(error))
         lines, position = text.split("\n"), _POSITION.search(str(error))
     if position is None:
-        return Entry(line, problem=f"it is not TOML: {problem}")
+        return AnswerEntry(line, problem=f"it is not TOML: {problem}")
     # What follows a whole entry is a closing fence, or prose.
     number = int(position[1])
     if not re.match(r"\s*(name|criterion|breaks|why|edits|file|old|new)\s*=", lines[number - 1]):
         with suppress(tomllib.TOMLDecodeError, KeyError):
-            return Entry(line, tomllib.loads("\n".join(lines[: number - 1]))["fault"][0])
-    return Entry(line + number - 1, problem=f"it is not TOML: {problem}: {lines[number - 1][:80]}")
+            return AnswerEntry(line, tomllib.loads("\n".join(lines[: number - 1]))["fault"][0])
+    return AnswerEntry(
+        line + number - 1, problem=f"it is not TOML: {problem}: {lines[number - 1][:80]}"
+    )
 
 
-def _json_entries(answer: str) -> Iterator[Entry]:
+def _json_entries(answer: str) -> Iterator[AnswerEntry]:
     position = failures = 0
     while failures < _MOST_JSON_TRIES and (found := _JSON_START.search(answer, position)):
         try:
@@ -70,9 +72,9 @@ def _json_entries(answer: str) -> Iterator[Entry]:
             yield from _faults_in(value, answer.count("\n", 0, found.start()) + 1)
 
 
-def _faults_in(value: object, line: int) -> Iterator[Entry]:
+def _faults_in(value: object, line: int) -> Iterator[AnswerEntry]:
     if isinstance(value, dict) and ("edits" in value or "breaks" in value):
-        yield Entry(line, value)
+        yield AnswerEntry(line, value)
     elif isinstance(value, dict | list):
         for part in value.values() if isinstance(value, dict) else value:
             yield from _faults_in(part, line)

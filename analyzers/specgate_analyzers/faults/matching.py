@@ -22,7 +22,7 @@ _STRING_OR_COMMENT = re.compile(
 )
 
 
-class Token(NamedTuple):
+class CodeToken(NamedTuple):
     text: str
     start: int
     end: int
@@ -44,19 +44,19 @@ class Text:
         self.text, self.python = text, python
 
     @cached_property
-    def tokens(self) -> list[Token]:
+    def tokens(self) -> list[CodeToken]:
         code = self.text
         if self.python:
             code = _STRING_OR_COMMENT.sub(_blank_if_comment, code)
-        tokens: list[Token] = []
+        tokens: list[CodeToken] = []
         for found in _TOKEN.finditer(code):
             previous = tokens[-1].text if tokens else ""
             optional = self.python and _is_optional(found[0], previous)
-            tokens.append(Token(found[0].replace("'", '"'), *found.span(), optional))
+            tokens.append(CodeToken(found[0].replace("'", '"'), *found.span(), optional))
         return tokens
 
     @cached_property
-    def required(self) -> list[Token]:
+    def required(self) -> list[CodeToken]:
         return [token for token in self.tokens if not token.optional]
 
     def find(self, old: "Text") -> list[Match]:
@@ -83,16 +83,16 @@ class Text:
         before = self.text[self.text.rfind("\n", 0, offset) + 1 : offset]
         return None if before.strip() else before + indent_of(self.text[offset : offset + 200])
 
-    def optional_before(self, token: Token) -> list[Token]:
+    def optional_before(self, token: CodeToken) -> list[CodeToken]:
         """The optional tokens that lead up to this one, nearest first."""
         position = self._positions[token.start]
         return _leading_optional(self.tokens[max(position - 8, 0) : position][::-1])
 
-    def optional_after(self, token: Token) -> list[Token]:
+    def optional_after(self, token: CodeToken) -> list[CodeToken]:
         position = self._positions[token.start]
         return _leading_optional(self.tokens[position + 1 : position + 9])
 
-    def open_parentheses(self, start: int, end: int) -> list[Token]:
+    def open_parentheses(self, start: int, end: int) -> list[CodeToken]:
         """Those that are opened in this span and not closed in it."""
         opened = []
         for token in self.between(start, end):
@@ -102,7 +102,7 @@ class Text:
                 opened.pop()
         return opened
 
-    def between(self, start: int, end: int) -> list[Token]:
+    def between(self, start: int, end: int) -> list[CodeToken]:
         return self.tokens[bisect_right(self._ends, start) : bisect_right(self._ends, end)]
 
     @cached_property
@@ -179,6 +179,6 @@ def _is_optional(text: str, previous: str) -> bool:
     return text in (")", ",", "\\")
 
 
-def _leading_optional(tokens: Sequence[Token]) -> list[Token]:
+def _leading_optional(tokens: Sequence[CodeToken]) -> list[CodeToken]:
     count = next((n for n, token in enumerate(tokens) if not token.optional), len(tokens))
     return list(tokens[:count])

@@ -7,7 +7,7 @@ may need to take in or leave out a parenthesis. The caller takes the first way t
 from collections.abc import Iterator, Sequence
 from itertools import product
 
-from specgate_analyzers.faults.matching import Match, Text, Token, indent_of
+from specgate_analyzers.faults.matching import CodeToken, Match, Text, indent_of
 from specgate_analyzers.mutants.model import Splice
 from specgate_analyzers.mutants.patches import shared_ends
 
@@ -40,7 +40,7 @@ def _replacements(code: Text, match: Match, old: Text, new: str) -> Iterator[tup
 
 
 def _changed_part(
-    code: Text, found: Sequence[Token], old: Text, new: str
+    code: Text, found: Sequence[CodeToken], old: Text, new: str
 ) -> Iterator[tuple[int, int, str]]:
     """Replaces only the tokens that differ, so a parenthesis or quote beside them stays."""
     head, tail = shared_ends(old.text, new)
@@ -54,7 +54,9 @@ def _changed_part(
             yield *span, text
 
 
-def _spans(code: Text, found: Sequence[Token], old: Sequence[Token]) -> list[tuple[int, int]]:
+def _spans(
+    code: Text, found: Sequence[CodeToken], old: Sequence[CodeToken]
+) -> list[tuple[int, int]]:
     """The spans round the found tokens whose parentheses balance as the old text's do."""
     starts = [found[0], *code.optional_before(found[0])]
     ends = [found[-1], *code.optional_after(found[-1])]
@@ -67,7 +69,7 @@ def _spans(code: Text, found: Sequence[Token], old: Sequence[Token]) -> list[tup
     return [(start, end) for _, _, start, end in sorted(ranked)]
 
 
-def _balance(tokens: Sequence[Token]) -> tuple[int, int]:
+def _balance(tokens: Sequence[CodeToken]) -> tuple[int, int]:
     """How many parentheses are closed but not opened here, and opened but not closed."""
     closed = opened = 0
     for token in tokens:
@@ -80,7 +82,7 @@ def _balance(tokens: Sequence[Token]) -> tuple[int, int]:
     return closed, opened
 
 
-def _indented(code: Text, found: Sequence[Token], old: Text, new: str) -> Iterator[str]:
+def _indented(code: Text, found: Sequence[CodeToken], old: Text, new: str) -> Iterator[str]:
     """The new text with the indents that the code has now."""
     lines = new.strip().split("\n")
     known: dict[str, str] = {}

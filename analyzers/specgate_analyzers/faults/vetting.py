@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from itertools import count
 
 from specgate_analyzers.core.places import Place
-from specgate_analyzers.faults.answers import Entry
+from specgate_analyzers.faults.answers import AnswerEntry
 from specgate_analyzers.faults.loading import CriterionKeys, load_faults
 from specgate_analyzers.faults.matching import Text
 from specgate_analyzers.faults.model import Fault, TextEdit, Unfit
@@ -53,7 +53,7 @@ class Vetting:
     def file_of(self, criterion: str) -> str:
         return self._files[self._placer.criteria[criterion].feature]
 
-    def vet(self, entries: Iterable[Entry], source: str, only: str = "") -> list[Refusal]:
+    def vet(self, entries: Iterable[AnswerEntry], source: str, only: str = "") -> list[Refusal]:
         """Adds to `accepted`. `only` is the criterion that was asked about, if there is one."""
         refusals = []
         for entry in entries:

@@ -12,7 +12,7 @@ from specgate_analyzers.suite.collector import Collector, StaticTest
 
 
 @dataclass(frozen=True)
-class Candidate:
+class Linkable:
     """One test function with all its parametrize rows."""
 
     id: str
@@ -29,7 +29,7 @@ class Candidate:
         return tuple(record.id for record in self.records) or (self.stands_for or self.id,)
 
 
-class Run:
+class RunRecords:
     """The records of a run, by module."""
 
     def __init__(self, collector: Collector, records: Sequence[TestRecord]) -> None:
@@ -40,12 +40,12 @@ class Run:
             functions = self.modules.setdefault(file_of(record.id), defaultdict(list))
             functions[record.function_id].append(record)
 
-    def candidates(self, module: str) -> Iterator[Candidate]:
+    def candidates(self, module: str) -> Iterator[Linkable]:
         recorded = self.modules.get(module, {})
         static = {test.id: test for test in self._collector.tests_in(module)}
         for test_id, records in recorded.items():
             test = static.get(test_id) or self._locate(test_id, records[0])
-            yield Candidate(test_id, test, tuple(records))
+            yield Linkable(test_id, test, tuple(records))
         # pytest lists a whole scope before it narrows the run. So where a test's neighbours have
         # records and it has none, pytest does not take it for a test.
         listed = {NodeId.parse(test_id).parent for test_id in recorded}
@@ -54,7 +54,7 @@ class Run:
         for test in static.values():
             doubtful = NodeId.parse(test.id).parent in listed or (recorded and test.conditional)
             if test.id not in recorded and not doubtful:
-                yield Candidate(test.id, test, (), self.skipped_with(test.id))
+                yield Linkable(test.id, test, (), self.skipped_with(test.id))
 
     def skipped_with(self, test_id: str) -> str:
         test = NodeId.parse(test_id)

@@ -12,7 +12,7 @@ from specgate_analyzers.core.places import Place
 from specgate_analyzers.core.records import TestRecord, file_of
 from specgate_analyzers.core.settings import LinkSource, Settings
 from specgate_analyzers.links.bdd import Scenarios
-from specgate_analyzers.links.candidates import Candidate, Run
+from specgate_analyzers.links.candidates import Linkable, RunRecords
 from specgate_analyzers.links.catalog import Catalog, Target
 from specgate_analyzers.links.markers import Marker
 from specgate_analyzers.links.model import Link, Linking
@@ -64,7 +64,7 @@ class _Linker:
         self._scenarios = Scenarios(self._features.values())
         self._collector = Collector(tree)
         self._obstacle = self._collector.selection.obstacle
-        self._run = Run(self._collector, tests)
+        self._run = RunRecords(self._collector, tests)
 
     def link(self) -> Linking:
         modules = sorted({*self._collector.test_modules(), *self._run.modules})
@@ -95,7 +95,7 @@ class _Linker:
         )
         return Linking(tuple(links), tuple(dict.fromkeys(findings)), tuple(reached))
 
-    def _claims(self, candidate: Candidate) -> Iterator[Claimed]:
+    def _claims(self, candidate: Linkable) -> Iterator[Claimed]:
         pointers, module, test = self._pointers, candidate.module, candidate.static
         written = pointers.markers.markers_of(test) if test else []
         shared = list(pointers.in_words(test)) if test else []
@@ -113,7 +113,7 @@ class _Linker:
             if not record.id.startswith(numbered):
                 yield from ((record.id, each) for each in self._of_record(candidate, record))
 
-    def _of_record(self, candidate: Candidate, record: TestRecord) -> Iterator[Pointer]:
+    def _of_record(self, candidate: Linkable, record: TestRecord) -> Iterator[Pointer]:
         bound = self._scenarios.named(*record.scenario) if record.scenario else []
         yield from (_pointer(each, "bdd", Place(record.file, record.line)) for each in bound)
         row = record.id[len(candidate.id) + 1 : -1]
@@ -130,7 +130,7 @@ class _Linker:
                 yield self._run.skipped_with(test_id) or test_id, _pointer(criterion, "bdd", place)
 
     def _named_by_specs(
-        self, candidates: Sequence[Candidate]
+        self, candidates: Sequence[Linkable]
     ) -> tuple[list[Claimed], dict[Criterion, list[str]]]:
         naming = [c for f in self._features.values() for c in f.criteria if c.named_tests]
         if not naming or "spec" not in self._sources:
@@ -193,14 +193,14 @@ class _Linker:
         if shared:
             yield ambiguous_links([(p.name, p.place, p.targets) for p in shared])
 
-    def _strays(self, candidates: Sequence[Candidate]) -> Iterator[Finding]:
+    def _strays(self, candidates: Sequence[Linkable]) -> Iterator[Finding]:
         if "marker" in self._sources:
             tests = [each.static for each in candidates if each.static]
             strays = marked_non_tests(self._collector, tests, self._pointers.markers)
             yield from (not_a_test(name, place, why) for name, place, why in strays)
 
 
-def _numbered_arguments(candidate: Candidate) -> tuple[str, ...]:
+def _numbered_arguments(candidate: Linkable) -> tuple[str, ...]:
     """pytest calls the rows of an argument `req` req0, req1 and so on, and none means REQ-1."""
     start = f"{candidate.id}["
     rows = (each.id.removeprefix(start) for each in candidate.records if not each.scenario)
@@ -221,7 +221,7 @@ def _in_nested_project(tree: SourceTree, file: str) -> bool:
 
 
 def _unlinked(
-    candidates: Sequence[Candidate], claimed: Sequence[Claimed], links: Sequence[Link]
+    candidates: Sequence[Linkable], claimed: Sequence[Claimed], links: Sequence[Link]
 ) -> Iterator[Finding]:
     features: dict[str, set[str]] = defaultdict(set)
     for link in links:

@@ -42,7 +42,7 @@ CATCH_ASSERTIONS = frozenset({"AssertionError", "failureException", "Exception",
 
 
 @dataclass(frozen=True)
-class Meaning:
+class CallMeaning:
     """What a call says of its first argument. The second is what it expects."""
 
     form: Literal["true", "false", "operator", "relation", "close", "same-items", "raises", "warns"]
@@ -56,54 +56,58 @@ class Meaning:
 _CALLS = {
     verb: meaning
     for verbs, meaning in {
-        "true istrue isnotempty": Meaning("true"),
-        "false isfalse isempty": Meaning("false"),
-        "is issame": Meaning("operator", "Is"),
-        "isnot isnotsame": Meaning("operator", "IsNot"),
-        "none isnone": Meaning("operator", "Is", implied=(None,)),
-        "notnone isnotnone": Meaning("operator", "IsNot", implied=(None,)),
-        "iszero": Meaning("operator", "Eq", implied=(0,)),
-        "isnotzero": Meaning("operator", "NotEq", implied=(0,)),
-        "ispositive": Meaning("operator", "Gt", implied=(0,)),
-        "isnegative": Meaning("operator", "Lt", implied=(0,)),
-        "in isin inhtml": Meaning("operator", "In"),
-        "notin isnotin": Meaning("operator", "NotIn"),
-        "greater isgreater": Meaning("operator", "Gt"),
-        "greaterequal isgreaterthanorequal": Meaning("operator", "GtE"),
-        "less isless arrayless": Meaning("operator", "Lt"),
-        "lessequal islessthanorequal": Meaning("operator", "LtE"),
-        "isinstance istype": Meaning("relation", relation="type"),
-        "regex matches": Meaning("relation", relation="matches"),
-        "startswith": Meaning("relation", relation="starts"),
-        "endswith": Meaning("relation", relation="ends"),
-        "hasattr containskey": Meaning("relation", relation="has-key"),
-        "contains": Meaning("relation", relation="contains"),
-        "notcontains doesnotcontain": Meaning("relation", relation="lacks"),
-        "countequal": Meaning("same-items"),
-        "raises": Meaning("raises"),
-        "raisesregex raisesregexp": Meaning("raises", pattern="regex"),
-        "raisesmessage": Meaning("raises", pattern="text"),
-        "warns deprecatedcall": Meaning("warns"),
-        "warnsregex": Meaning("warns", pattern="regex"),
-        "warnsmessage": Meaning("warns", pattern="text"),
+        "true istrue isnotempty": CallMeaning("true"),
+        "false isfalse isempty": CallMeaning("false"),
+        "is issame": CallMeaning("operator", "Is"),
+        "isnot isnotsame": CallMeaning("operator", "IsNot"),
+        "none isnone": CallMeaning("operator", "Is", implied=(None,)),
+        "notnone isnotnone": CallMeaning("operator", "IsNot", implied=(None,)),
+        "iszero": CallMeaning("operator", "Eq", implied=(0,)),
+        "isnotzero": CallMeaning("operator", "NotEq", implied=(0,)),
+        "ispositive": CallMeaning("operator", "Gt", implied=(0,)),
+        "isnegative": CallMeaning("operator", "Lt", implied=(0,)),
+        "in isin inhtml": CallMeaning("operator", "In"),
+        "notin isnotin": CallMeaning("operator", "NotIn"),
+        "greater isgreater": CallMeaning("operator", "Gt"),
+        "greaterequal isgreaterthanorequal": CallMeaning("operator", "GtE"),
+        "less isless arrayless": CallMeaning("operator", "Lt"),
+        "lessequal islessthanorequal": CallMeaning("operator", "LtE"),
+        "isinstance istype": CallMeaning("relation", relation="type"),
+        "regex matches": CallMeaning("relation", relation="matches"),
+        "startswith": CallMeaning("relation", relation="starts"),
+        "endswith": CallMeaning("relation", relation="ends"),
+        "hasattr containskey": CallMeaning("relation", relation="has-key"),
+        "contains": CallMeaning("relation", relation="contains"),
+        "notcontains doesnotcontain": CallMeaning("relation", relation="lacks"),
+        "countequal": CallMeaning("same-items"),
+        "raises": CallMeaning("raises"),
+        "raisesregex raisesregexp": CallMeaning("raises", pattern="regex"),
+        "raisesmessage": CallMeaning("raises", pattern="text"),
+        "warns deprecatedcall": CallMeaning("warns"),
+        "warnsregex": CallMeaning("warns", pattern="regex"),
+        "warnsmessage": CallMeaning("warns", pattern="text"),
     }.items()
     for verb in verbs.split()
 }
 
 
-def meaning_of(name: str) -> Meaning | None:
+def meaning_of(name: str) -> CallMeaning | None:
     """Of a function of unittest, pytest, Django, numpy, pandas, pytest-check or assertpy."""
     verb = re.sub(r"^_?assert|_(to|than|of|as)$|_", "", name.lower())
     if verb in _CALLS:
         return _CALLS[verb]
     if name == "assert_":
-        return Meaning("true")
+        return CallMeaning("true")
     # Each library has its own family of these, such as `assertListEqual` and `assert_frame_equal`.
     if not verb.endswith(("equal", "equals", "close")) or "between" in verb:
         return None
     if "not" in verb:
-        return Meaning("operator", "NotEq")
-    return Meaning("close") if re.search("almost|approx|close", verb) else Meaning("operator", "Eq")
+        return CallMeaning("operator", "NotEq")
+    return (
+        CallMeaning("close")
+        if re.search("almost|approx|close", verb)
+        else CallMeaning("operator", "Eq")
+    )
 
 
 def expects_error(name: str) -> bool:

@@ -21,7 +21,7 @@ _ROUTE_ARGUMENT = re.compile(r"\{[^}/]*\}|<[^>/]*>|(?<=/)\d+(?=/|$)")
 
 
 @dataclass(frozen=True, eq=False)
-class Definition:
+class Symbol:
     """A function, a constant, or a class without its methods."""
 
     name: str
@@ -55,11 +55,11 @@ def mentions(nodes: Iterable[ast.AST]) -> Iterator[str]:
                 yield name
 
 
-class Definitions:
+class Symbols:
     def __init__(self, tree: SourceTree) -> None:
-        self._by_name: dict[str, list[Definition]] = defaultdict(list)
-        self._by_file: dict[tuple[str, str], list[Definition]] = defaultdict(list)
-        self._by_label: dict[str, list[Definition]] = defaultdict(list)
+        self._by_name: dict[str, list[Symbol]] = defaultdict(list)
+        self._by_file: dict[tuple[str, str], list[Symbol]] = defaultdict(list)
+        self._by_label: dict[str, list[Symbol]] = defaultdict(list)
         self._imported_by = cache(lambda file: _imported_words(tree.module(file)))
         for file in (*tree.project_code, *tree.test_code):
             with suppress(UnreadableSource):
@@ -71,17 +71,17 @@ class Definitions:
                     for label, each in _entrances(file, tree.module(file)):
                         self._by_label[_label(label)].append(each)
 
-    def used_by(self, file: str, nodes: Iterable[ast.AST]) -> list[Definition]:
+    def used_by(self, file: str, nodes: Iterable[ast.AST]) -> list[Symbol]:
         names = dict.fromkeys(filter(None, map(name_of, walk(nodes))))
         return [each for name in names for each in self._named(name, file)]
 
-    def entered_by(self, nodes: Iterable[ast.AST]) -> list[Definition]:
+    def entered_by(self, nodes: Iterable[ast.AST]) -> list[Symbol]:
         """What tests reach through a text: a route, a subcommand or an option."""
         labels = dict.fromkeys(_label(text) for text in _arguments(nodes))
         found = (self._by_label.get(label, ()) for label in labels)
         return [each for some in found if len(some) <= _MOST_NAMESAKES for each in some]
 
-    def _named(self, name: str, file: str) -> list[Definition]:
+    def _named(self, name: str, file: str) -> list[Symbol]:
         found = self._by_file.get((file, name)) or self._by_name.get(name, [])
         if len(found) > 1:
             imported = self._imported_by(file)
@@ -98,24 +98,24 @@ def _imported_words(module: ast.Module) -> set[str]:
     return words
 
 
-def _definitions(file: str, body: list[ast.stmt]) -> Iterator[Definition]:
+def _definitions(file: str, body: list[ast.stmt]) -> Iterator[Symbol]:
     for node in body:
         match node:
             case ast.FunctionDef() | ast.AsyncFunctionDef():
-                yield Definition(node.name, file, (node,))
+                yield Symbol(node.name, file, (node,))
             case ast.ClassDef():
                 fields = tuple(each for each in node.body if not isinstance(each, Function))
-                yield Definition(node.name, file, fields)
+                yield Symbol(node.name, file, fields)
                 yield from _definitions(file, node.body)
             case (
                 ast.Assign(targets=[ast.Name(id=name)], value=value)
                 | ast.AnnAssign(target=ast.Name(id=name), value=ast.expr() as value)
             ) if name.isupper():
                 constant = value if isinstance(value, ast.Constant) else None
-                yield Definition(name, file, (value,), constant)
+                yield Symbol(name, file, (value,), constant)
 
 
-def _entrances(file: str, module: ast.Module) -> Iterator[tuple[str, Definition]]:
+def _entrances(file: str, module: ast.Module) -> Iterator[tuple[str, Symbol]]:
     for node in ast.walk(module):
         match node:
             case ast.FunctionDef(name=name) | ast.AsyncFunctionDef(name=name):
@@ -123,11 +123,11 @@ def _entrances(file: str, module: ast.Module) -> Iterator[tuple[str, Definition]
                 labels = [text for call in calls for text in _arguments([call])]
                 if _HANDLER.search(name) or any(name_of(c.func) == "command" for c in calls):
                     labels.append(_HANDLER.sub("", name).replace("_", "-"))
-                definition = Definition(name, file, (node,))
+                definition = Symbol(name, file, (node,))
                 yield from ((label, definition) for label in dict.fromkeys(labels))
             case ast.Call(keywords=keywords) if any(each.arg == "help" for each in keywords):
                 for label in _arguments([node]):
-                    yield label, Definition(label, file, (node,))
+                    yield label, Symbol(label, file, (node,))
 
 
 def _arguments(nodes: Iterable[ast.AST]) -> Iterator[str]:

@@ -29,14 +29,14 @@ def with_markers(tree: SourceTree, file: str, wanted: Mapping[int, Sequence[str]
     if module.code.encode(encoding) != (tree.root / file).read_bytes():
         raise InputError("an edit would not keep its layout: add the marker by hand", file)
     name = _name_of_pytest(tree.module(file), before=min(wanted))
-    marker = _Marker(wanted, name or "pytest", encoding)
+    marker = _MarkerWriter(wanted, name or "pytest", encoding)
     marked = MetadataWrapper(module, unsafe_skip_copy=True).visit(marker)
     if marker.added and not name:
         marked = _importing_pytest(marked)
     return marked.code.encode(encoding)
 
 
-class _Marker(cst.CSTTransformer):
+class _MarkerWriter(cst.CSTTransformer):
     METADATA_DEPENDENCIES = (PositionProvider,)
 
     def __init__(self, wanted: Mapping[int, Sequence[str]], pytest: str, encoding: str) -> None:

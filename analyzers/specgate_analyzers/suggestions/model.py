@@ -21,7 +21,7 @@ class Suggestion:
 
 
 @dataclass(frozen=True)
-class Choice:
+class AcceptedLink:
     """A link that the user has accepted."""
 
     criterion: Criterion

@@ -15,7 +15,7 @@ from specgate_analyzers.python.asserting_calls import is_check, sounds_like_a_ch
 from specgate_analyzers.python.source_file import comments_in
 from specgate_analyzers.python.sources import SourceTree
 from specgate_analyzers.python.syntax import last_name
-from specgate_analyzers.suggestions.code import Definition, Definitions, mentions, name_of, walk
+from specgate_analyzers.suggestions.code import Symbol, Symbols, mentions, name_of, walk
 from specgate_analyzers.suggestions.words import terms_in
 from specgate_analyzers.suite.collector import StaticTest
 
@@ -35,13 +35,13 @@ class Profile:
     place: Place
     parts: Mapping[Part, Counter[str]]
     assertions: tuple[Assertion, ...]
-    reached: tuple[Definition, ...]  # of the project's own code
+    reached: tuple[Symbol, ...]  # of the project's own code
 
 
 class Profiler:
     def __init__(self, tree: SourceTree) -> None:
         self._tree = tree
-        self._definitions = Definitions(tree)
+        self._definitions = Symbols(tree)
         self._uses = cache(lambda helper: self._definitions.used_by(helper.file, helper.nodes))
         self._read = cache(self._read_file)
         self.terms_of = cache(_terms_of)
@@ -74,7 +74,7 @@ class Profiler:
 
     def _reach(
         self, test: StaticTest, code: list[ast.AST]
-    ) -> tuple[list[Definition], tuple[Definition, ...]]:
+    ) -> tuple[list[Symbol], tuple[Symbol, ...]]:
         """The test's helpers and fixtures, and the project's code that it or they name."""
         found = self._definitions.used_by(test.file, code) + self._definitions.entered_by(code)
         helpers = [each for each in found if self._tree.is_test_code(each.file)]
@@ -97,7 +97,7 @@ class Profiler:
         return split_lines(text), comments_in(text)
 
 
-def _terms_of(definition: Definition) -> frozenset[str]:
+def _terms_of(definition: Symbol) -> frozenset[str]:
     return frozenset(_count((definition.name, *mentions(definition.nodes))))
 
 

@@ -24,13 +24,13 @@ def suggest(tree: SourceTree, specs: Specs, links: Sequence[Link]) -> list[Sugge
     unlinked = unlinked_criteria(specs, links)
     if not unlinked:
         return []
-    suite = _Suite(tree)
+    suite = _Ranking(tree)
     scores = suite.scores(specs, links)
     clues = find_clues(tree, specs, links, suite.tests)
     return [suite.suggestion(each, scores[each], clues[each.key]) for each in unlinked]
 
 
-class _Suite:
+class _Ranking:
     def __init__(self, tree: SourceTree) -> None:
         self.tests = Collector(tree).tests()
         self._profiler = Profiler(tree)

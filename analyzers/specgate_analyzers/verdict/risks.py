@@ -18,7 +18,7 @@ from specgate_analyzers.verdict.result import Measurements
 from specgate_analyzers.verdict.rules.baseline_stale import baseline_stale
 from specgate_analyzers.verdict.rules.waiver_expired import waiver_expired
 from specgate_analyzers.verdict.rules.waiver_unmatched import waiver_unmatched
-from specgate_analyzers.verdict.sight import Sight
+from specgate_analyzers.verdict.run_scope import RunScope
 
 # If this could be waived, a change could add a waiver and a second one to hide the first.
 _NEVER_LIFTED = "gate-relaxed"
@@ -34,7 +34,7 @@ def accept_risks(
     """The findings with `waived_by` set, and notices about waivers and the baseline."""
     if not measured.settings.waivers and not baseline.entries:
         return tuple(findings), ()
-    sight = _sight(measured, tree)
+    scope = _scope_of(measured, tree)
     lifted: dict[Finding, str] = {}
     notices = []
     for waiver in measured.settings.waivers:
@@ -46,7 +46,7 @@ def accept_risks(
             notices.append(waiver_expired(waiver, place))
         elif liftable:
             lifted = dict.fromkeys(liftable, waiver.ticket) | lifted
-        elif matched or sight.covers_waiver(waiver):
+        elif matched or scope.covers_waiver(waiver):
             hard_stop = any(each.hard_stop for each in matched)
             notices.append(waiver_unmatched(waiver, place, hard_stop))
 
@@ -58,7 +58,7 @@ def accept_risks(
         entry
         for entry in sorted(baseline.entries.values())
         if len(places.get(entry.fingerprint, ())) < entry.count
-        and sight.covers(entry)
+        and scope.covers(entry)
         and measured.settings.severity.get(entry.rule) != "off"
     ]:
         notices.append(baseline_stale(gone))
@@ -101,11 +101,11 @@ def _recorded(
             yield finding
 
 
-def _sight(measured: Measurements, tree: SourceTree) -> Sight:
+def _scope_of(measured: Measurements, tree: SourceTree) -> RunScope:
     blockers = (*measured.assessment.blockers, *measured.sensing.blockers)
     statuses = {judgement.status for judgement in measured.assessment.judgements}
     partial = measured.collection_errors or measured.request.shard or measured.request.changed
-    return Sight(
+    return RunScope(
         tree=tree,
         command=measured.command,
         tier=measured.sensing.tier,

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from rich.text import Text
 
-from pytest_specgate.commands.challenge.selection import Selection
+from pytest_specgate.commands.challenge.selection import ChosenCriteria
 from pytest_specgate.files import write_atomically
 from pytest_specgate.reports.diffs import small_diff
 from pytest_specgate.reports.screen import Screen, prose
@@ -28,7 +28,7 @@ _LACKS_SHOWN = 10
 _COLOURS = {"-": "red", "+": "green"}
 
 
-def apply_faults(selection: Selection, refusals: Sequence[Refusal], screen: Screen) -> int:
+def apply_faults(selection: ChosenCriteria, refusals: Sequence[Refusal], screen: Screen) -> int:
     """Returns 0 if no fault was refused, and the tests caught each."""
     faults, refusals = selection.vetting.accepted, list(refusals)
     if not faults:
@@ -63,7 +63,7 @@ def apply_faults(selection: Selection, refusals: Sequence[Refusal], screen: Scre
     return 1 if refusals or states["caught"] < len(kept) else 0
 
 
-def store_faults(selection: Selection, faults: Sequence[Fault]) -> list[str]:
+def store_faults(selection: ChosenCriteria, faults: Sequence[Fault]) -> list[str]:
     """Returns the files that were written."""
     by_file = defaultdict(list)
     for fault in faults:

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import asdict
 from functools import cache
 
-from pytest_specgate.commands.challenge.selection import Selection
+from pytest_specgate.commands.challenge.selection import ChosenCriteria
 from pytest_specgate.git.repository import Repository
 from pytest_specgate.reports.formats.json import SCHEMA
 from pytest_specgate.reports.wording import one_line
@@ -20,7 +20,7 @@ from specgate_analyzers.python.sources import SourceTree
 from specgate_analyzers.verdict.backing import fault_shortfall
 
 
-def make_briefs(selection: Selection, size: int, *, show_tests: bool) -> list[Brief]:
+def make_briefs(selection: ChosenCriteria, size: int, *, show_tests: bool) -> list[Brief]:
     every = [each.key for feature in selection.features for each in feature.criteria]
     delivery = selection.run_gate(selection.named or every)
     for blocker in delivery.result.blockers:
@@ -60,7 +60,7 @@ def _is_wanted(judgement: Judgement, named: Sequence[str], *, second_round: bool
     return second_round or bool(fault_shortfall(judgement))
 
 
-def _note_replaceable(selection: Selection, judgement: Judgement) -> None:
+def _note_replaceable(selection: ChosenCriteria, judgement: Judgement) -> None:
     for challenge in judgement.challenges:
         if challenge.state in ("stale", "broke-setup"):
             selection.vetting.let_replace(judgement.criterion.key, challenge.name)

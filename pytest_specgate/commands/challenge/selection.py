@@ -16,7 +16,7 @@ from specgate_analyzers.faults.vetting import Vetting
 from specgate_analyzers.specs.gating import named_ids
 
 
-class Selection:
+class ChosenCriteria:
     def __init__(self, arguments: argparse.Namespace) -> None:
         self.tree, settings = open_project(arguments)
         self._options: list[str] = [f"--rootdir={self.tree.root}", *arguments.pytest_arguments]

@@ -8,7 +8,7 @@ from pathlib import Path
 from pytest_specgate.commands.gate_run import run_gate
 from pytest_specgate.commands.hook.agents import Answer
 from pytest_specgate.commands.hook.memory import Memory
-from pytest_specgate.commands.hook.tasks import Task, listed, tasks_of, wording_of_gaps
+from pytest_specgate.commands.hook.tasks import FixTask, listed, tasks_of, wording_of_gaps
 from pytest_specgate.commands.project import open_project
 from pytest_specgate.exchange import Order
 from specgate_analyzers.core.errors import InputError
@@ -26,7 +26,7 @@ _LAST_ROUND = "This is the last round. If a gap remains, tell the person which; 
 
 
 def judge_stop(
-    project: Path, memory: Memory, seconds: float, pytest_arguments: list[str], extra: list[Task]
+    project: Path, memory: Memory, seconds: float, pytest_arguments: list[str], extra: list[FixTask]
 ) -> Answer:
     try:
         result = _quick_turn(project, memory.base, seconds, pytest_arguments)

@@ -18,13 +18,13 @@ _TAKE_BACK = "take this edit back; if the person asked for it, leave it and say 
 
 
 @dataclass(frozen=True)
-class Task:
+class FixTask:
     key: str  # the same for as long as the gap is the same
     headline: str
     details: tuple[str, ...]
 
 
-def tasks_of(result: Result, former_wording: Mapping[str, str]) -> list[Task]:
+def tasks_of(result: Result, former_wording: Mapping[str, str]) -> list[FixTask]:
     """Whatever relaxes the gate is a task too: only a person may accept that."""
     gaps = Overview(result).gaps
     tasks = list(_rewordings(result, former_wording))
@@ -39,7 +39,7 @@ def wording_of_gaps(result: Result) -> dict[str, str]:
     return {each.key: wording(each) for each in criteria if each.key in failing}
 
 
-def listed(opening: str, tasks: Sequence[Task], closing: str, *, in_full: bool) -> str:
+def listed(opening: str, tasks: Sequence[FixTask], closing: str, *, in_full: bool) -> str:
     """Within the agent's limit. Tasks that do not fit whole are named, and the rest counted."""
     headlines = [shorten(f"{n}. {task.headline}", _LONGEST_LINE) for n, task in enumerate(tasks, 1)]
     room = MOST_CHARACTERS - len(opening) - len(closing) - 100
@@ -56,7 +56,7 @@ def listed(opening: str, tasks: Sequence[Task], closing: str, *, in_full: bool) 
     return "\n\n".join(filter(None, (opening, "\n".join(entries), closing)))
 
 
-def _task(gap: Gap) -> Task:
+def _task(gap: Gap) -> FixTask:
     parts = [part for part in gap.parts if part is gap or part.level == "error"]
     details: list[str] = []
     for part in parts:
@@ -71,14 +71,14 @@ def _task(gap: Gap) -> Task:
     headline = f"{gap.subject}: {gap.message}" if gap.subject else gap.message
     key = " ".join(part.fingerprint or f"{part.test} {part.message}" for part in parts)
     lines = (shorten(_flat(line), _LONGEST_LINE) for line in details)
-    return Task(key, one_line(headline), tuple(lines))
+    return FixTask(key, one_line(headline), tuple(lines))
 
 
 def _flat(line: str) -> str:
     return f"  {one_line(line)}" if line.startswith("  ") else one_line(line)
 
 
-def _rewordings(result: Result, former: Mapping[str, str]) -> Iterator[Task]:
+def _rewordings(result: Result, former: Mapping[str, str]) -> Iterator[FixTask]:
     """Bending the spec to the code closes any gap, and the gate alone cannot tell it from work."""
     for judged in result.features:
         for criterion in judged.feature.criteria:
@@ -86,4 +86,4 @@ def _rewordings(result: Result, former: Mapping[str, str]) -> Iterator[Task]:
             if was is not None and was != wording(criterion):
                 headline = f"{criterion.key}: the criterion was reworded while it had a gap"
                 details = (f"{criterion.place}  it said: {was}", f"fix: {_TAKE_BACK}")
-                yield Task(f"{criterion.key} {wording(criterion)}", headline, details)
+                yield FixTask(f"{criterion.key} {wording(criterion)}", headline, details)

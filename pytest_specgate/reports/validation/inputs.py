@@ -7,7 +7,7 @@ from dataclasses import astuple
 from functools import cache, cached_property
 from hashlib import sha256
 
-from pytest_specgate.reports.validation.stamp import Trace
+from pytest_specgate.reports.validation.stamp import PageTrace
 from specgate_analyzers.core.baseline import read_baseline
 from specgate_analyzers.core.records import function_id
 from specgate_analyzers.core.settings import Settings
@@ -22,15 +22,15 @@ from specgate_analyzers.specs.gating import named_ids
 from specgate_analyzers.specs.model import Feature, files_of
 
 
-class Inputs:
+class PageInputs:
     def __init__(self, tree: SourceTree, *, edited_during_run: bool = False) -> None:
         self.tree, self._edited_during_run = tree, edited_during_run
         self._footprint = cache(Footprints(tree).of)
 
-    def footprint(self, features: Sequence[Feature], trace: Trace) -> Footprint:
+    def footprint(self, features: Sequence[Feature], trace: PageTrace) -> Footprint:
         return self._footprint(trace.tests, trace.ran, _fault_files(features))
 
-    def checksums(self, features: Sequence[Feature], trace: Trace) -> dict[str, str]:
+    def checksums(self, features: Sequence[Feature], trace: PageTrace) -> dict[str, str]:
         tree, footprint = self.tree, self.footprint(features, trace)
         tests = set(filter(tree.is_test_code, footprint.whole))
         code = _digest([checksum_of(tree, footprint.whole - tests), footprint.excerpts])
@@ -50,7 +50,7 @@ class Inputs:
         """Those of the file: `check` does not know a run's options."""
         return read_settings(self.tree.root)
 
-    def _settings_of(self, features: Sequence[Feature], trace: Trace) -> Iterator[object]:
+    def _settings_of(self, features: Sequence[Feature], trace: PageTrace) -> Iterator[object]:
         settings = self._settings
         yield settings.require, settings.links, settings.assertion_helpers
         yield settings.source, settings.exclude, settings.operators, settings.min_score

@@ -17,8 +17,8 @@ from pytest_specgate.reports.overview import Overview
 from pytest_specgate.reports.validation.challenges import promises_and_faults
 from pytest_specgate.reports.validation.criteria import claims, criteria, tests_to_criteria
 from pytest_specgate.reports.validation.fix_tasks import fix_tasks
-from pytest_specgate.reports.validation.inputs import Inputs
-from pytest_specgate.reports.validation.stamp import Stamp, Trace, stamped
+from pytest_specgate.reports.validation.inputs import PageInputs
+from pytest_specgate.reports.validation.stamp import PageTrace, Stamp, stamped
 from pytest_specgate.reports.validation.summary import gap_line, summary
 from pytest_specgate.reports.wording import one_line
 from specgate_analyzers.changes.quoting import settings_line
@@ -34,7 +34,7 @@ _ROWS_IN_VIEW = 10
 _RESULT_LABEL = re.compile(r"(?i)result(?=[*\\]*\s*:)")
 
 
-def render(feature: FeatureResult, overview: Overview, inputs: Inputs) -> str:
+def render(feature: FeatureResult, overview: Overview, inputs: PageInputs) -> str:
     spec, judgements = feature.feature, overview.judgements_of(feature)
     cite = md.Citer("", posixpath.dirname(spec.spec), overview.measured.rootdir)
     linked = sorted({test for judgement in judgements for test in judgement.tests})
@@ -93,20 +93,20 @@ def _features_behind(page: FeatureResult, overview: Overview) -> list[FeatureRes
     return touched or [page]
 
 
-def _trace(features: Sequence[FeatureResult], gaps: Sequence[Gap], overview: Overview) -> Trace:
+def _trace(features: Sequence[FeatureResult], gaps: Sequence[Gap], overview: Overview) -> PageTrace:
     tests = (test for feature in features for each in feature.judgements for test in each.tests)
     files_run, names = overview.measured.files_run, [each.feature.name for each in features]
     ran = None
     if all(name in files_run for name in names):
         ran = tuple(sorted({file for name in names for file in files_run[name]}))
-    return Trace(
+    return PageTrace(
         tests=tuple(sorted(set(map(file_of, tests)))),
         ran=ran,
         accepted_by=tuple(sorted({gap.waived_by for gap in gaps if gap.waived_by})),
     )
 
 
-def _risks_of_others(trace: Trace, overview: Overview, tree: SourceTree) -> set[Place]:
+def _risks_of_others(trace: PageTrace, overview: Overview, tree: SourceTree) -> set[Place]:
     """The places of the waivers, and of the baseline, that this page has no need of."""
     places = {"baseline": Place(BASELINE_FILE, 0)}
     for waiver in overview.measured.settings.waivers:

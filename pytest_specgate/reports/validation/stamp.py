@@ -16,7 +16,7 @@ DAMAGE = (ValueError, KeyError, TypeError, AttributeError, RecursionError)
 
 
 @dataclass(frozen=True)
-class Trace:
+class PageTrace:
     """What only a run can tell of the things that a feature's page rests on."""
 
     tests: tuple[str, ...]  # the modules of its linked tests
@@ -32,7 +32,7 @@ class Stamp:
     checksums: Mapping[str, str]
     holds_until: str | None  # the last day of the waivers that the verdict rests on
     # Format 1 and the JSON report have no trace: their checksums are of the whole project.
-    trace: Trace | None = None
+    trace: PageTrace | None = None
     covered: tuple[str, ...] = ()  # IDs, against which the next change is told
     challenged: tuple[str, ...] = ()
 
@@ -42,7 +42,7 @@ class Stamp:
         trace = None
         if stored := fields.get("trace"):
             ran = None if stored["ran"] is None else _texts(stored["ran"])
-            trace = Trace(_texts(stored["tests"]), ran, _texts(stored["accepted_by"]))
+            trace = PageTrace(_texts(stored["tests"]), ran, _texts(stored["accepted_by"]))
         return cls(
             verdict=str(fields["verdict"]),
             sensor=str(fields["sensor"]),

@@ -1,4 +1,4 @@
-from specgate_analyzers.changes.model import Edit
+from specgate_analyzers.changes.model import SuiteEdit
 from specgate_analyzers.core.findings import Finding, Rule
 
 RULE = Rule(
@@ -24,6 +24,6 @@ Restore the check. If the behaviour changed, assert the new value exactly.
 )
 
 
-def assertion_weakened(edit: Edit, what: str) -> Finding:
+def assertion_weakened(edit: SuiteEdit, what: str) -> Finding:
     fix = "restore the check, or assert the new behaviour as exactly"
     return edit.finding(RULE, what, fix if edit.sure else "confirm that no less is checked")

@@ -1,4 +1,4 @@
-from specgate_analyzers.changes.model import Edit
+from specgate_analyzers.changes.model import SuiteEdit
 from specgate_analyzers.core.findings import Finding, Rule
 from specgate_analyzers.core.places import Place
 
@@ -23,7 +23,7 @@ wanted one, say so in the spec; if not, restore the value and mend the code.
 _FIX = "if the new value is wanted, say so in the spec; else restore it and mend the code"
 
 
-def expectation_changed(edit: Edit, what: str) -> Finding:
+def expectation_changed(edit: SuiteEdit, what: str) -> Finding:
     return edit.finding(RULE, f"the expected value changed: {what}", _FIX)
 
 

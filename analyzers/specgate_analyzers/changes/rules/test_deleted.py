@@ -1,4 +1,4 @@
-from specgate_analyzers.changes.model import Edit
+from specgate_analyzers.changes.model import SuiteEdit
 from specgate_analyzers.core.findings import Finding, Rule
 
 RULE = Rule(
@@ -26,5 +26,5 @@ a waiver that names the test.
 )
 
 
-def deleted(edit: Edit, what: str) -> Finding:
+def deleted(edit: SuiteEdit, what: str) -> Finding:
     return edit.finding(RULE, what, "put it back, or remove its criterion too, or waive it")

@@ -1,4 +1,4 @@
-from specgate_analyzers.changes.model import Edit
+from specgate_analyzers.changes.model import SuiteEdit
 from specgate_analyzers.core.findings import Finding, Rule
 
 RULE = Rule(
@@ -23,5 +23,5 @@ Let the test run again and mend what it finds, or add a waiver with an owner and
 )
 
 
-def disabled(edit: Edit, what: str) -> Finding:
+def disabled(edit: SuiteEdit, what: str) -> Finding:
     return edit.finding(RULE, what, "let it run again and mend what it finds, or waive it")

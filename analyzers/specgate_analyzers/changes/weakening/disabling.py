@@ -30,7 +30,7 @@ _RAN = frozenset({"passed", "failed", "flaky"})
 
 
 @dataclass(frozen=True)
-class Invocation:
+class CurrentRun:
     """This run of the change."""
 
     tests: Sequence[TestRecord] = ()
@@ -46,7 +46,7 @@ class Disabling:
 
 
 class Disablings:
-    def __init__(self, before: Suite, after: Suite, cases: Sequence[Case], run: Invocation) -> None:
+    def __init__(self, before: Suite, after: Suite, cases: Sequence[Case], run: CurrentRun) -> None:
         """`cases` are those of the change."""
         self._before, self._after, self._run = before, after, run
         self._skipping = {case.id for case in cases if case.skips}

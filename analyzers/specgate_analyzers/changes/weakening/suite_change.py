@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from functools import cached_property
 
 from specgate_analyzers.changes.change import Change
-from specgate_analyzers.changes.weakening.disabling import Disablings, Invocation
+from specgate_analyzers.changes.weakening.disabling import CurrentRun, Disablings
 from specgate_analyzers.changes.weakening.matching import CaseFate, follow_checks
 from specgate_analyzers.changes.weakening.pairing import pair_cases
 from specgate_analyzers.changes.weakening.project_names import ProjectNames
@@ -17,7 +17,7 @@ _LONG = 4  # checks
 
 
 class SuiteChange:
-    def __init__(self, change: Change, helpers: Sequence[str], run: Invocation) -> None:
+    def __init__(self, change: Change, helpers: Sequence[str], run: CurrentRun) -> None:
         self.change, self._run = change, run
         ran = {file_of(test.id) for test in run.tests if test.outcome != "not-run"}
         old = Suite(Modules(change.before, helpers, change.after), ran)

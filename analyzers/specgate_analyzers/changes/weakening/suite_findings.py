@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from specgate_analyzers.changes.model import Edit
+from specgate_analyzers.changes.model import SuiteEdit
 from specgate_analyzers.changes.quoting import at_base, quote
 from specgate_analyzers.changes.rules.assertion_weakened import assertion_weakened
 from specgate_analyzers.changes.rules.expectation_changed import expectation_changed
@@ -149,11 +149,11 @@ class SuiteFindings:
 
     def _edit(
         self, fate: CaseFate, was: Site, now: Site | None, sure: bool = True, detail: str = ""
-    ) -> Edit:
+    ) -> SuiteEdit:
         criteria: Sequence[Criterion] = list(
             filter(None, self._specs.successors_of(fate.old.id).values())
         )
-        return Edit(
+        return SuiteEdit(
             test=(fate.new or fate.old).id,
             before=at_base(quote(self._change.before, *was)),
             after=quote(self._change.after, *now) if now else Place(fate.old.file, 0),

@@ -12,7 +12,7 @@ from specgate_analyzers.python.sources import SourceTree
 
 
 @dataclass(frozen=True)
-class Sight:
+class RunScope:
     tree: SourceTree
     command: str  # that repeats the run
     tier: str
