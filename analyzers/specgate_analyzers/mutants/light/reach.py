@@ -70,10 +70,10 @@ class Reach:
             function = pending.pop()
             inside = (node for node in ast.walk(function.node) if isinstance(node, ast.stmt))
             sites = {InFile(function.source, node) for node in inside}
-            # The survey may lack the test that ran it, and then any of its lines may have run.
-            ran = sites & self.code.ever_run or sites.intersection(
-                self.code.in_file(function.source.name)
-            )
+            ran = sites & self.code.ever_run
+            # The survey may lack the test that first ran it, or that filled its cache.
+            if not ran or _remembers(function.node):
+                ran = sites.intersection(self.code.in_file(function.source.name))
             found.update(ran)
             nodes = (node for site in ran for node in header(site.node))
             called = self._called(nodes, (function.source.name,))
