@@ -34,6 +34,7 @@ def grade(feature: Feature, settings: Settings) -> Feature:
             elsewhere=elsewhere.get(each.id, ""),
             critical=is_critical,
             security=is_security,
+            stated_values=tuple(s for s in settings.values if names_criterion(s.criterion, each)),
         )
 
     return replace(feature, criteria=tuple(map(graded, feature.criteria)))
