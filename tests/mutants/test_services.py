@@ -8,6 +8,8 @@ DJANGO_CRITERIA = """\
 2. **SHELF-02** WHEN loans are sought by title or author THEN it SHALL return the matching loans
 3. **SHELF-03** WHEN loans are listed THEN the system SHALL sort them by title
 4. **SHELF-04** WHEN a loan is renewed THEN the system SHALL save the new number of weeks
+5. **SHELF-05** WHEN a loan is handed in THEN the clock resets
+6. **SHELF-06** WHEN a title has more than 20 letters THEN the system SHALL raise `ValidationError`
 """
 DJANGO = {
     ".specs/features/shelf/spec.md": SPEC + DJANGO_CRITERIA,
@@ -20,6 +22,9 @@ DJANGO = {
     "shelf/__init__.py": "",
     "shelf/models.py": """
         from django.db.models import CharField, IntegerField, Model, Q
+
+        class Wish(Model):
+            title = CharField(max_length=20)
 
         class Loan(Model):
             member = CharField(max_length=20)
@@ -37,10 +42,21 @@ DJANGO = {
         def renew(loan):
             loan.weeks += 2
             loan.save()
+
+        def hand_in(loan):
+            return reset_weeks(loan), hand_on_loan(loan)
+
+        def reset_weeks(loan):
+            loan.weeks = 0
+            loan.save()
+
+        def hand_on_loan(loan):
+            Wish(title=loan.title).save()
         """,
     "test_shelf.py": """
         import pytest
-        from shelf.models import Loan, renew, search, titles_of
+        from django.core.exceptions import ValidationError
+        from shelf.models import Loan, hand_in, renew, search, titles_of
 
         @pytest.fixture
         def loan(db):
@@ -58,6 +74,18 @@ DJANGO = {
             "SHELF-04"
             renew(loan)
             assert loan.weeks == 4
+
+        def test_hand(loan):
+            "SHELF-05"
+            hand_in(loan)
+            loan.refresh_from_db()
+            assert loan.weeks == 0
+
+        def test_long(loan):
+            "SHELF-06"
+            loan.title = "x" * 99
+            with pytest.raises(ValidationError, match="title"):
+                loan.full_clean()
         """,
 }
 
@@ -94,9 +122,14 @@ def test_each_hollow_test_of_an_async_service_is_shown_its_fault(service):
 
 
 def test_the_queries_and_saves_of_django_are_reached(project):
-    assert survivors(project.write(DJANGO).gate(plugins=["django"])) == {
+    run = project.write(DJANGO).gate(plugins=["django"])
+    assert run.statuses["SHELF-05"] == "covered"
+    (limit,) = run.findings("surviving-mutant", criterion="SHELF-06")
+    assert [each["line"] for each in limit["related"] if each["file"] == "shelf/models.py"] == [8]
+    assert survivors(run) == {
         ("SHELF-01", "`filter` loses `member=member`"),
         ("SHELF-02", "the query loses `Q(author__icontains=word)`"),
         ("SHELF-03", "`order_by` loses `'title'`"),
         ("SHELF-04", "`loan.save()` is dropped"),
+        ("SHELF-06", "the limit `20` becomes `21`"),
     }

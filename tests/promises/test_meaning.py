@@ -54,6 +54,21 @@ def test_owners(trigger, result, owners):
     assert meaning(result, trigger).owners == content_stems(owners)
 
 
+@pytest.mark.parametrize(
+    ("result", "refuses"),
+    [
+        ("the ride is rejected", True),
+        ("the rider is denied entry", True),
+        ("the payment failed", True),
+        ("the rider gets an error and the failed ride is kept", True),
+        ("the system SHALL list the declined cards", False),
+        ("the dock opens and failed unlock count is cleared", False),
+    ],
+)
+def test_a_refusal_is_told_from_a_thing_that_was_once_refused(result, refuses):
+    assert meaning(result).refuses == refuses
+
+
 def test_alternatives_and_listed_fields():
     read = meaning(
         "it SHALL return its colour, frame size and dock", "a name, tag or town is given"

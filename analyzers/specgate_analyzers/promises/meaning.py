@@ -92,9 +92,18 @@ def _refuses(result: CuedText, outcome: Outcome) -> bool:
         if least and any(isinstance(option, int) and option >= least for option in value.options):
             return True
     for at in result.where("@refusal"):
-        if not any(each.has("not", "no", "without", "contrast") for each in result.before(at, 3)):
+        denied = any(each.has("not", "no", "without", "contrast") for each in result.before(at, 3))
+        if not (denied or _describes_a_noun(result, at)):
             return not outcome.no_raise
     return False
+
+
+def _describes_a_noun(words: CuedText, at: int) -> bool:
+    """As in "the rejected orders" and "failed jobs are listed", where nothing is being refused."""
+    noun = noun_after(words, at)
+    if not (words[at].key.endswith("ed") and noun) or words[at - 1].has("be"):
+        return False
+    return words[at - 1].has("article") or words[at + len(noun) + 1].has("be", "modal")
 
 
 def _other_owners(words: CuedText) -> Iterator[str]:

@@ -13,6 +13,7 @@ _GRAMMAR = (
     *("modal", "be", "not", "no", "without", "and", "or", "article", "filler", "every"),
     *("of", "to", "as", "with", "by", "for", "place"),
 )
+_PARTICLES = ("in", "out", "on", "off", "up", "again")
 _CODE_WORDS = ("status", "code", "response", "exit", "give", "pass")
 _OF_THE_ANSWER = (
     *("raise", "fail", "error", "exit", "give", "show", "contain", "message", "output"),
@@ -123,6 +124,8 @@ def says_only_success(clause: Clause, values: Sequence[Expected]) -> bool:
         return True
     if clause[0].has("no"):
         return False
+    if not values and _grants_an_action(clause):
+        return True
     if not values:
         others = [each for each in told if not each.has("give", "pass") or each.text.isupper()]
         objects = 1 if any(each.has("consume") and each.has("pass") for each in told[:2]) else 0
@@ -135,6 +138,18 @@ def says_only_success(clause: Clause, values: Sequence[Expected]) -> bool:
         each.is_literal or each.has(*_CODE_WORDS) or each.text[0].isupper() or each.key[1:] == "xx"
         for each in told
     )
+
+
+def _grants_an_action(clause: Clause) -> bool:
+    """As "the rider can sign in again" does. With an object, it says what the action gives."""
+    onward = [each for each in clause.tokens[clause.predicate :] if each.kind != "mark"]
+    if len(onward) < 2 or onward[0].key not in ("can", "may"):
+        return False
+    if any(each.has("not", "no", "be") for each in onward):
+        return False
+    # Of "try to pay", the last verb is the action.
+    action = onward[3:] if len(onward) > 3 and onward[2].has("to") else onward[1:]
+    return all(each.key in _PARTICLES for each in action[1:])
 
 
 def is_vague(clause: Clause) -> bool:

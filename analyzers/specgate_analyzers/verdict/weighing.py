@@ -73,9 +73,13 @@ class _Weighing:
         for aim, results in aimed.items():
             if aim.role != "general":
                 if _got_through(aim, results) and (shown := _shown_to_break(aim, results)):
-                    yield surviving_mutant.missed_by_own_tests(
+                    finding = surviving_mutant.missed_by_own_tests(
                         shown, aim, judgement, self._place(shown)
                     )
+                    # Where nothing tells which rival the criterion means, the reader must see all.
+                    rivals = map(self._place, results[1:] if aim.tie == "stated" else [])
+                    others = dict.fromkeys(each for each in rivals if each != finding.place)
+                    yield replace(finding, related=(*finding.related, *others))
             elif judgement.criterion.critical and aim.tie not in ("emptied", "taken-back"):
                 for result in results:
                     if result.status in _MISSED:

@@ -28,6 +28,7 @@ _COMMITTED = "read the change back through another session or connection, and as
 _MOST_NAMED = 3
 _MOST_UNNAMED = 4
 _PRINTS = ("print", "echo", "secho")
+_Functions = set[InFile[Function] | None]
 
 
 def attacks(reach: Reach) -> Iterator[Attack]:
@@ -43,8 +44,10 @@ def attacks(reach: Reach) -> Iterator[Attack]:
         stored = [site for site in kinds if kinds[site] == Write.STORE and _is_data(reach, site)]
         if stored:
             sites = _of_action(reach, stored)
-            yield from _dropping(target, advice, sites)
-            yield from _dropping(target, _COMMITTED, _commits(reach, sites, stored))
+            others = _better_named(reach, promise, sites, stored)
+            yield from _dropping(target, advice, [*sites, *others])
+            if not others:  # else a commit may be that of the write which is not meant
+                yield from _dropping(target, _COMMITTED, _commits(reach, sites, stored))
         elif len(kinds) <= _MOST_UNNAMED:
             # Memory holds counters and caches too, so each write of the action must go unnoticed.
             yield from _dropping(target, advice, filter(partial(_is_data, reach), kinds))
@@ -118,10 +121,31 @@ def _of_action(reach: Reach, stored: list[Statement]) -> list[Statement]:
     best = max(map(relevance, fitting), default=0)
     chosen = {site.function for site in fitting if relevance(site) == best}
     path = chosen | _called_from(reach, [site for site in reach.actions if site.function in chosen])
-    callers = set(chosen)
-    while more := {s.function for s, callees in reach.calls.items() if callees & callers} - callers:
-        callers |= more
-    return [site for site in outermost if site.function in path | callers]
+    path |= _with_callers(reach, chosen)
+    return [site for site in outermost if site.function in path]
+
+
+def _better_named(
+    reach: Reach, promise: TypedPromise, sites: list[Statement], stored: list[Statement]
+) -> list[Statement]:
+    """An action may write several things. These calls have more of the promise's own words."""
+
+    def shared(site: Statement) -> int:
+        names = [site.function_name, *(callee.node.name for callee in reach.calls[site])]
+        return max(len(stems(name) & promise.stems) for name in names)
+
+    callers = _with_callers(reach, {site.function for site in sites})
+    action = callers | _called_from(reach, [s for s in reach.actions if s.function in callers])
+    behind = _called_from(reach, sites)
+    best = max(map(shared, sites), default=0)
+    return [s for s in stored if s.function in action - behind and shared(s) > best]
+
+
+def _with_callers(reach: Reach, functions: _Functions) -> _Functions:
+    found = set(functions)
+    while more := {s.function for s, callees in reach.calls.items() if callees & found} - found:
+        found |= more
+    return found
 
 
 def _commits(reach: Reach, sites: list[Statement], stored: list[Statement]) -> list[Statement]:
@@ -129,8 +153,8 @@ def _commits(reach: Reach, sites: list[Statement], stored: list[Statement]) -> l
     return [s for s in stored if is_commit(s.node) and (s in sites or s.function in behind)]
 
 
-def _called_from(reach: Reach, sites: list[Statement]) -> set[InFile[Function] | None]:
-    found: set[InFile[Function] | None] = set()
+def _called_from(reach: Reach, sites: list[Statement]) -> _Functions:
+    found: _Functions = set()
     while more := {callee for site in sites for callee in reach.calls[site]} - found:
         found |= more
         sites = [site for site in reach.actions if site.function in more]
