@@ -157,10 +157,12 @@ class Watcher:
         sys.addaudithook(hook)
 
     def _on_open(self, path: object, mode: object, flags: int) -> None:
-        name = self._name(path) if path is not self._log else None
+        if path is self._log or isinstance(path, int):  # a descriptor was opened by name before
+            return
+        name = self._name(path)
         if name is not None and "__pycache__" in name:
             return
-        if flags & (os.O_WRONLY | os.O_RDWR) and path is not self._log:
+        if flags & (os.O_WRONLY | os.O_RDWR):
             self.effects += 1
         if name is None or flags & (os.O_WRONLY | os.O_TRUNC):
             return
