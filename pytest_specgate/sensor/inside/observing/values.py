@@ -167,6 +167,8 @@ class Copier:
     def _fields(self, value: Any) -> _Pairs:
         cls = type(value)
         stored = attributes(value)
+        if "_sa_instance_state" in stored:  # SQLAlchemy loads columns in an order of chance
+            stored = {key: stored[key] for key in sorted(stored)}
         if issubclass(cls, BaseException):
             stored["args"] = BaseException.__dict__["args"].__get__(value)
         if any(
