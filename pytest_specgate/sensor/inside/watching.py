@@ -169,7 +169,11 @@ class Watcher:
         asker = _asker()
         if asker == "hypothesis" and name.endswith(".py") and not os.path.isabs(name):
             self._note(f"code:{name}")  # it draws examples from the literals of the code
-        elif asker in _TOOLS and (asker in _OURS or name.endswith(_SETTINGS_AND_CODE)):
+        elif (
+            asker in _OURS
+            or (asker in _TOOLS and name.endswith(_SETTINGS_AND_CODE))
+            or (asker in _TOOLS and mode is None)
+        ):
             return
         elif asker:
             self._note(f"file:{name}")
