@@ -179,7 +179,8 @@ class Surveyor:
         trouble = {name: f"{self._passed[name]} passes, but {_NOT_RUN}" for name in not_run}
         flaky = {test.id for test in self._tests if test.outcome == "flaky"}
         wavering = {failure.test for failure in run.failures} - flaky
-        for failure in failures_untraced(self._pool(), self._tests) if wavering else ():
+        untraced = failures_untraced(self._pool(), self._tests) if wavering else ()
+        for failure in untraced:
             if failure.test in flaky:
                 continue
             if failure.ending or function_id(failure.test) not in self._records:

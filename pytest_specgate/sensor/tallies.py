@@ -77,7 +77,6 @@ class Tally:
             reason="" if status == "killed" else fate.reason,
             tests=reaching,
             survived_for=tuple(name for name, each in own.items() if not each.detected),
-            crashed_for=tuple(n for n, f in own.items() if f.detected and f.how != "assertion"),
             observations=tuple(each.observation for each in own.values() if each.observation),
         )
         if mutant.operator != WRITTEN:

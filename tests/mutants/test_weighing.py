@@ -29,7 +29,7 @@ OPERATORS = {"outcome": "outcome-value", "trigger": "trigger-limit"}
 SERIAL = count()
 
 
-def fate(role, status, *, tie=None, rivals=1, missed=False, crashed=False, seen=None):
+def fate(role, status, *, tie=None, rivals=1, missed=False, seen=None):
     tie = tie or ("words" if role == "general" else "stated")
     aims = (Aim(KEY, role, "5", rivals, tie=tie, advice="assert it"),) if role else ()
     operator = OPERATORS.get(role, "condition")
@@ -39,7 +39,6 @@ def fate(role, status, *, tie=None, rivals=1, missed=False, crashed=False, seen=
         status,
         patch="",
         survived_for=(KEY,) if role and (missed or status == "survived") else (),
-        crashed_for=(KEY,) if crashed else (),
         observations=(seen,) if seen else (),
     )
 
@@ -124,7 +123,7 @@ CASES = {
     "emptied code passes, but another fault is noticed": ([NOT_EMPTIED, KILL], {}, ("covered",)),
     "emptied code passes, critical": ([NOT_EMPTIED, KILL], {"critical": True}, ("covered",)),
     "a crash before an assertion": (
-        [fate("general", "killed", tie="emptied", crashed=True)],
+        [fate("general", "killed", tie="emptied")],
         {},
         ("covered",),
     ),

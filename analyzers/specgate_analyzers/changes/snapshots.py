@@ -9,7 +9,7 @@ from specgate_analyzers.changes.quoting import at_base, content, line_at
 from specgate_analyzers.changes.rules.expectation_changed import snapshot_changed
 from specgate_analyzers.changes.spec_change import SpecChange
 from specgate_analyzers.core.findings import Finding
-from specgate_analyzers.core.records import file_of
+from specgate_analyzers.core.records import NodeId, file_of
 
 
 def changed_snapshots(change: Change, specs: SpecChange) -> Iterator[Finding]:
@@ -31,4 +31,4 @@ def _names_of_reworded_tests(specs: SpecChange) -> Iterator[str]:
     """A snapshot is named after its test or its test's module."""
     for test in filter(specs.rewordings_of, specs.links_before):
         yield PurePosixPath(file_of(test)).stem
-        yield test.rpartition("::")[2]
+        yield NodeId.parse(test).name

@@ -1,5 +1,6 @@
 """Holds each draft of a fact against the shallow rules, and finishes those that stand."""
 
+import ast
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 from typing import Any, Literal
@@ -7,7 +8,17 @@ from typing import Any, Literal
 from specgate_analyzers.checks.drafts import DraftFact, Flaw
 from specgate_analyzers.checks.model import Fact
 from specgate_analyzers.checks.ownership import is_computed
-from specgate_analyzers.checks.spelling import callee_of, fields_in, functions_in, root_of, spelt
+from specgate_analyzers.checks.spelling import (
+    attributes_in,
+    callee_of,
+    fields_collected_in,
+    fields_in,
+    functions_in,
+    root_of,
+    searches_in,
+    spelt,
+    variables_in,
+)
 from specgate_analyzers.core.rules import rule_modules
 
 _USUAL_RANK = 500  # after the rules that exist, and before the last resort, `no-assertion`
@@ -72,4 +83,9 @@ def _finished(fact: DraftFact) -> Iterator[Fact]:
         outermost=callee_of(node),
         functions=functions_in(node),
         fields=fields_in(node),
+        variables=variables_in(node),
+        attributes=attributes_in(node),
+        index=spelt(node.slice) if isinstance(node, ast.Subscript) else None,
+        collected=fields_collected_in(node),
+        searches=searches_in(node),
     )

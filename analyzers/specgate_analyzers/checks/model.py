@@ -76,6 +76,16 @@ class Fact:
     outermost: str = ""  # the function that is applied last, if the subject is a call: `len`
     functions: frozenset[str] = frozenset()  # every one that it calls: len, pay, json
     fields: frozenset[str] = frozenset()  # the attributes and keys that it reads: items
+    variables: frozenset[str] = frozenset()  # api
+    attributes: frozenset[str] = frozenset()  # of any object but `self` or `cls`: pay, json
+    index: str | None = None  # what stands in the brackets that it ends with, if any
+    collected: frozenset[str] = frozenset()  # the fields that a comprehension takes of each item
+    searches: tuple[tuple[str, str], ...] = ()  # each method that is given a text, with the text
+
+    @property
+    def words(self) -> str:
+        """Every name in the subject."""
+        return " ".join(sorted(self.functions | self.fields | self.variables))
 
 
 @dataclass(frozen=True)

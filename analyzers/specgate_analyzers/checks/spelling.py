@@ -49,6 +49,31 @@ def fields_in(node: ast.AST) -> frozenset[str]:
     return frozenset(found)
 
 
+def attributes_in(node: ast.AST) -> frozenset[str]:
+    found = (each for each in ast.walk(node) if isinstance(each, ast.Attribute))
+    return frozenset(each.attr for each in found if spelt(each.value) not in ("self", "cls"))
+
+
+def fields_collected_in(node: ast.AST) -> frozenset[str]:
+    """`id` for `[row["id"] for row in rows]`."""
+    found: set[str] = set()
+    for each in ast.walk(node):
+        if isinstance(each, ast.ListComp | ast.SetComp | ast.GeneratorExp):
+            found |= fields_in(each.elt) | functions_in(each.elt)
+        elif isinstance(each, ast.DictComp):
+            found |= fields_in(each.key) | fields_in(each.value)
+    return frozenset(found)
+
+
+def searches_in(node: ast.AST) -> tuple[tuple[str, str], ...]:
+    found = []
+    for each in ast.walk(node):
+        match each:
+            case ast.Call(ast.Attribute(_, method), [ast.Constant(str() as text), *_]):
+                found.append((method, text))
+    return tuple(found)
+
+
 def _uncalled(node: ast.AST) -> list[ast.AST]:
     called = {each.func for each in ast.walk(node) if isinstance(each, ast.Call)}
     return [each for each in ast.walk(node) if each not in called]

@@ -69,8 +69,7 @@ def _is_copied(field: str, assertion: Asserted) -> bool:
 
 def _is_collected(field: str, assertion: Asserted) -> bool:
     """As in `[row["id"] for row in rows] == [1, 2]`."""
-    element, found, _ = assertion.fact.subject.partition(" for ")
-    return bool(found and re.search(rf"[.\"']{re.escape(field)}\b", element))
+    return field in assertion.fact.collected
 
 
 def _renders(field: str, assertion: Asserted) -> bool:

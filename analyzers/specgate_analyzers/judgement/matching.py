@@ -17,9 +17,8 @@ MOST_OF_A_TEXT = 0.5
 _BOUNDS = {"at-least": ("at-least", "above"), "at-most": ("at-most", "below")}
 _WHOLE_OUTPUT = "text body content output stdout stderr out err message html data json log line"
 _SIZE = "count size len length total number"
-_SEARCH = re.compile(
-    r"""\.(?P<how>count|find|get|search|findall|startswith|endswith)\(r?["'](?P<text>.+?)["'][,)]"""
-)
+_SEARCHES = ("count", "find", "get", "search", "findall", "startswith", "endswith")
+_SHOWS_CLASS = frozenset({"__name__", "typename", "repr", "exconly"})
 _ADDED_DURATION = re.compile(
     r"[+-] (?:[\w.]*timedelta\((\w+)s=)?([0-9]{1,12}(?:\.[0-9]{1,9})?)(?:\)|$)"
 )
@@ -66,10 +65,10 @@ def asserts(expected: Expected, assertion: Asserted) -> bool:
 
 def denies(expected: Expected, assertion: Asserted) -> bool:
     """Whether the assertion says in so many words that the value is absent."""
-    if sought := _SEARCH.search(assertion.fact.subject):
-        missed = assertion.number == -1 if sought["how"] == "find" else _is_falsy(assertion)
-        whole = not sought["how"].endswith("with") or sought["how"] == f"{expected.anchor}with"
-        if missed and whole and sought["text"] in expected.options:
+    for method, text in assertion.fact.searches:
+        missed = assertion.number == -1 if method == "find" else _is_falsy(assertion)
+        whole = not method.endswith("with") or method == f"{expected.anchor}with"
+        if method in _SEARCHES and missed and whole and text in expected.options:
             return True
     if assertion.relation not in ("differs", "lacks"):
         return False
@@ -85,10 +84,8 @@ def _by_single_bytes(expected: Expected, assertions: Sequence[Asserted]) -> list
     exact = [each for each in assertions if each.relation == "equals" and not each.fact.computed]
     found = []
     for offset, octet in enumerate(expected.octets):
-        index = "]" if first is None else f"[{first + offset}]"
-        own = [
-            e for e in exact if e.number == octet and (e.nested or e.fact.subject.endswith(index))
-        ]
+        index = None if first is None else first + offset
+        own = [each for each in exact if each.number == octet and _stands_at(each, index)]
         if not own:
             return []
         found += own
@@ -123,7 +120,7 @@ def _fits_field(expected: Expected, assertion: Asserted) -> bool:
     return (
         expected.kind == "text"
         and not assertion.nested
-        and f".{assertion.holder}" in assertion.fact.subject
+        and assertion.holder in assertion.fact.attributes
     )
 
 
@@ -209,10 +206,19 @@ def _exit(expected: Expected, assertion: Asserted) -> bool:
     )
     told = (
         assertion.fact.of_mock
-        and "exit" in " ".join((assertion.fact.subject, *assertion.fact.aliases)).lower()
+        and "exit" in " ".join((assertion.fact.words, *assertion.fact.aliases)).lower()
     )
     worded = assertion.text is not None and not assertion.fact.of_error
     return (named or told) and not worded and _status(expected, assertion)
+
+
+def _stands_at(assertion: Asserted, index: int | None) -> bool:
+    """Whether it is about the item at this index of a sequence; with None, about any item."""
+    if assertion.nested:
+        return True
+    if index is None:
+        return assertion.fact.index is not None
+    return assertion.fact.index == str(index)
 
 
 def _exception(expected: Expected, assertion: Asserted) -> bool:
@@ -221,7 +227,7 @@ def _exception(expected: Expected, assertion: Asserted) -> bool:
         classes = [item for _, item in assertion.value.items] if several else [assertion.value]
         return all(set(each.types) & set(expected.options) for each in classes)
     if assertion.fact.of_error:  # another exception's message may hold the name
-        printed = bool(re.search(r"__name__|typename|repr\(|exconly", assertion.fact.subject))
+        printed = not _SHOWS_CLASS.isdisjoint(assertion.fact.fields | assertion.fact.functions)
     else:
         printed = assertion.relation != "equals" or bool(assertion.holder)
     return printed and _text(replace(expected, partial=True), assertion)
@@ -284,7 +290,7 @@ def _is_a_mere_element(expected: Expected, assertion: Asserted) -> bool:
     if expected.unit != "items" or assertion.parent is None or "list" not in assertion.parent.types:
         return False
     named = name_stems(expected.about) & name_stems(
-        " ".join((assertion.fact.subject, *assertion.names))
+        " ".join((assertion.fact.words, *assertion.names))
     )
     return not named and any(item != assertion.value for _, item in assertion.parent.items)
 

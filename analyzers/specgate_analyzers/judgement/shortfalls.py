@@ -90,7 +90,7 @@ def _is_checked_argument(expected: Expected, assertions: Sequence[Asserted]) -> 
     """An argument can be seen only where the callee is a mock; else a test checks the effect."""
     callee = name_stems(expected.about)
     return expected.given_as == "argument" and any(
-        each.fact.of_mock and callee <= name_stems(each.fact.subject) for each in assertions
+        each.fact.of_mock and callee <= name_stems(each.fact.words) for each in assertions
     )
 
 

@@ -7,7 +7,7 @@ from specgate_analyzers.judgement.assertions import Asserted
 from specgate_analyzers.promises.model import Expected
 from specgate_analyzers.promises.templates import fixed_parts
 
-_IGNORES_CASE = re.compile(r"\.(?:lower|upper|casefold)\(\)")
+_IGNORES_CASE = frozenset({"lower", "upper", "casefold"})
 _PATTERN_PIECE = re.compile(
     r"""\\(?P<escaped>[^A-Za-z0-9])(?![*?{]) | (?P<anchor>\(\?[a-zA-Z]+\)|\\[bAZz]|[$^()])
     | (?P<space>\\s[+*]?) | (?:\\.|\[[^]]{0,80}\]|.(?=[*+?{]))(?:[*+?]|\{[0-9,]*\})*
@@ -28,7 +28,7 @@ def share_asserted(wanted: str, assertion: Asserted, expected: Expected) -> floa
     if assertion.text is None or assertion.relation not in TEXT_RELATIONS:
         return 0
     asserted, actual = assertion.text, assertion.actual.scalar
-    if _IGNORES_CASE.search(assertion.fact.subject) or asserted.startswith("(?i)"):
+    if _IGNORES_CASE & assertion.fact.functions or asserted.startswith("(?i)"):
         wanted, asserted = wanted.casefold(), asserted.casefold()
         actual = actual.casefold() if isinstance(actual, str) else actual
     parts = [part for part in map(_plain, fixed_parts(wanted)) if part] or [wanted]

@@ -114,7 +114,6 @@ class MutantResult:
     reason: str = ""  # why it is unmeasured
     tests: tuple[str, ...] = ()  # those that reach it
     survived_for: tuple[str, ...] = ()  # criteria whose own tests missed it
-    crashed_for: tuple[str, ...] = ()  # criteria whose own tests failed, but on no assertion
     broke_setup: bool = False  # a written fault failed its tests only at import or in a fixture
     caught_at: Place | None = None  # the statement of `killed_by` that failed on a written fault
     observations: tuple[Observation, ...] = ()  # for aims that ask; none where it was not seen

@@ -40,10 +40,12 @@ class Rebinder:
             )
         except (Exception, SystemExit):  # what an import makes of that, only an import can tell
             return False
-        for name in changed if faithful else ():
+        if not faithful:
+            return False
+        for name in changed:
             self._originals.append((live, name, live[name]))
             live[name] = mutated[name]
-        return faithful
+        return True
 
     def import_error(self, rebuild: Rebuild) -> str:
         """The exception that an import of the mutant is sure to raise, if any."""

@@ -46,8 +46,12 @@ def start_guardian(folder: Path) -> subprocess.Popen[bytes]:
 
 
 def start_process(original: Original, space: Workspace, workers: int) -> subprocess.Popen[bytes]:
-    flags = [f"-W{option}" for option in sys.warnoptions] + ["-b"] * sys.flags.bytes_warning
-    flags += ["-Xdev"] * sys.flags.dev_mode + ["-Xutf8"] * sys.flags.utf8_mode
+    flags = [f"-W{option}" for option in sys.warnoptions]
+    flags += ["-b"] * sys.flags.bytes_warning  # a count: -bb makes it an error
+    if sys.flags.dev_mode:
+        flags.append("-Xdev")
+    if sys.flags.utf8_mode:
+        flags.append("-Xutf8")
     environment = environment_for(original, space, workers)
     return _detached([sys.executable, *flags, "-c", _MAIN], space.private, environment)
 

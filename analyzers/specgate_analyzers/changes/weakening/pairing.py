@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from functools import cached_property
 
 from specgate_analyzers.changes.pairs import pair_by
+from specgate_analyzers.core.records import NodeId
 from specgate_analyzers.suite.cases import Case
 from specgate_analyzers.suite.terms import Term
 
@@ -61,7 +62,7 @@ def pair_cases(before: Sequence[Case], after: Sequence[Case]) -> dict[Case, Case
     pair_by(lambda case: (case.id, case.row), before, free(), pairs)
     moved = [case for case in before if case.id not in new_ids]
     arrived = [case for case in free() if case.id not in old_ids]
-    pair_by(lambda case: (case.id.partition("::")[2], case.row), moved, arrived, pairs)
+    pair_by(lambda case: (NodeId.parse(case.id).in_file, case.row), moved, arrived, pairs)
     # A test that was a copy of another loses nothing as it goes.
     staying = {c.behaviour: c for c in after if (c.id, c.row, c.behaviour) in old_rows and c.words}
     pairs |= {c: staying[c.behaviour] for c in before if c not in pairs and c.behaviour in staying}

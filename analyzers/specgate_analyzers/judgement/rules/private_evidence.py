@@ -25,8 +25,8 @@ Assert through the public interface: `assert account.balance() == 50`.
 """,
 )
 
-# The test's own attributes and a named tuple's methods are not the project's secrets.
-_PRIVATE = re.compile(r"(?<!\bself)(?<!\bcls)\.(_(?!_\w*__\b|asdict\b|fields\b|replace\b)\w+)")
+# Special names and a named tuple's methods are not the project's secrets.
+_PRIVATE = re.compile(r"_(?!_\w*__$|asdict$|fields$|replace$)\w+")
 
 
 def check(criterion: Criterion, assertions: Sequence[Asserted]) -> Iterator[Finding]:
@@ -43,7 +43,8 @@ def check(criterion: Criterion, assertions: Sequence[Asserted]) -> Iterator[Find
 
 
 def _private_name(assertion: Asserted) -> str:
+    fact = assertion.fact
     return next(
-        (name for name in _PRIVATE.findall(assertion.fact.subject) if name in assertion.fact.path),
+        (name for name in fact.path if name in fact.attributes and _PRIVATE.fullmatch(name)),
         "",
     )

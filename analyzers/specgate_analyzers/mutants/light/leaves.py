@@ -64,7 +64,9 @@ class Leaves:
                 if value:
                     yield Leaf(source, value, site, arg.arg, whole=False, default=True)
             for decorator in node.decorator_list:
-                for keyword in decorator.keywords if isinstance(decorator, ast.Call) else ():
+                if not isinstance(decorator, ast.Call):
+                    continue
+                for keyword in decorator.keywords:
                     if keyword.arg not in _NO_RESULT_KEYWORDS:
                         yield Leaf(source, keyword.value, site, keyword.arg or "", whole=False)
         elif isinstance(node, ast.ClassDef):
