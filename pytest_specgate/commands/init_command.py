@@ -16,7 +16,7 @@ from pytest_specgate.commands.init.installing import (
     checked_source,
     installed_source,
 )
-from pytest_specgate.commands.init.plan import Plan
+from pytest_specgate.commands.init.plan import Updates
 from pytest_specgate.commands.init.settings import find_specs, plan_settings
 from pytest_specgate.commands.init.workflows import SERVICES, find_services, plan_services
 from pytest_specgate.commands.project import open_project
@@ -85,10 +85,10 @@ def run(arguments: argparse.Namespace) -> int:
     return 0
 
 
-def _make_plan(arguments: argparse.Namespace) -> Plan:
+def _make_plan(arguments: argparse.Namespace) -> Updates:
     given_source = arguments.install_from and checked_source(arguments.install_from)
     tree, settings = open_project(arguments)
-    plan = Plan(repository_top(tree.root), path_in_repository(tree.root).rstrip("/") or ".")
+    plan = Updates(repository_top(tree.root), path_in_repository(tree.root).rstrip("/") or ".")
     if not _PLAIN_FOLDER.fullmatch(plan.folder):
         raise InputError("cannot be named in a hook or a CI job: rename the folder", plan.folder)
     specs, paths = find_specs(tree, settings, arguments.spec_path)
@@ -124,7 +124,7 @@ def _ask_for_source(arguments: argparse.Namespace) -> str:
     return UNKNOWN_SOURCE
 
 
-def _offer_baseline(plan: Plan, arguments: argparse.Namespace) -> None:
+def _offer_baseline(plan: Updates, arguments: argparse.Namespace) -> None:
     """--yes does not answer this question: a baseline accepts gaps that nobody has seen."""
     if (plan.root / BASELINE_FILE).exists():
         return

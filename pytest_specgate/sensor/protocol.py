@@ -48,7 +48,7 @@ class Preload:
 
 
 @dataclass(frozen=True)
-class Selection:
+class Preparation:
     """What a process collects, and sets up before it is forked."""
 
     nodes: frozenset[str] | None = None  # test files or test functions; None: all
@@ -58,14 +58,14 @@ class Selection:
 @dataclass(frozen=True)
 class Advance:
     stage: Stage
-    selection: Selection = Selection()
+    selection: Preparation = Preparation()
     for_swaps: bool = False
     preload: Preload = Preload()
     log_calls: bool = False
 
 
 @dataclass(frozen=True)
-class Trace:
+class StartTracing:
     """Record lines from here on. It gets no answer."""
 
 
@@ -182,7 +182,7 @@ class Usage:
 
 
 @dataclass(frozen=True)
-class Outcome:
+class TrialResult:
     failures: tuple[Failure, ...] = ()
     ran: int = 0
     refused: bool = False  # a test is unknown here, or the swap would not be faithful

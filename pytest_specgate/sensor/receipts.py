@@ -6,13 +6,13 @@ from typing import Literal, NamedTuple
 Channel = Literal["result", "output", "mock", "rows", "file"]
 
 
-class Value(NamedTuple):
+class Received(NamedTuple):
     """A copy of a value. Each part is under the suffix that reads it: `[0]`, `["id"]`, `.id`."""
 
     kind: Literal["scalar", "list", "dict", "object"]
     type_name: str
     text: str = ""  # of a scalar
-    parts: tuple[tuple[str, "Value"], ...] = ()
+    parts: tuple[tuple[str, "Received"], ...] = ()
 
     def __str__(self) -> str:
         if self.kind == "scalar":
@@ -45,6 +45,6 @@ class Watchpoint(NamedTuple):
 
 @dataclass
 class Receipt:
-    values: dict[Slot, Value] = field(default_factory=dict)
+    values: dict[Slot, Received] = field(default_factory=dict)
     inputs: dict[Watchpoint, list[str]] = field(default_factory=dict)  # of those that ran
     complete: bool = True  # False if something was too large to copy

@@ -9,7 +9,7 @@ from typing import Any
 
 from pytest_specgate.sensor.budget import Budget
 from pytest_specgate.sensor.cache.inputs import digest
-from pytest_specgate.sensor.cache.ledger import Basis, Entry, Ledger
+from pytest_specgate.sensor.cache.ledger import Basis, CachedResult, Ledger
 from pytest_specgate.sensor.cache.outlines import functions_by_line
 from pytest_specgate.sensor.cache.stored import load_lines, store_lines
 from pytest_specgate.sensor.campaign.clean_run import (
@@ -142,7 +142,7 @@ class Surveyor:
         own = {f"def:{file}::{name}" for file in files for name in names}
         return frozenset(own.union(f"support:{file}" for file in files))
 
-    def _entry(self, function: str) -> Entry | None:
+    def _entry(self, function: str) -> CachedResult | None:
         entry = self._ledger.get(f"test {function}")
         return entry if entry and self._ledger.get(entry.value["run"]) else None
 
@@ -267,7 +267,7 @@ class Surveyor:
 
     def _merge(self, functions: Iterable[str]) -> Measures:
         fields: dict[str, Any] = defaultdict(dict, costs={}, state_setters={})
-        runs: dict[str, Entry] = {}
+        runs: dict[str, CachedResult] = {}
         for entry in filter(None, map(self._entry, functions)):
             runs[entry.value["run"]] = self._ledger.get(entry.value["run"])  # type: ignore[assignment]
             for row, facts in entry.value["rows"].items():

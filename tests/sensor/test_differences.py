@@ -4,11 +4,11 @@ import random
 import uuid
 
 from pytest_specgate.sensor.campaign.differences import differences
-from pytest_specgate.sensor.receipts import Receipt, Slot, Value
+from pytest_specgate.sensor.receipts import Receipt, Received, Slot
 
 
 def receipt(text):
-    return Receipt({Slot("rows", "loans"): Value("scalar", "", text)})
+    return Receipt({Slot("rows", "loans"): Received("scalar", "", text)})
 
 
 def statements(rng, state):

@@ -18,7 +18,7 @@ _DENIALS = ("no", "not", "without", "@lack")
 
 
 @dataclass(frozen=True)
-class Term:
+class TriggerTerm:
     """One word or quoted name of a trigger."""
 
     stems: Stems
@@ -32,7 +32,7 @@ class Term:
 class Trigger:
     text: str = ""
     stems: Stems = frozenset()
-    terms: tuple[Term, ...] = ()
+    terms: tuple[TriggerTerm, ...] = ()
     options: frozenset[Stems] = frozenset()  # those that it passes: `--dry-run`, `tag="x"`
     has_command: bool = False  # it quotes a whole command line
     limits: tuple[Limit, ...] = ()
@@ -55,7 +55,7 @@ class Trigger:
     def gives_value(self, name: Stems, value: object) -> bool:
         return any(str(value).lower() in term.beside for term in self._terms_of(name))
 
-    def _terms_of(self, name: Stems) -> Iterator[Term]:
+    def _terms_of(self, name: Stems) -> Iterator[TriggerTerm]:
         return (term for term in self.terms if term.stems & name)
 
 
@@ -75,7 +75,7 @@ def read_trigger(text: str, language: Language | None) -> Trigger:
     )
 
 
-def _term(words: CuedText, at: int) -> Term:
+def _term(words: CuedText, at: int) -> TriggerTerm:
     token, before, after = words[at], words.before(at, 3), words.after(at, 3)
     denied_after = False
     for each in after:
@@ -87,7 +87,7 @@ def _term(words: CuedText, at: int) -> Term:
     is_sought = any(
         words[i].has("for") and words[i - 1].key.endswith("ed") for i in range(at - 3, at)
     )
-    return Term(
+    return TriggerTerm(
         stems=content_stems(token.text),
         denied=denied_after or any(each.has(*_DENIALS) for each in before),
         singled_out=token.kind == "code" or is_sought or any(e.has("with", "by") for e in before),

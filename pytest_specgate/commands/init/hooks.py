@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from pytest_specgate.commands.hook.agents import AGENTS, Agent
-from pytest_specgate.commands.init.plan import Plan, with_line_ends_of
+from pytest_specgate.commands.init.plan import Updates, with_line_ends_of
 from pytest_specgate.git.repository import Repository
 from specgate_analyzers.core.errors import InputError
 from specgate_analyzers.core.text import line_of
@@ -28,7 +28,7 @@ _USUAL_BIN = ".venv/bin"
 _ROOTDIR = re.compile(r"""--rootdir[= ](?:"([^"]*)"|([^\s']+))""")
 
 
-def find_agents(plan: Plan) -> list[str]:
+def find_agents(plan: Updates) -> list[str]:
     return [
         name
         for name, signs in _SIGNS.items()
@@ -36,7 +36,7 @@ def find_agents(plan: Plan) -> list[str]:
     ]
 
 
-def plan_agents(plan: Plan, names: Sequence[str]) -> None:
+def plan_agents(plan: Updates, names: Sequence[str]) -> None:
     for name in names:
         _plan_hook(plan, AGENTS[name])
     for folder in dict.fromkeys(_SKILL_FOLDERS[name] for name in names):
@@ -59,7 +59,7 @@ def _command(agent: Agent, folder: str) -> str:
     return f"sh -c {shlex.quote(script)}"
 
 
-def _plan_way_to_environment(plan: Plan) -> None:
+def _plan_way_to_environment(plan: Updates) -> None:
     scripts = Path(sysconfig.get_path("scripts"))
     if scripts.resolve() == (plan.root / _USUAL_BIN).resolve():
         return
@@ -69,7 +69,7 @@ def _plan_way_to_environment(plan: Plan) -> None:
         plan.git_settings[_BIN_SETTING] = str(scripts)
 
 
-def _plan_hook(plan: Plan, agent: Agent) -> None:
+def _plan_hook(plan: Updates, agent: Agent) -> None:
     old = plan.read(agent.hooks_file) or ""
     document = _parse(old, agent.hooks_file)
     try:
@@ -140,7 +140,7 @@ def _parse(text: str, file: str) -> Any:
         raise InputError(f"cannot be read as JSON: {error}", file) from error
 
 
-def _plan_skill(plan: Plan, file: str) -> None:
+def _plan_skill(plan: Updates, file: str) -> None:
     skill = (files(__package__) / "specgate" / "SKILL.md").read_text("utf-8")
     old = plan.read(file)
     if old is None:

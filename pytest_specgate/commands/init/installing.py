@@ -5,7 +5,7 @@ import re
 from importlib.metadata import distribution
 from urllib.parse import urlsplit
 
-from pytest_specgate.commands.init.plan import Plan
+from pytest_specgate.commands.init.plan import Updates
 from specgate_analyzers.core.errors import InputError
 from specgate_analyzers.core.settings_file import SETTINGS_FILE, parse_toml
 
@@ -40,7 +40,7 @@ def checked_source(given: str) -> str:
     return given
 
 
-def install_commands(plan: Plan, source: str) -> list[str]:
+def install_commands(plan: Updates, source: str) -> list[str]:
     """Ours is first, so that pip does not look on PyPI where the project names it."""
     commands = [f'pip install "pytest-specgate @ {source}"']
     if (plan.root / "uv.lock").is_file():

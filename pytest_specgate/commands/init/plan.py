@@ -11,7 +11,7 @@ from specgate_analyzers.core.errors import InputError, reading
 
 
 @dataclass(frozen=True)
-class Edit:
+class FileUpdate:
     file: str
     old: str | None
     new: str
@@ -19,12 +19,12 @@ class Edit:
 
 
 @dataclass
-class Plan:
+class Updates:
     """Files are named from the top of the repository."""
 
     top: Path
     folder: str  # the way from there to pytest's rootdir, or "."
-    edits: list[Edit] = field(default_factory=list)
+    edits: list[FileUpdate] = field(default_factory=list)
     git_settings: dict[str, str] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
 
@@ -49,7 +49,7 @@ class Plan:
         if not (self.top / file).resolve().is_relative_to(self.top):
             self.notes.append(f"{file} is left alone, as it links to outside the project.")
         elif text != old:
-            self.edits.append(Edit(file, old, text, summary))
+            self.edits.append(FileUpdate(file, old, text, summary))
 
     def preview(self) -> Iterator[str]:
         for edit in self.edits:

@@ -9,7 +9,7 @@ from typing import Any
 
 import tomli_w
 
-from pytest_specgate.commands.init.plan import Plan, appended, with_line_ends_of
+from pytest_specgate.commands.init.plan import Updates, appended, with_line_ends_of
 from pytest_specgate.commands.plugins import load_project_specs
 from specgate_analyzers.core.errors import InputError
 from specgate_analyzers.core.settings import Settings
@@ -69,7 +69,7 @@ def _holds_criteria(tree: SourceTree, settings: Settings, place: str) -> bool:
     return False
 
 
-def plan_settings(plan: Plan, paths: Sequence[str]) -> None:
+def plan_settings(plan: Updates, paths: Sequence[str]) -> None:
     """Lines are only added, so that comments and layout stay."""
     file = posixpath.normpath(f"{plan.folder}/{SETTINGS_FILE}")
     old = plan.read(file) or ""

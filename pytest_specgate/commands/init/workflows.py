@@ -9,7 +9,7 @@ import yaml
 from jinja2 import Template
 
 from pytest_specgate.commands.init.installing import UNKNOWN_SOURCE, install_commands
-from pytest_specgate.commands.init.plan import Plan, appended
+from pytest_specgate.commands.init.plan import Updates, appended
 from pytest_specgate.git.repository import Repository
 from specgate_analyzers.core.errors import InputError
 
@@ -22,7 +22,7 @@ _JOB_AT_TOP = re.compile(r"(?m)^ *specgate:")
 _JOB_BELOW = re.compile(r"""(?ms)^ *specgate-[\w-]+:.*(working-directory:|- cd) ["']""")
 
 
-def find_services(plan: Plan) -> list[str]:
+def find_services(plan: Updates) -> list[str]:
     signs = {"github": _WORKFLOWS, "gitlab": _PIPELINE}
     found = [name for name, sign in signs.items() if (plan.top / sign).exists()]
     if found or not (plan.top / ".git").exists():
@@ -31,7 +31,7 @@ def find_services(plan: Plan) -> list[str]:
     return [name for name in SERVICES if f"{name}." in remote]
 
 
-def plan_services(plan: Plan, services: Sequence[str], get_source: Callable[[], str]) -> None:
+def plan_services(plan: Updates, services: Sequence[str], get_source: Callable[[], str]) -> None:
     """`get_source` may ask the user, so it is called only where the answer is needed."""
     name = "-".join(["specgate", *re.findall(r"\w+", plan.folder)])
     for service in services:
@@ -63,7 +63,7 @@ def plan_services(plan: Plan, services: Sequence[str], get_source: Callable[[], 
             )
 
 
-def _has_gate(plan: Plan, service: str) -> bool:
+def _has_gate(plan: Updates, service: str) -> bool:
     pattern = f"{_WORKFLOWS}/*.y*ml" if service == "github" else _PIPELINE
     texts = (plan.read(path.relative_to(plan.top).as_posix()) for path in plan.top.glob(pattern))
     gates = [text for text in texts if text and _RUNS_THE_GATE.search(text)]

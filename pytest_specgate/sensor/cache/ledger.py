@@ -15,7 +15,7 @@ from time import monotonic
 from typing import Any
 
 from pytest_specgate.sensor.cache.inputs import Inputs, Snapshot
-from pytest_specgate.sensor.cache.outlines import Edit, compare, rewritten
+from pytest_specgate.sensor.cache.outlines import FileChange, compare, rewritten
 from pytest_specgate.sensor.cache.store import Cache
 from specgate_analyzers.python.sources import SourceTree
 
@@ -30,7 +30,7 @@ _log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
-class Entry:
+class CachedResult:
     value: Any
     basis: Basis
     lines: StoredLines
@@ -39,7 +39,7 @@ class Entry:
 class Ledger:
     def __init__(self, cache: Cache, inputs: Inputs, tree: SourceTree) -> None:
         self._cache, self._inputs, self._tree = cache, inputs, tree
-        self._entries: dict[str, Entry] = {}
+        self._entries: dict[str, CachedResult] = {}
         # What all entries rest on. Libraries change seldom, and would fill each entry's basis.
         self._common = {"import:conftest"}
         self._reduced: dict[frozenset[str], frozenset[str]] = {}
@@ -50,7 +50,7 @@ class Ledger:
             self._load(stored)
         self._next_save = monotonic() + _SECONDS_BETWEEN_SAVES
 
-    def get(self, name: str) -> Entry | None:
+    def get(self, name: str) -> CachedResult | None:
         return self._entries.get(name)
 
     def names(self, prefix: str) -> list[str]:
@@ -63,11 +63,11 @@ class Ledger:
         value: Any,
         basis: Iterable[frozenset[str]],
         lines: StoredLines | None = None,
-    ) -> Entry:
+    ) -> CachedResult:
         with self._lock:
             parts = tuple(dict.fromkeys(map(self._reduce, basis))) if self._cache.is_on else ()
             self._entries.pop(name, None)
-            self._entries[name] = entry = Entry(value, parts, lines or {})
+            self._entries[name] = entry = CachedResult(value, parts, lines or {})
             self._is_saved = False
         return entry
 
@@ -154,16 +154,16 @@ class Ledger:
         for name, (value, numbers, lines) in stored["entries"].items():
             if stale.isdisjoint(numbers):
                 basis = tuple(parts[number] for number in numbers)
-                self._entries[name] = Entry(value, basis, _moved(lines, edits))
+                self._entries[name] = CachedResult(value, basis, _moved(lines, edits))
 
-    def _edit_of(self, file: str, old: str | None) -> Edit:
+    def _edit_of(self, file: str, old: str | None) -> FileChange:
         if old is None or file not in self._inputs.python:
             return rewritten(file)
         new, holds_tests = self._tree.text_or_empty(file), self._tree.is_test_module(file)
         return compare(file, old, new, holds_tests=holds_tests)
 
 
-def _moved(lines: StoredLines, edits: Mapping[str, Edit]) -> StoredLines:
+def _moved(lines: StoredLines, edits: Mapping[str, FileChange]) -> StoredLines:
     for by_file in lines.values():
         for file in by_file.keys() & edits.keys():
             moved = edits[file].moved

@@ -16,14 +16,14 @@ _PRAGMA = re.compile(r"^.*#\s*pragma:\s*no\s*mutate", re.MULTILINE)  # the one c
 
 
 @dataclass
-class Edit:
+class FileChange:
     """What became of one file."""
 
     changed: set[str]  # records, as in `inside/watching.py`
     moved: dict[int, set[int]] = field(default_factory=dict)  # where unchanged code now stands
 
 
-def compare(file: str, old: str, new: str, *, holds_tests: bool) -> Edit:
+def compare(file: str, old: str, new: str, *, holds_tests: bool) -> FileChange:
     """`file:` is not among the records: the caller knows whether the bytes differ."""
     try:
         before, after = _parts(old, holds_tests), _parts(new, holds_tests)
@@ -31,7 +31,7 @@ def compare(file: str, old: str, new: str, *, holds_tests: bool) -> Edit:
         return rewritten(file)
     if _PRAGMA.findall(old) != _PRAGMA.findall(new):
         return rewritten(file)
-    edit = Edit(set(), defaultdict(set))
+    edit = FileChange(set(), defaultdict(set))
     for name in before.keys() | after.keys():
         if before[name].tokens == after[name].tokens:
             for old_line, new_line in zip(before[name].lines, after[name].lines, strict=True):
@@ -44,9 +44,9 @@ def compare(file: str, old: str, new: str, *, holds_tests: bool) -> Edit:
     return edit
 
 
-def rewritten(file: str) -> Edit:
+def rewritten(file: str) -> FileChange:
     """Whatever rests on a function of a file also rests on its top, so this covers it all."""
-    return Edit({f"top:{file}", f"code:{file}", f"support:{file}", "code:*"})
+    return FileChange({f"top:{file}", f"code:{file}", f"support:{file}", "code:*"})
 
 
 def functions_by_line(tree: SourceTree, file: str) -> dict[int, str]:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from pytest_specgate.sensor.errors import SensorError
-from pytest_specgate.sensor.protocol import Cost, Failure, Measures, Outcome, Trial
+from pytest_specgate.sensor.protocol import Cost, Failure, Measures, Trial, TrialResult
 from pytest_specgate.sensor.workers.limits import Limits
 from pytest_specgate.sensor.workers.pool import Pool
 from pytest_specgate.sensor.workers.usage import STARTS_PYTHON
@@ -43,7 +43,7 @@ def run_clean(
     names = None if functions is None else tuple(functions)
     trial = Trial(names, measure=True, in_order=True, last=last, stop_at=stop_at)
 
-    def run(worker: Worker, _: int) -> Outcome:
+    def run(worker: Worker, _: int) -> TrialResult:
         return worker.run_fresh(trial, _limits(tests), {}, functions=wanted, traced=True)
 
     (outcome,) = pool.map(run, [0])
@@ -68,7 +68,7 @@ def check_forced_fault(pool: Pool, tests: Sequence[TestRecord], file: str) -> No
         )
 
 
-def _with_usage(outcome: Outcome, tree: SourceTree) -> Measures:
+def _with_usage(outcome: TrialResult, tree: SourceTree) -> Measures:
     measures, usage = outcome.measures, dict(outcome.usage.by_test)
     assert measures
     usage[""] = usage.get("", frozenset()) | outcome.usage.before

@@ -8,11 +8,11 @@ import re
 from collections.abc import Iterator, Sequence
 from datetime import datetime, timedelta
 
-from pytest_specgate.sensor.receipts import Receipt, Slot, Value
+from pytest_specgate.sensor.receipts import Receipt, Received, Slot
 from specgate_analyzers.mutants.model import Difference
 
 _VARIES = "<varies>"
-_NOTHING = Value("scalar", "", "nothing")
+_NOTHING = Received("scalar", "", "nothing")
 _WORD = re.compile(rf"({_VARIES}|[\w.:+/\\-]+)")
 _STRUCTURE = re.compile(r'([";\[\]{}])')  # which generated prose does not have
 _LAST_STEP = re.compile(r"(\.\w+|\[[^\[\]]*\])$")
@@ -23,7 +23,7 @@ _LONGEST_SHOWN = 120
 _LEAD_IN = 40
 _MOST_A_CHANNEL = 10
 
-_Runs = Sequence[Value]
+_Runs = Sequence[Received]
 
 
 def differences(test: str, clean: Sequence[Receipt], faulty: Sequence[Receipt]) -> list[Difference]:
@@ -71,7 +71,7 @@ def _changes(name: str, clean: _Runs, faulty: _Runs) -> Iterator[tuple[str, str,
             yield from _changes(name + suffix, values[: len(clean)], values[len(clean) :])
 
 
-def _form(value: Value) -> object:
+def _form(value: Received) -> object:
     """Values of one form are compared part by part."""
     return value.type_name, value is _NOTHING, len(value.parts) if value.kind == "list" else 0
 

@@ -16,7 +16,7 @@ from pytest_specgate.sensor.campaign.observations import observe
 from pytest_specgate.sensor.campaign.sites import MutantSite, planted
 from pytest_specgate.sensor.campaign.suite import SurveyedTests
 from pytest_specgate.sensor.errors import WorkerLost
-from pytest_specgate.sensor.protocol import Failure, Outcome, Selection, Trial
+from pytest_specgate.sensor.protocol import Failure, Preparation, Trial, TrialResult
 from pytest_specgate.sensor.workers.limits import Limits
 from pytest_specgate.sensor.workers.pool import Pool
 from pytest_specgate.sensor.workers.worker import Worker
@@ -62,9 +62,9 @@ class LinkedCampaign:
         """`report` hears of each fate, with the records of what it rests on."""
         self._pool, self._tree, self._suite = pool, tree, suite
         self._text_checks, self._report = text_checks, report
-        self._waiting: dict[Selection, deque[Batch]] = defaultdict(deque)
+        self._waiting: dict[Preparation, deque[Batch]] = defaultdict(deque)
         self._passes: Counter[str] = Counter()  # how often each test has passed
-        self._begun: set[Selection] = set()
+        self._begun: set[Preparation] = set()
         self._lock = threading.Lock()
 
     def run(self, batches: Iterable[Batch], is_open: Callable[[MutantSite], bool]) -> None:
@@ -177,7 +177,7 @@ class _Trials:
         files = {splice.file for splice in site.mutant.splices}
         return all(file.endswith(".py") for file in files) and early.isdisjoint(files)
 
-    def _try(self, site: MutantSite, way: Way) -> Outcome:
+    def _try(self, site: MutantSite, way: Way) -> TrialResult:
         files = (splice.file for splice in site.mutant.splices)
         trial = Trial(
             self._batch.tests,
@@ -211,7 +211,7 @@ class _Trials:
                 return False
         return True
 
-    def _misses(self, missed: Sequence[tuple[MutantSite, Outcome]], way: Way) -> list[_Judged]:
+    def _misses(self, missed: Sequence[tuple[MutantSite, TrialResult]], way: Way) -> list[_Judged]:
         criterion = self._batch.criterion
         watched = [
             site
@@ -219,7 +219,7 @@ class _Trials:
             if any(aim.observe and aim.criterion == criterion for aim in site.mutant.aims)
         ]
 
-        def run(site: MutantSite | None, trial: Trial) -> Outcome:
+        def run(site: MutantSite | None, trial: Trial) -> TrialResult:
             return self._run(site, trial, way, self._suite.full_limits)
 
         seen = {}
@@ -234,7 +234,7 @@ class _Trials:
             for site, outcome in missed
         ]
 
-    def _run(self, site: MutantSite | None, trial: Trial, way: Way, limits: Limits) -> Outcome:
+    def _run(self, site: MutantSite | None, trial: Trial, way: Way, limits: Limits) -> TrialResult:
         outcome = self._suite.named(self._send(site, replace(trial, in_order=True), way, limits))
         if not outcome.failures and not outcome.refused:
             self._passes.update(self._rows)
@@ -244,7 +244,7 @@ class _Trials:
             self._clean_runs, self._has_wavered = 0, True
         return outcome
 
-    def _send(self, site: MutantSite | None, trial: Trial, way: Way, limits: Limits) -> Outcome:
+    def _send(self, site: MutantSite | None, trial: Trial, way: Way, limits: Limits) -> TrialResult:
         worker, selection = self._worker, self._selection
         subject = f"{site.mutant.file}:{site.mutant.line}" if site else "clean code"
         _log.debug("%s: %s, %s", self._batch.criterion or "other tests", subject, way)
@@ -260,13 +260,13 @@ class _Trials:
         functions = frozenset(map(function_id, self._rows))
         return worker.run_fresh(trial, limits, files, functions=functions, plain=way == "plain")
 
-    def _basis(self, way: Way, outcome: Outcome) -> list[frozenset[str]]:
+    def _basis(self, way: Way, outcome: TrialResult) -> list[frozenset[str]]:
         """What the tests used with the mutant, and on clean code."""
         parts = [outcome.usage.before, outcome.usage.during, *map(self._suite.usage_of, self._rows)]
         return [*parts, _ALL_CODE] if way == "in suite" else parts
 
 
-def _kill(outcome: Outcome) -> Fate:
+def _kill(outcome: TrialResult) -> Fate:
     return clearest([fate_of(failure) for failure in outcome.failures])
 
 

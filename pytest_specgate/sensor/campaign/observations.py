@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 from pytest_specgate.sensor.campaign.differences import differences, steady_text
 from pytest_specgate.sensor.campaign.sites import MutantSite
-from pytest_specgate.sensor.protocol import Outcome, Trial
+from pytest_specgate.sensor.protocol import Trial, TrialResult
 from pytest_specgate.sensor.receipts import Receipt, Watchpoint
 from specgate_analyzers.core.records import function_id
 from specgate_analyzers.mutants.model import Difference, Observation
@@ -17,7 +17,7 @@ from specgate_analyzers.mutants.model import Difference, Observation
 _MOST_INPUTS = 4
 _MOST_DIFFERENCES = 30
 
-Run = Callable[[MutantSite | None, Trial], Outcome]
+Run = Callable[[MutantSite | None, Trial], TrialResult]
 _Receipts = Mapping[str, Receipt]  # of one run, by test
 
 

@@ -10,7 +10,7 @@ from time import monotonic
 
 from pytest_specgate.sensor.campaign.sites import MutantSite, planted
 from pytest_specgate.sensor.campaign.suite import SurveyedTests
-from pytest_specgate.sensor.protocol import Failure, Outcome, Trial, Usage
+from pytest_specgate.sensor.protocol import Failure, Trial, TrialResult, Usage
 from pytest_specgate.sensor.workers.limits import Limits
 from pytest_specgate.sensor.workers.worker import Worker
 from specgate_analyzers.core.records import function_id
@@ -83,12 +83,12 @@ class Shortcuts:
             hangs.append(failure)
             left = left[left.index(failure.test) + 1 :]
         if hangs:
-            return self._confirm(worker, site, (), Outcome((hangs[0],)), live)
+            return self._confirm(worker, site, (), TrialResult((hangs[0],)), live)
         return Attempt()
 
     def run(
         self, worker: Worker, site: MutantSite | None, trial: Trial, limits: Limits, *, live: bool
-    ) -> Outcome:
+    ) -> TrialResult:
         """One trial of a site's mutant, or without a site, of the clean code."""
         if live:
             swap = site.swap if site else None
@@ -144,7 +144,12 @@ class Shortcuts:
         return test not in self.doubted
 
     def _confirm(
-        self, worker: Worker, site: MutantSite, tests: tuple[str, ...], first: Outcome, live: bool
+        self,
+        worker: Worker,
+        site: MutantSite,
+        tests: tuple[str, ...],
+        first: TrialResult,
+        live: bool,
     ) -> Attempt:
         failure = first.failures[0]
         in_a_test = bool(failure.test) and not failure.in_collection

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from functools import cache
 
 from pytest_specgate.sensor.campaign.suite import SurveyedTests
-from pytest_specgate.sensor.campaign.tables import Mentions, Tables
+from pytest_specgate.sensor.campaign.tables import FilesByWord, Tables
 from pytest_specgate.sensor.campaign.users import Users
 from pytest_specgate.sensor.protocol import Rebuild, Swap
 from specgate_analyzers.mutants.model import Mutant
@@ -52,7 +52,7 @@ class Locator:
         self._reaching = cache(suite.reaching)
         self._outline = cache(lambda file: _Functions(tree, file))
         self._users = cache(Users(tree, suite).of)
-        mentions, at_import = Mentions(tree), suite.measures.at_import
+        mentions, at_import = FilesByWord(tree), suite.measures.at_import
         self._tables = cache(lambda file: Tables(tree, file, at_import[file], mentions))
 
     def locate(self, mutant: Mutant) -> MutantSite:

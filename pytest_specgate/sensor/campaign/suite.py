@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
-from pytest_specgate.sensor.protocol import Cost, Measures, Outcome, Selection, Usage
+from pytest_specgate.sensor.protocol import Cost, Measures, Preparation, TrialResult, Usage
 from pytest_specgate.sensor.workers.limits import Limits
 from specgate_analyzers.core.records import file_of, function_id
 
@@ -51,17 +51,17 @@ class SurveyedTests:
     def usage_of(self, test: str) -> frozenset[str]:
         return self.measures.usage.get(test, frozenset())
 
-    def selection_for(self, names: Sequence[str]) -> Selection:
+    def selection_for(self, names: Sequence[str]) -> Preparation:
         """Whole files, so that one collection serves the tests of many criteria."""
         slow = self.measures.slow_fixtures
         fixtures = max((slow.get(row, ()) for row in self.rows_of(names)), key=len, default=())
-        return Selection(frozenset(map(file_of, names)), fixtures)
+        return Preparation(frozenset(map(file_of, names)), fixtures)
 
     def reaching(self, file: str, first: int, last: int) -> tuple[str, ...]:
         by_line = self._by_line.get(file, {})
         return self.in_order({t for n in range(first, last + 1) for t in by_line.get(n, ())})
 
-    def named(self, outcome: Outcome) -> Outcome:
+    def named(self, outcome: TrialResult) -> TrialResult:
         """A row whose ID the survey never saw goes by its function's: that holds in any process."""
         self._note(outcome.usage)
         failures = (

@@ -20,7 +20,7 @@ _DATA_STATEMENTS = (ast.Assign, ast.AnnAssign, ast.AugAssign, ast.Expr, ast.For,
 _REFLECTION = frozenset({"globals", "vars", "locals", "eval", "exec", "__import__", "__file__"})
 
 
-class Mentions:
+class FilesByWord:
     """Which files hold each word."""
 
     def __init__(self, tree: SourceTree) -> None:
@@ -40,7 +40,7 @@ class Mentions:
 
 class Tables:
     def __init__(
-        self, tree: SourceTree, file: str, at_import: frozenset[int], mentions: Mentions
+        self, tree: SourceTree, file: str, at_import: frozenset[int], mentions: FilesByWord
     ) -> None:
         self._file, self._source = file, tree.source(file)
         module = tree.module(file)

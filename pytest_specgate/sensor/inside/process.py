@@ -32,7 +32,7 @@ from pytest_specgate.sensor.protocol import (
     Launch,
     Parked,
     Stage,
-    Trace,
+    StartTracing,
     Trial,
     receive,
     send,
@@ -139,7 +139,7 @@ class _Process:
                     self._goal = order
                     self._watcher.follow_calls(order.log_calls)
                     return True
-                case Trace():
+                case StartTracing():
                     self._watcher.start()
                     self._meter.start_tracing()
                 case Trial():

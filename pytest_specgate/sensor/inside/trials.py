@@ -22,11 +22,11 @@ from pytest_specgate.sensor.protocol import (
     Advance,
     Failure,
     Launch,
-    Outcome,
     Pulse,
     Rebuild,
     Swap,
     Trial,
+    TrialResult,
 )
 from specgate_analyzers.core.records import function_id
 from specgate_analyzers.python.sources import Collection, SourceTree
@@ -87,22 +87,22 @@ class Runner:
         if self._meter.tracer:
             session.config.pluginmanager.register(_Contexts(self._meter))
 
-    def run(self, trial: Trial) -> Outcome:
+    def run(self, trial: Trial) -> TrialResult:
         if trial.observe is None or not self._items:
             return self._run(trial)
         with self._observer.observing(self._items[0].config, trial.observe) as receipts:
             return replace(self._run(trial), receipts=receipts)
 
-    def _run(self, trial: Trial) -> Outcome:
+    def _run(self, trial: Trial) -> TrialResult:
         if self._collection_errors and not trial.measure:
-            return Outcome(tuple(self._collection_errors))
+            return TrialResult(tuple(self._collection_errors))
         if trial.tests is None:
             items = self._items
         elif trial.measure or all(name in self._named for name in trial.tests):
             # A row may be named beside its function, and its arguments may not serve twice.
             items = [*dict.fromkeys(item for name in trial.tests for item in self._named[name])]
         else:
-            return Outcome(refused=True, pristine=self._is_pristine())
+            return TrialResult(refused=True, pristine=self._is_pristine())
         if trial.in_order:
             items = list(filter(set(items).__contains__, self._items))
             items.sort(key=lambda item: function_id(item.nodeid) in trial.last)
@@ -110,7 +110,7 @@ class Runner:
             return self._measure(items, trial.stop_at)
         if trial.swap and not (self._live and self._live.apply(trial.swap)):
             error = self._live.import_error(trial.swap) if self._live else ""
-            return Outcome(refused=True, import_error=error, pristine=self._is_pristine())
+            return TrialResult(refused=True, import_error=error, pristine=self._is_pristine())
         if trial.log_calls:
             self._watcher.forget_calls()
         failures, ran, last_seconds = self._run_until(trial, items)
@@ -118,7 +118,7 @@ class Runner:
             self._live.undo()
         left = self._left_behind()
         left_state = left not in (None, "rows")
-        outcome = Outcome(tuple(failures), ran, pristine=not left, left_state=left_state)
+        outcome = TrialResult(tuple(failures), ran, pristine=not left, left_state=left_state)
         if failures and trial.controls and outcome.pristine and last_seconds < _QUICK_SECONDS:
             passed = self._control(items[ran - 1], trial)
             return replace(outcome, controlled=passed, wavered=not passed, pristine=passed)
@@ -156,7 +156,7 @@ class Runner:
         runs = 1 if killer.nodeid in trial.steady else trial.controls
         return not any(self._run_one(killer, None) for _ in range(runs))
 
-    def _measure(self, items: Sequence[pytest.Item], stop_at: float | None) -> Outcome:
+    def _measure(self, items: Sequence[pytest.Item], stop_at: float | None) -> TrialResult:
         failures, ran = list(self._collection_errors), 0
         fixtures = SessionFixtures(self._watcher)
         self._session.config.pluginmanager.register(fixtures)
@@ -180,7 +180,7 @@ class Runner:
                 break
         self._watcher.begin_test("")
         measures = replace(self._meter.finish(), slow_fixtures=fixtures.slow_by_test)
-        return Outcome(tuple(failures), ran, measures=measures, cut_short=ran < len(items))
+        return TrialResult(tuple(failures), ran, measures=measures, cut_short=ran < len(items))
 
     def _run_one(self, item: pytest.Item, following: pytest.Item | None) -> Failure | None:
         self._pulse.beat(item.nodeid)

@@ -28,14 +28,14 @@ from pytest_specgate.sensor.protocol import (
     Failure,
     Fork,
     Leave,
-    Outcome,
     Parked,
     Preload,
+    Preparation,
     Pulse,
-    Selection,
     Stage,
-    Trace,
+    StartTracing,
     Trial,
+    TrialResult,
     receive,
     send,
 )
@@ -48,7 +48,7 @@ from pytest_specgate.sensor.workspace.original import Original
 # For steps that run no mutant, and so should never hang.
 _GENEROUS = Limits(lambda _: Cost(cpu=600, idle=600))
 _LEAST_FREE_BYTES = 2**20
-_EVERY_TEST = Selection()
+_EVERY_TEST = Preparation()
 _UNSTARTED = Parked(0, "bare", False, frozenset())
 
 
@@ -87,7 +87,7 @@ class Worker:
         self._ending: Ending | None = None
         self._retired = False
         self.preload = self._preloaded = Preload()
-        self.selection = Selection()  # of its collected process
+        self.selection = Preparation()  # of its collected process
 
     @cached_property
     def _space(self) -> Workspace:
@@ -110,9 +110,9 @@ class Worker:
         self,
         trial: Trial,
         limits: Limits,
-        selection: Selection = _EVERY_TEST,
+        selection: Preparation = _EVERY_TEST,
         planted: Mapping[str, bytes] | None = None,
-    ) -> Outcome:
+    ) -> TrialResult:
         """Runs a trial in a process that has collected clean code and is as good as new.
 
         It is refused if that process has already imported a file that is to be planted.
@@ -126,13 +126,13 @@ class Worker:
             self._take("collected")
         level = stack[-1]
         if not level.parked.imported.isdisjoint(planted or ()):
-            return Outcome(refused=True)
+            return TrialResult(refused=True)
         for file, content in (planted or {}).items():
             self._space.plant(file, content)
         try:
-            outcome: Outcome = self._ask(self._as_wanted(trial), limits)
+            outcome: TrialResult = self._ask(self._as_wanted(trial), limits)
         except _Ended as ended:
-            outcome = Outcome((ended.failure,))
+            outcome = TrialResult((ended.failure,))
         else:
             if planted or not outcome.pristine:
                 self._leave(limits)
@@ -151,7 +151,7 @@ class Worker:
         functions: frozenset[str] | None = None,
         traced: bool = False,
         plain: bool = False,
-    ) -> Outcome:
+    ) -> TrialResult:
         """Writes the files, imports and collects them anew, and runs a trial.
 
         With `plain`, as for the whole suite, nothing is preloaded and the session is whole, with
@@ -175,11 +175,13 @@ class Worker:
             level = self._stack[-1]
             if traced:
                 self._usage.open()
-                self._tell(Trace())
-            self._ask(Advance("collected", Selection(functions), log_calls=trial.log_calls), limits)
-            outcome: Outcome = self._ask(trial, limits)
+                self._tell(StartTracing())
+            self._ask(
+                Advance("collected", Preparation(functions), log_calls=trial.log_calls), limits
+            )
+            outcome: TrialResult = self._ask(trial, limits)
         except _Ended as ended:
-            outcome, status = Outcome((ended.failure,)), 0
+            outcome, status = TrialResult((ended.failure,)), 0
         else:
             status = self._leave(limits)
         outcome = replace(outcome, usage=self._usage.take(level.used))
@@ -351,7 +353,7 @@ class Worker:
             return f": {lines[-1].removeprefix('E ').strip()[:200]}" if lines else ""
         return ""
 
-    def _trusted(self, outcome: Outcome) -> Outcome:
+    def _trusted(self, outcome: TrialResult) -> TrialResult:
         """On a full disk or after a conflict any test can fail, and that kills no mutant."""
         if self.conflict():
             raise WorkerLost("it met another worker")

@@ -35,7 +35,7 @@ _SQL_TERM = re.compile(
 
 
 @dataclass(frozen=True)
-class Term:
+class QueryTerm:
     """One condition of a query."""
 
     site: InFile[ast.expr]
@@ -48,7 +48,7 @@ class Term:
 
 
 @lru_cache(maxsize=1)
-def terms_of(reach: Reach) -> list[Term]:
+def terms_of(reach: Reach) -> list[QueryTerm]:
     terms = [term for site in sql_texts(reach) for term in _sql_terms(site)]
     for site in reach.expressions:
         if isinstance(site.node, ast.Call):
@@ -95,7 +95,7 @@ def without_argument(source: MutableFile, call: ast.Call, *gone: ast.AST) -> Edi
     return Edit(call, "", f"{callee}({', '.join(kept)})", description, may_not_compile=True)
 
 
-def _call_terms(reach: Reach, source: MutableFile, call: ast.Call) -> Iterator[Term]:
+def _call_terms(reach: Reach, source: MutableFile, call: ast.Call) -> Iterator[QueryTerm]:
     name = last_name(call)
     narrows = name in _NARROWING and (isinstance(call.func, ast.Attribute) or name == "and_")
     if not (narrows or name == "or_" or _is_lookup(reach, source, call)):
@@ -103,14 +103,14 @@ def _call_terms(reach: Reach, source: MutableFile, call: ast.Call) -> Iterator[T
     site = InFile(source, call)
     for keyword in call.keywords:
         if keyword.arg and keyword.arg not in _NO_TERMS:
-            yield Term(site, _columns(keyword), without_argument(source, call, keyword))
+            yield QueryTerm(site, _columns(keyword), without_argument(source, call, keyword))
     if not (narrows or name == "or_"):
         return
     for argument in call.args:
         if isinstance(argument, ast.BinOp):
             yield from _operand_terms(source, argument)
         elif last_name(argument) not in ("and_", "or_") and (columns := _columns(argument)):
-            yield Term(site, columns, without_argument(source, call, argument), name == "or_")
+            yield QueryTerm(site, columns, without_argument(source, call, argument), name == "or_")
 
 
 def _is_lookup(reach: Reach, source: MutableFile, call: ast.Call) -> bool:
@@ -121,7 +121,7 @@ def _is_lookup(reach: Reach, source: MutableFile, call: ast.Call) -> bool:
     return is_django or any(f.node.args.kwarg for f in reach.code.callees(call, [source.name]))
 
 
-def _operand_terms(source: MutableFile, joined: ast.BinOp) -> Iterator[Term]:
+def _operand_terms(source: MutableFile, joined: ast.BinOp) -> Iterator[QueryTerm]:
     """Of `a & b` and `Q(a) | Q(b)`."""
     if not isinstance(joined.op, ast.BitAnd | ast.BitOr):
         return
@@ -131,7 +131,7 @@ def _operand_terms(source: MutableFile, joined: ast.BinOp) -> Iterator[Term]:
         elif columns := _columns(operand):
             description = f"the query loses {source.quote(operand)}"
             edit = Edit(joined, "", f"({source.code(other)})", description)
-            yield Term(InFile(source, joined), columns, edit, isinstance(joined.op, ast.BitOr))
+            yield QueryTerm(InFile(source, joined), columns, edit, isinstance(joined.op, ast.BitOr))
 
 
 def _columns(term: ast.AST) -> tuple[str, ...]:
@@ -148,7 +148,7 @@ def _columns(term: ast.AST) -> tuple[str, ...]:
     return tuple(names)
 
 
-def _sql_terms(site: InFile[ast.expr]) -> Iterator[Term]:
+def _sql_terms(site: InFile[ast.expr]) -> Iterator[QueryTerm]:
     code = site.source.code(site.node)
     for found in _SQL_TERM.finditer(code):
         is_alternative = found["joint"].lower() == "or" or bool(found["following"])
@@ -156,4 +156,6 @@ def _sql_terms(site: InFile[ast.expr]) -> Iterator[Term]:
         idle = f"({found['term']} {'AND 1=0' if is_alternative else 'OR 1=1'})"
         text = code[: found.start("term")] + idle + code[found.end("term") :]
         description = f"the query loses `{' '.join(found['term'].split())}`"
-        yield Term(site, (found["column"],), Edit(site.node, "", text, description), is_alternative)
+        yield QueryTerm(
+            site, (found["column"],), Edit(site.node, "", text, description), is_alternative
+        )

@@ -38,7 +38,7 @@ class Hit:
     sure: bool  # it is the result, and not the same value by chance
 
 
-class StatedValues:
+class ValueSearch:
     def __init__(self, reach: Reach) -> None:
         self._reach, self._leaves = reach, leaves_of(reach.code)
         expected = [value for value in reach.judgement.outcome.values if not value.negated]
@@ -173,8 +173,8 @@ class StatedValues:
 
 
 @lru_cache(maxsize=1)
-def stated_values_of(reach: Reach) -> StatedValues:
-    return StatedValues(reach)
+def stated_values_of(reach: Reach) -> ValueSearch:
+    return ValueSearch(reach)
 
 
 def is_everyday(node: ast.expr) -> bool:

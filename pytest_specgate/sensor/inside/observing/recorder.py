@@ -17,7 +17,7 @@ from pytest_specgate.sensor.inside.observing.rows import SENDERS, RowLog
 from pytest_specgate.sensor.inside.observing.statements import Statement
 from pytest_specgate.sensor.inside.observing.values import Copier, is_mock
 from pytest_specgate.sensor.protocol import Launch
-from pytest_specgate.sensor.receipts import Channel, Receipt, Slot, Value, Watchpoint
+from pytest_specgate.sensor.receipts import Channel, Receipt, Received, Slot, Watchpoint
 
 _MOST_INPUTS = 4  # different sets of values for one statement
 _MOST_LOOKS = 50  # for those sets
@@ -108,7 +108,7 @@ class Recorder:
         for file, text in self.files.contents(tmp_path).items():
             self._texts["file", file].append(text)
         for (channel, name), texts in self._texts.items():
-            values[Slot(channel, name)] = Value("scalar", "", self.copier.text("\n".join(texts)))
+            values[Slot(channel, name)] = Received("scalar", "", self.copier.text("\n".join(texts)))
         self._receipt.complete = self.copier.complete and self.rows.complete
         self._keep_module_state()
         return self._receipt

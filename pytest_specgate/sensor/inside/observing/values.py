@@ -23,7 +23,7 @@ from pytest_specgate.recording.snapshots import (
     snapshot,
 )
 from pytest_specgate.sensor.protocol import Launch
-from pytest_specgate.sensor.receipts import Value
+from pytest_specgate.sensor.receipts import Received
 
 _MOST_PARTS = 2_000  # of one value
 _MOST_PARTS_A_TEST = 40_000
@@ -73,7 +73,7 @@ class Copier:
     def exhausted(self) -> bool:
         return self._left <= 0
 
-    def copy(self, value: object, name: str = "") -> Value:
+    def copy(self, value: object, name: str = "") -> Received:
         self._room = room = max(min(_MOST_PARTS, self._left), 0)
         self._open.clear()
         copied = self._copy(value, name)
@@ -104,31 +104,31 @@ class Copier:
         file = vars(module).get("__file__") if type(module) is ModuleType else None
         return type(file) is str and file.startswith(self._root)
 
-    def _copy(self, value: Any, name: str) -> Value:
+    def _copy(self, value: Any, name: str) -> Received:
         cls = type(value)
         if (scalar := self._scalar(value, cls)) is not None:
-            return Value("scalar", name_of(cls), scalar)
+            return Received("scalar", name_of(cls), scalar)
         if is_mock(value):
             self.mock_names.setdefault(id(value), name)
         if issubclass(cls, _CODE) or is_mock(value) or id(value) in self._open:
-            return Value("object", name_of(cls))
+            return Received("object", name_of(cls))
         if convert := _CONVERSIONS.get((module_of(cls).partition(".")[0], name_of(cls))):
             return self._converted(value, convert, name)
         if issubclass(cls, dict):
             entries = ((f"[{self._key(key)}]", part) for key, part in dict.items(value))
-            return Value("dict", "dict", parts=self._parts(value, name, entries))
+            return Received("dict", "dict", parts=self._parts(value, name, entries))
         if issubclass(cls, tuple) and type(fields := class_attribute(cls, "_fields")) is tuple:
             named = zip((f".{field}" for field in fields), tuple.__iter__(value), strict=False)
-            return Value("object", name_of(cls), parts=self._parts(value, name, named))
+            return Received("object", name_of(cls), parts=self._parts(value, name, named))
         for base in _SEQUENCES:
             if issubclass(cls, base):
                 return self._sequence(value, name, base)
-        return Value("object", name_of(cls), parts=self._parts(value, name, self._fields(value)))
+        return Received("object", name_of(cls), parts=self._parts(value, name, self._fields(value)))
 
-    def _converted(self, value: Any, convert: Callable[[Any], object], name: str) -> Value:
+    def _converted(self, value: Any, convert: Callable[[Any], object], name: str) -> Received:
         if class_attribute(type(value), "ndim") is not None and value.size > _MOST_PARTS:
             self.complete = False
-            return Value("object", name_of(type(value)))
+            return Received("object", name_of(type(value)))
         return self._copy(convert(value), name)
 
     def _scalar(self, value: Any, cls: type) -> str | None:
@@ -146,15 +146,15 @@ class Copier:
     def _key(self, key: object) -> str:
         return str(self._copy(key, ""))
 
-    def _sequence(self, value: object, name: str, base: Any) -> Value:
+    def _sequence(self, value: object, name: str, base: Any) -> Received:
         items = ((f"[{index}]", item) for index, item in enumerate(base.__iter__(value)))
         parts = self._parts(value, name, items)
         if base in (set, frozenset):
             in_order = sorted((part for _, part in parts), key=str)
-            return Value("scalar", "set", f"{{{', '.join(map(str, in_order))}}}")
-        return Value("list", "list", parts=parts)
+            return Received("scalar", "set", f"{{{', '.join(map(str, in_order))}}}")
+        return Received("list", "list", parts=parts)
 
-    def _parts(self, holder: object, name: str, pairs: _Pairs) -> tuple[tuple[str, Value], ...]:
+    def _parts(self, holder: object, name: str, pairs: _Pairs) -> tuple[tuple[str, Received], ...]:
         self._open.add(id(holder))
         room = max(self._room, 0) if len(self._open) <= _DEEPEST else 0
         taken = [*islice(pairs, room + 1)]

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 
 from specgate_analyzers.mutants.light.attack import Attack, attack, by_name, quoted
 from specgate_analyzers.mutants.light.names import stems, stems_in
-from specgate_analyzers.mutants.light.queries import Term, terms_of
+from specgate_analyzers.mutants.light.queries import QueryTerm, terms_of
 from specgate_analyzers.mutants.light.reach import Reach
 from specgate_analyzers.mutants.model import Mutant
 from specgate_analyzers.mutants.mutable_file import Edit, MutableFile
@@ -51,7 +51,7 @@ def _matched(choice: Choice, group: Sequence[_Operand]) -> list[tuple[str, Mutan
 
 
 def _query_groups(reach: Reach) -> list[list[_Operand]]:
-    by_statement: dict[ast.stmt, list[Term]] = defaultdict(list)
+    by_statement: dict[ast.stmt, list[QueryTerm]] = defaultdict(list)
     for term in terms_of(reach):
         if term.is_alternative and term.names:
             by_statement[term.site.source.statement_of(term.site.node)].append(term)
