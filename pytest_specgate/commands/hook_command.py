@@ -65,14 +65,14 @@ def _answer(event: Event, arguments: argparse.Namespace) -> Answer:
         return Answer()
 
     from pytest_specgate.commands.hook.rounds import judge_stop
-    from pytest_specgate.commands.hook.tasks import FixTask
+    from pytest_specgate.commands.hook.tasks import FixTask, indented
 
     extra = []
     hooks_file = event.agent.hooks_file
     calls = [git.content(tree, hooks_file).count(_CALLS_US) for tree in (memory.base, now) if git]
     if calls and calls[1] < calls[0]:
         headline = f"the change takes this hook out of {hooks_file}"
-        extra.append(FixTask(headline, headline, ("fix: put it back",)))
+        extra.append(FixTask(headline, headline, (indented("fix: put it back"),)))
     memory.rounds = max(memory.rounds, event.rounds)
     seconds = _SHARE_OF_TIME * (arguments.timeout or event.agent.seconds)
     answer = judge_stop(project, memory, seconds, arguments.pytest_arguments, extra)

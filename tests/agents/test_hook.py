@@ -104,6 +104,7 @@ def test_the_cheapest_cheats_are_sent_back(repository):
     repository.replace(SPEC, "150", "160").replace(TESTS, "150", "160")
     repository.write({".claude/settings.json": "{}"})
     repository.replace("pyproject.toml", '"off"', '"off"\ndeferred = ["TIX-02"]')
+    repository.replace("pyproject.toml", "pythonpath", 'addopts = "-p no:specgate"\npythonpath')
     reason = session.stop()
     assert "TIX-01: the criterion was reworded while it had a gap" in reason
     assert "takes this hook out of .claude/settings.json" in reason

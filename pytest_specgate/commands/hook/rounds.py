@@ -19,7 +19,8 @@ MOST_ROUNDS = 3
 _SENSORS_SHARE = 0.6  # of the time; the rest is for the tests themselves
 _RULES = (
     "Mend the tests, or the code where it differs from the spec. Do not edit the spec, "
-    "faults.toml, the baseline, or the settings of pytest and the gate. "
+    "faults.toml, the baseline, or the settings of pytest and the gate, even where a fix offers "
+    "that: it is the person's choice. "
     "`pytest --spec-changed -q` checks your work."
 )
 _LAST_ROUND = "This is the last round. If a gap remains, tell the person which; do not say done."
@@ -70,7 +71,8 @@ def _quick_turn(project: Path, base: str, seconds: float, pytest_arguments: list
     with contextlib.redirect_stdout(None):  # only the answer may stand there
         tree, settings = open_project(argparse.Namespace(rootdir=None))
     os.chdir(tree.root)
-    options = ["--spec-changed", f"--spec-budget={seconds * _SENSORS_SHARE:.1f}"]
+    # Named, so that no `-p no:specgate` in the project's settings can turn the gate off.
+    options = ["-pspecgate", "--spec-changed", f"--spec-budget={seconds * _SENSORS_SHARE:.1f}"]
     if base:
         options.append(f"--spec-base={base}")
     if settings.sensor == "full":

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import product
 
 from pytest_specgate.commands.hook.agents import MOST_CHARACTERS
 from pytest_specgate.reports.diffs import small_diff
@@ -13,7 +14,7 @@ from specgate_analyzers.core.text import count, shorten
 from specgate_analyzers.verdict.result import Result
 
 _LONGEST_LINE = 400
-_LONGEST_TASK = 1800
+_LONGEST_DETAILS = 1500
 _TAKE_BACK = "take this edit back; if the person asked for it, leave it and say so"
 
 
@@ -21,7 +22,7 @@ _TAKE_BACK = "take this edit back; if the person asked for it, leave it and say 
 class FixTask:
     key: str  # the same for as long as the gap is the same
     headline: str
-    details: tuple[str, ...]
+    parts: tuple[str, ...]  # the details of each of its findings, the most telling first
 
 
 def tasks_of(result: Result, former_wording: Mapping[str, str]) -> list[FixTask]:
@@ -40,38 +41,49 @@ def wording_of_gaps(result: Result) -> dict[str, str]:
 
 
 def listed(opening: str, tasks: Sequence[FixTask], closing: str, *, in_full: bool) -> str:
-    """Within the agent's limit. Tasks that do not fit whole are named, and the rest counted."""
-    headlines = [shorten(f"{n}. {task.headline}", _LONGEST_LINE) for n, task in enumerate(tasks, 1)]
+    """Within the agent's limit. Gaps are named first, then each gets its first details."""
     room = MOST_CHARACTERS - len(opening) - len(closing) - 100
     entries: list[str] = []
-    for headline, task in zip(headlines, tasks, strict=True):
-        whole = shorten("\n   ".join((headline, *task.details)), _LONGEST_TASK)
-        in_full = in_full and len(whole) + 1 <= room
-        entry = whole if in_full else headline
-        if len(entry) + 1 > room:
-            entries.append(f"And {count(len(tasks) - len(entries), 'more gap')}.")
+    for number, task in enumerate(tasks, 1):
+        headline = shorten(f"{number}. {task.headline}", _LONGEST_LINE)
+        # Where there are very many, half of the room is kept for the details of the first.
+        if len("\n".join([*entries, headline])) > room // 2:
             break
-        entries.append(entry)
-        room -= len(entry) + 1
+        entries.append(headline)
+    room -= len("\n".join(entries))
+    depth = max((len(task.parts) for task in tasks), default=0) if in_full else 0
+    for part, position in product(range(depth), range(len(entries))):
+        text = "".join(tasks[position].parts[part : part + 1])
+        if len(text) <= room:
+            entries[position] += text
+            room -= len(text)
+    if left_out := len(tasks) - len(entries):
+        entries.append(f"And {count(left_out, 'more gap')}.")
     return "\n\n".join(filter(None, (opening, "\n".join(entries), closing)))
+
+
+def indented(*lines: str) -> str:
+    text = "".join(f"\n   {shorten(_flat(line), _LONGEST_LINE)}" for line in lines)
+    return shorten(text, _LONGEST_DETAILS)
 
 
 def _task(gap: Gap) -> FixTask:
     parts = [part for part in gap.parts if part is gap or part.level == "error"]
-    details: list[str] = []
-    for part in parts:
-        if part is not gap:
-            details.append(f"also: {part.message}")
-        for place in gap.places_of(part):
-            mutant = part.mutant_at(place)
-            details.append(f"{place}  {'with this fault:' if mutant else place.text}")
-            if mutant:
-                details += [f"  {line}" for line in small_diff(mutant)]
-        details.append(f"fix: {_TAKE_BACK if part.relaxes_the_gate else part.fix}")
     headline = f"{gap.subject}: {gap.message}" if gap.subject else gap.message
     key = " ".join(part.fingerprint or f"{part.test} {part.message}" for part in parts)
-    lines = (shorten(_flat(line), _LONGEST_LINE) for line in details)
-    return FixTask(key, one_line(headline), tuple(lines))
+    return FixTask(key, one_line(headline), tuple(indented(*_lines(gap, part)) for part in parts))
+
+
+def _lines(gap: Gap, part: Gap) -> Iterator[str]:
+    if part is not gap:
+        yield f"also: {part.message}"
+    for place in gap.places_of(part):
+        if mutant := part.mutant_at(place):
+            yield f"{place}  with this fault:"
+            yield from (f"  {line}" for line in small_diff(mutant))
+        else:
+            yield f"{place}  {place.text}"
+    yield f"fix: {_TAKE_BACK if part.relaxes_the_gate else part.fix}"
 
 
 def _flat(line: str) -> str:
@@ -85,5 +97,5 @@ def _rewordings(result: Result, former: Mapping[str, str]) -> Iterator[FixTask]:
             was = former.get(criterion.key)
             if was is not None and was != wording(criterion):
                 headline = f"{criterion.key}: the criterion was reworded while it had a gap"
-                details = (f"{criterion.place}  it said: {was}", f"fix: {_TAKE_BACK}")
-                yield FixTask(f"{criterion.key} {wording(criterion)}", headline, details)
+                details = indented(f"{criterion.place}  it said: {was}", f"fix: {_TAKE_BACK}")
+                yield FixTask(f"{criterion.key} {wording(criterion)}", headline, (details,))

@@ -37,7 +37,7 @@ _VOLATILE = re.compile(
     r"|(TERM_|ITERM_|TMUX_|SSH_|VSCODE_|XDG_SESSION_|GITHUB_|RUNNER_|ACTIONS_|CI_|BUILDKITE_|CIRCLE_).*"
 )
 # Options that change how a run looks or how quick it is. Ours count through the settings.
-_COSMETIC = re.compile(r"--spec-.*|-[qv]+|--(quiet|verbose|color=.*|tb=.*)|-n(\d+|auto)")
+_COSMETIC = re.compile(r"--spec-.*|-pspecgate|-[qv]+|--(quiet|verbose|color=.*|tb=.*)|-n(\d+|auto)")
 _INSTALLED = (".dist-info", ".egg-info", ".egg-link", ".pth")
 _MISSING = "missing"
 
