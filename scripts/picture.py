@@ -8,6 +8,7 @@ import shutil
 import subprocess
 import sys
 import tempfile
+from itertools import takewhile
 from pathlib import Path
 
 from rich.console import Console
@@ -54,7 +55,11 @@ def abridged(output: str) -> Text:
     blocks = Text.from_ansi(output).split("\n\n")
     summary = next(line for line in blocks[0].split() if " passed in " in line.plain)
     rule = next(block for block in blocks if "── specgate" in block.plain).split()[-1]
-    gaps = [next(block for block in blocks if name in block.plain) for name in PICTURED]
+    gaps = []
+    for name in PICTURED:
+        lines = next(b for b in blocks if name in b.plain.partition("\n")[0]).split()
+        first_finding = takewhile(lambda line: not line.plain.startswith("  also"), lines)
+        gaps.append(Text("\n").join(first_finding))
     prompt = Text.assemble(("$ ", "dim"), "pytest -q --spec-coverage\n", summary)
     return Text("\n\n").join([prompt, rule, *gaps, Text("⋮", "dim"), *blocks[-3:]])
 
