@@ -108,6 +108,8 @@ def _parse(
         keyword=compile_expression(options.keyword),
         markexpr=compile_expression(options.markexpr),
     )
+    if int(pytest.version_tuple[0]) < 9:  # it reads -o before it adds `addopts`
+        return addopts, {}
     return addopts, dict(each.partition("=")[::2] for each in options.override_ini or ())
 
 

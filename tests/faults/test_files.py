@@ -75,6 +75,7 @@ REFUSED = {
     "other words": (edit("desk.py", "= 20", "= 2", "record the loan"), "they stand in LOAN-01"),
     "no such criterion": (edit("desk.py", "= 20", "= 2", criterion="LOAN-7"), "no spec has"),
     "an undefined name": (edit("desk.py", "* days", "* math.ceil(days)"), "uses `math`, which is"),
+    "no such module": (edit("desk.py", "from pathlib", "from paths"), "no module `paths`"),
     "not TOML": (edit("desk.py", "= 20", "= 2").replace('"f"', "f"), "it is not TOML"),
 }
 

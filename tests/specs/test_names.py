@@ -125,7 +125,7 @@ def test_a_task_narrows_the_run_to_its_own_criteria(load, task):
     assert len(specs.others[0].criteria) == 8
 
 
-@pytest.mark.parametrize(("task", "message"), [("T9", "names no task"), ("T3", "nothing to prove")])
+@pytest.mark.parametrize(("task", "message"), [("T9", "names no task"), ("T3", "has no criterion")])
 def test_a_task_that_could_only_pass_is_refused(load, task, message):
     with pytest.raises(InputError, match=message):
         load(WITH_TASKS, tasks=[task])

@@ -1,11 +1,14 @@
 """Takes or refuses each fault of an answer. A refusal says what its author should change."""
 
+import ast
 import builtins
 import symtable
+import sys
 import warnings
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from importlib.util import find_spec
 from itertools import count
 
 from specgate_analyzers.core.places import Place
@@ -17,6 +20,8 @@ from specgate_analyzers.faults.parsing import BadEntry, read_fault
 from specgate_analyzers.faults.placing import Placer
 from specgate_analyzers.mutants.model import Mutant
 from specgate_analyzers.mutants.patches import spliced
+from specgate_analyzers.python.imports import imported_names
+from specgate_analyzers.python.syntax import statements
 
 _MOST_CONTEXT = 24
 
@@ -78,6 +83,7 @@ class Vetting:
                 f"it is a duplicate: the fault {self._planted[effect]} makes the same change"
             )
         self._check_names(mutant)
+        self._check_imports(mutant)
         fault = replace(self._anchored(fault, effect), name=self._free_name(fault))
         self._planted[effect] = fault.name
         self._named[self.file_of(fault.criterion), fault.name] = fault
@@ -140,6 +146,22 @@ class Vetting:
                 raise Unfit(
                     f"with it, {file} uses `{name}`, which is not defined or imported there"
                 )
+
+    def _check_imports(self, mutant: Mutant) -> None:
+        """In a child process of the tests, a run could not tell such a failure from a catch."""
+        tree = self._placer.tree
+        for file, text in spliced(tree, mutant.splices).items():
+            if not file.endswith(".py"):
+                continue
+            for name in sorted(_imported(ast.parse(text)) - _imported(tree.module(file))):
+                if not (tree.imports.is_own(name) or name in sys.modules or find_spec(name)):
+                    raise Unfit(f"it only breaks the import: there is no module `{name}`")
+
+
+def _imported(module: ast.Module) -> set[str]:
+    """The top names of its absolute imports."""
+    imports = (n for n in statements(module.body) if isinstance(n, ast.Import | ast.ImportFrom))
+    return {dotted.partition(".")[0] for n in imports for _, dotted in imported_names(n)} - {""}
 
 
 def _all_text(fault: Fault) -> str:

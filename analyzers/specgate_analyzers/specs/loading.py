@@ -182,7 +182,7 @@ def _of_tasks(readings: Sequence[SpecReading], tasks: Sequence[str]) -> Iterator
             raise InputError(f"--spec-task={task} names no task.{hint}")
         if not any(ids for _, ids in hits):
             raise InputError(
-                f"--spec-task={task}: the task has nothing to prove. Give it a `Requirement:` "
+                f"--spec-task={task}: the task has no criterion. Give it a `Requirement:` "
                 "line that names a criterion, or a Done-when item that states behaviour"
             )
         for feature, ids in hits:

@@ -7,7 +7,7 @@ RULE = Rule(
     severity="warning",
     summary="No test runs a changed line of a feature's code, or one that ran at the merge base.",
     documentation="""\
-A line that never runs is proven by nothing, however strong the tests around it are.
+A line that never runs is checked by nothing, however strong the tests around it are.
 
 ```diff
  def postage(parcel):

@@ -8,7 +8,7 @@ RULE = Rule(
     severity="warning",
     summary="An ID now names other text, while the tests linked to it did not change.",
     documentation="""\
-A link says that a test proves certain words. When the words are rewritten, or an insertion moves
+A link says that a test checks certain words. When the words are rewritten, or an insertion moves
 the number to another criterion, the link stays and may be proof of nothing.
 
 ```diff
@@ -28,7 +28,7 @@ def stale_link(criterion: Criterion, before: Place, test: str, renumbered: bool)
         f"{criterion.id} {how}, while `{test.rpartition('::')[2]}` did not change",
         fix="point the test at its criterion's new ID"
         if renumbered
-        else "check that the test proves the new text, and change it if not",
+        else "see that the test checks the new text, and change it if not",
         place=criterion.place,
         related=(before,),
         criterion=criterion,
