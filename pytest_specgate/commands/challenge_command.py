@@ -6,6 +6,7 @@ import sys
 import tempfile
 from pathlib import Path
 
+from pytest_specgate.commands.arguments import add_pytest_arguments
 from pytest_specgate.commands.challenge.applying import (
     apply_faults,
     show_faults,
@@ -45,13 +46,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--jobs", type=int, default=4, metavar="N", help="commands at a time (4)")
     add("--timeout", type=float, default=600, metavar="SECONDS", help="for one answer (600)")
     add("--yes", action="store_true", help="run the command's faults without asking")
-    add(
-        "--pytest",
-        dest="pytest_arguments",
-        nargs=argparse.REMAINDER,
-        default=[],
-        help="all further arguments go to pytest",
-    )
+    add_pytest_arguments(parser)
 
 
 def run(arguments: argparse.Namespace) -> int:

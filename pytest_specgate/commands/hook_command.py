@@ -7,6 +7,7 @@ changed it imports neither pytest nor the gate.
 import argparse
 import sys
 
+from pytest_specgate.commands.arguments import add_pytest_arguments
 from pytest_specgate.commands.hook.agents import AGENTS, Answer, Event, as_output, read_event
 from pytest_specgate.commands.hook.memory import Memory, Notebook
 from pytest_specgate.git.snapshots import Snapshots
@@ -20,13 +21,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("--agent", choices=AGENTS, default="claude", help="whose protocol to speak (claude)")
     add("--timeout", type=float, metavar="SECONDS", help="how long the agent waits for a hook")
-    add(
-        "--pytest",
-        dest="pytest_arguments",
-        nargs=argparse.REMAINDER,
-        default=[],
-        help="all further arguments go to pytest",
-    )
+    add_pytest_arguments(parser)
 
 
 def run(arguments: argparse.Namespace) -> int:
