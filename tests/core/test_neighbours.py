@@ -102,3 +102,14 @@ def test_all_common_plugins_at_once(kiosk, options):
     assert (run.exit, run.verdict) == (0, "PASS"), run.output
     assert list(run.statuses.values()) == ["covered"] * 5
     assert ["kiosk.py", "4", "0", "100%"] in [line.split() for line in run.output.splitlines()]
+
+
+def test_a_plugin_that_may_rerun_tests_hides_neither_a_crash_nor_where_a_fault_was_caught(project):
+    demo = project.copy_fixture("demo")
+    alone, beside = (
+        demo.gate("--spec-coverage", "--spec-no-cache", plugins=plugins).report
+        for plugins in ([], ["rerunfailures"])
+    )
+    assert {"assertion", "crash"} <= {each["how"] for each in alone["mutants"]}
+    assert beside["mutants"] == alone["mutants"]
+    assert beside["features"] == alone["features"]

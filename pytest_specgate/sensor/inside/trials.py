@@ -69,6 +69,7 @@ class Runner:
         self._named: dict[str, list[pytest.Item]] = defaultdict(list)
         self._collection_errors: list[Failure] = []
         self._failure: Failure | None = None
+        self._raised_in: dict[str, Failure] = {}  # by phase, until its report is logged
         self._live: _Live | None = None
         self._rerunnable = True
 
@@ -185,6 +186,7 @@ class Runner:
     def _run_one(self, item: pytest.Item, following: pytest.Item | None) -> Failure | None:
         self._pulse.beat(item.nodeid)
         self._failure = None
+        self._raised_in.clear()
         # Formatting a traceback can cost more than the test.
         vars(item).update(repr_failure=_no_traceback, _repr_failure_py=_no_traceback)
         item.config.hook.pytest_runtest_protocol(item=item, nextitem=following)
@@ -217,20 +219,26 @@ class Runner:
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
         if report.failed and self._failure is None:
             # With no exception to follow, a plugin's soft check or a strict xfail has failed it.
-            self._failure = Failure(report.nodeid, "assertion")
+            self._failure = self._raised_in.get(report.when) or Failure(report.nodeid, "assertion")
         elif report.skipped and not hasattr(report, "context"):
             self._meter.skipped.add(report.nodeid)
 
     def pytest_exception_interact(self, call: pytest.CallInfo[Any], report: Any) -> None:
-        if call.excinfo and self._failure and not self._failure.message:
-            error = call.excinfo.value
-            self._failure = Failure(
-                report.nodeid,
-                how_it_failed(error, self._tree),
-                _no_traceback(call.excinfo),
-                in_setup=call.when == "setup" or failed_to_import(error, self._tree),
-                at=failed_at(error, self._tree),
-            )
+        if call.excinfo is None or (self._failure and self._failure.message):
+            return
+        error = call.excinfo.value
+        failure = Failure(
+            report.nodeid,
+            how_it_failed(error, self._tree),
+            _no_traceback(call.excinfo),
+            in_setup=call.when == "setup" or failed_to_import(error, self._tree),
+            at=failed_at(error, self._tree),
+        )
+        if self._failure:
+            self._failure = failure
+        else:
+            # A plugin that may rerun a test logs its reports only afterwards.
+            self._raised_in[call.when] = failure
 
 
 class _Contexts:
