@@ -4,4 +4,4 @@ PYTEST_DONT_REWRITE: commands import this package before they start pytest. With
 pytest warns that it is too late to rewrite it, which `filterwarnings = error` makes fatal.
 """
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"

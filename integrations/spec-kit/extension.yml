@@ -3,7 +3,7 @@ schema_version: "1.0"
 extension:
   id: specgate
   name: pytest-specgate
-  version: "0.1.0"
+  version: "0.2.0"
   description: After implementing, show that the tests check each acceptance scenario of the spec.
   author: pytest-specgate
   license: MIT

@@ -4,9 +4,11 @@ import json
 
 import jsonschema
 import pytest
+from packaging.version import Version
 from sample_result import sample
 
 from harness import FIXTURES
+from pytest_specgate import __version__
 from pytest_specgate.commands import main
 
 PAGE = ".specs/features/parking/validation.md"
@@ -27,6 +29,10 @@ FAULTS = """
 def released(project, monkeypatch):
     monkeypatch.chdir(project.copy_fixture("release-0.1").root)
     return project
+
+
+def test_our_version_is_higher_so_that_pip_upgrades_it(released):
+    assert Version(__version__) > Version(json.loads(released.read("report.json"))["version"])
 
 
 @pytest.mark.parametrize("report", [PAGE, "report.json"])
