@@ -2,9 +2,10 @@
 
 import json
 
-from library import FAULTS, FLAT_FINE, GATE, NO_NAME, NOT_RECORDED, TESTS, fault, faults
+from library import FAULTS, FLAT_FINE, GATE, NO_NAME, NOT_RECORDED, SPEC, TESTS, fault, faults
 
 CHALLENGE = '\n[tool.pytest-specgate]\nchallenge = ["loans:*"]\n'
+UNCHALLENGED = "criterion-unchallenged"
 UNRUN = fault(
     "kept", "LOAN-03", "forget the loan", ("desk.py", "desk.forget(title.strip())", "pass")
 )
@@ -16,6 +17,18 @@ def criteria(run, key):
 
 def written(run):
     return {each["name"]: each for each in run.report["mutants"] if each["operator"] == "written"}
+
+
+def fine_of(cents):
+    edit = ("desk.py", "DAILY_FINE = 20", f"DAILY_FINE = {cents}")
+    return fault(f"fine-{cents}", "LOAN-02", "20 cents a day", edit)
+
+
+def advice(run):
+    return {
+        each["criterion"]: (each["message"].partition(", but ")[2], each["fix"])
+        for each in run.findings(UNCHALLENGED)
+    }
 
 
 def commit(project):
@@ -63,6 +76,43 @@ def test_what_falls_short_of_challenged_fails_where_the_setting_asks(library):
     ]
     assert [(f["severity"], f["line"]) for f in run.findings("fault-stale")] == [("warning", 17)]
     assert len(run.findings("fault-breaks-setup")) == 2
+    assert advice(run)["LOAN-01"][1].startswith("bring that fault up to date")
+    assert advice(run)["LOAN-02"][1].startswith("replace that fault")
+
+
+def test_the_advice_on_an_unchallenged_criterion_follows_its_reason(library):
+    library.write({"pyproject.toml": library.read("pyproject.toml") + CHALLENGE})
+    untested = "4. **LOAN-04** WHEN a book is lost THEN the desk SHALL charge 900 cents\n"
+    library.write({SPEC: library.read(SPEC) + untested})
+    before = library.gate(*GATE, "--spec-sensor=off")
+    library.write(faults(NOT_RECORDED, NO_NAME, FLAT_FINE, fine_of(10)))
+    run = library.gate(*GATE)
+    assert advice(run) == {
+        "LOAN-02": (
+            "its fault flat-fine got through",
+            "add or sharpen a test of the criterion, so that it fails on that fault",
+        ),
+        "LOAN-03": (
+            "it has no written fault",
+            "`pytest-specgate challenge loans:LOAN-03` prints a brief to write faults from",
+        ),
+        "LOAN-04": (
+            "it has no passing test",
+            "give it a passing test first: `pytest-specgate link` finds one, `scaffold` starts one",
+        ),
+    }
+    # A baseline holds the gap whatever its reason.
+    prints = [{f["fingerprint"] for f in r.findings(UNCHALLENGED)} for r in (run, before)]
+    assert prints[0] < prints[1]
+
+
+def test_where_its_faults_are_caught_the_advice_is_not_to_write_more(library):
+    library.write({"pyproject.toml": library.read("pyproject.toml") + CHALLENGE})
+    library.write(faults(fine_of(10), fine_of(30)))
+    run = library.replace(TESTS, "(1) == 20", "(3) == 60").gate(*GATE)
+    reason, fix = advice(run)["LOAN-02"]
+    assert reason == "it is unmatched"
+    assert fix.startswith("its tests catch its written faults")
 
 
 def test_faults_that_were_not_run_back_nothing(library):
@@ -71,6 +121,7 @@ def test_faults_that_were_not_run_back_nothing(library):
     assert criteria(run, "backing")["LOAN-01"] == "none"
     (finding,) = run.findings("criterion-unchallenged", criterion="LOAN-01")
     assert finding["message"].endswith("was not run: the sensor is off")
+    assert finding["fix"].endswith("with the sensor on")
 
 
 def test_a_fault_runs_whatever_else_is_wrong_and_shards_agree(library, tmp_path):

@@ -11,7 +11,7 @@ from specgate_analyzers.python.sources import SourceTree
 from specgate_analyzers.specs.gating import named_ids
 from specgate_analyzers.verdict.challenges import challenge_of, findings_on
 from specgate_analyzers.verdict.result import Measurements
-from specgate_analyzers.verdict.rules.criterion_unchallenged import criterion_unchallenged
+from specgate_analyzers.verdict.rules.criterion_unchallenged import Lack, criterion_unchallenged
 from specgate_analyzers.verdict.weighing import weigh
 
 LEAST_FAULTS = 2
@@ -29,23 +29,23 @@ def weigh_faults(measured: Measurements, tree: SourceTree) -> Assessment:
     return Assessment(judgements, findings, blockers)
 
 
-def fault_shortfall(judgement: Judgement) -> str:
-    """Why a criterion needs more or other faults, however its tests fare; or nothing."""
+def fault_shortfall(judgement: Judgement) -> Lack | None:
+    """Why a criterion needs more or other faults, however its tests fare."""
     challenges = judgement.challenges
     if not challenges:
-        return "it has no written fault"
+        return Lack("it has no written fault", "write")
     for challenge in challenges:
         if challenge.state == "stale":
-            return f"its fault {challenge.name} is stale"
+            return Lack(f"its fault {challenge.name} is stale", "renew")
         if challenge.state == "broke-setup":
-            return f"its fault {challenge.name} only breaks an import or a fixture"
+            return Lack(f"its fault {challenge.name} only breaks an import or a fixture", "replace")
     quoted = {position for challenge in challenges for position in challenge.promises}
     for position, promise in enumerate(judgement.outcome.promises):
         if position not in quoted:
-            return f'no written fault quotes "{promise.text}"'
+            return Lack(f'no written fault quotes "{promise.text}"', "write")
     if len(challenges) < LEAST_FAULTS:
-        return f"it has only one written fault, and needs {LEAST_FAULTS}"
-    return ""
+        return Lack(f"it has only one written fault, and needs {LEAST_FAULTS}", "write")
+    return None
 
 
 class _Faults:
@@ -111,20 +111,24 @@ class _Faults:
             if (lack := self._lack(judgement)) and not (unfinished and "unmeasured" in states):
                 yield criterion_unchallenged(criterion, lack)
 
-    def _lack(self, judgement: Judgement) -> str:
-        """What keeps a criterion from being challenged, or nothing."""
+    def _lack(self, judgement: Judgement) -> Lack | None:
+        """The first thing to mend before the criterion is challenged."""
+        if judgement.status == "uncovered":
+            return Lack("it has no passing test", "link")
         if shortfall := fault_shortfall(judgement):
             return shortfall
         for challenge in judgement.challenges:
             if challenge.state == "unmeasured":
-                return f"its fault {challenge.name} was not run: {challenge.note}"
+                return Lack(f"its fault {challenge.name} was not run: {challenge.note}", "run")
             if challenge.state == "survived":
-                return f"its fault {challenge.name} got through"
+                return Lack(f"its fault {challenge.name} got through", "catch")
         placed = self._placed[judgement.criterion.key]
         distinct = {each.mutant.splices for each in placed if each.mutant and not each.of_base}
         if len(distinct) < LEAST_FAULTS:
-            return "its written faults all make the same change"
-        return "" if judgement.status == "covered" else f"it is {judgement.status}"
+            return Lack("its written faults all make the same change", "write")
+        if judgement.status == "imprecise":
+            return Lack("it is imprecise", "sharpen")
+        return None if judgement.status == "covered" else Lack(f"it is {judgement.status}", "mend")
 
     def _why_not_run(self, judgement: Judgement) -> str:
         if self._measured.sensing.tier == "off":

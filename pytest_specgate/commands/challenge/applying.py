@@ -133,7 +133,7 @@ def _show_summary(judgements: Sequence[Judgement], screen: Screen) -> None:
         if why := next(not_run, ""):
             lacks.append(f"{judgement.criterion.key}: its faults were not run, as {why}")
         elif shortfall := fault_shortfall(judgement):
-            lacks.append(f"{judgement.criterion.key}: {shortfall}")
+            lacks.append(f"{judgement.criterion.key}: {shortfall.reason}")
     for lack in lacks[:_LACKS_SHOWN]:
         screen.paragraph(Text("! ", "yellow"), prose(lack))
     if len(lacks) > _LACKS_SHOWN:
