@@ -197,10 +197,9 @@ def _features(screen: Screen, overview: Overview) -> None:
 def _facts(screen: Screen, overview: Overview, written: Sequence[str]) -> None:
     measured = overview.measured
     facts = [("tests", overview.tests_sentence)]
-    if measured.request.changed:
+    if measured.left_out:
         criteria = count(len(measured.left_out), "criterion", "criteria")
-        left_out = f"{criteria} with no gap that no edit can affect"
-        facts.append(("left out", f"{left_out}, and every test that no judged criterion needs"))
+        facts.append(("left out", f"{criteria}: no error last time, and not affected by any edit"))
     if base := measured.comparison:
         change = f"{base.tests_before} tests before, {base.tests_after} after"
         facts.append(("base", f"{base.merge_base[:12]}; {change}"))

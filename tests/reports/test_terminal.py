@@ -102,3 +102,10 @@ def test_colour_follows_pytest(project, option, env, coloured):
     run = project.pytest("--spec-lint", f"--color={option}", env=env)
     report = run.output.partition("specgate")[2].partition(" passed")[2]
     assert ("\x1b[" in report, "specgate: " in report.splitlines()[-1]) == (coloured, True)
+
+
+def test_the_quick_turn_says_what_it_left_out_and_nothing_if_that_is_nothing(kiosk):
+    first, second = (kiosk.gate("--spec-changed", "--spec-workers=1") for _ in range(2))
+    assert first.report["left_out"] == []
+    assert "left out" not in first.output
+    assert "left out  2 criteria: no error last time, and not affected by any edit" in second.output
