@@ -82,6 +82,46 @@ def test_what_a_test_asserts_says_and_reaches_counts(project, criterion, body, c
     assert reason in reasons
 
 
+FEE = "WHEN a driver stays one hour THEN the system SHALL charge a fee of 4"
+GARAGE = "LONG = 4\nclass Money: ...\ndef fee(hours): ...\ndef check_fee(cents): ..."
+
+
+def test_an_input_does_not_outrank_an_asserted_value(project):
+    tests = """
+        import garage
+
+        def test_alpha():
+            assert garage.fee(hours=4) == 12
+
+        def test_omega():
+            assert garage.fee(hours=1) == 4
+        """
+    test, reasons = best(project, FEE, "", {"garage.py": GARAGE, "test_post.py": tests})
+    assert (test, reasons.partition(";")[0]) == ("test_omega", "asserts 4")
+
+
+@pytest.mark.parametrize(
+    ("check", "is_asserted"),
+    [
+        ("assert garage.fee(hours=4) == 12", False),
+        ("assert 12 == round(garage.fee(garage.LONG))", False),
+        ("self.assertEqual(garage.fee(4), 12)", False),
+        ("assert client.post(json={'hours': 4}).json()['fee'] == 12", False),
+        ("assert garage.fee(4) == 4", True),
+        ("assert garage.fee(1) == garage.LONG", True),
+        ("assert garage.fee(1) == pytest.approx(4)", True),
+        ("assert garage.fee(1) == garage.Money(4)", True),
+        ("assert all(garage.fee(hour) == 4 for hour in hours)", True),
+        ("self.assertEqual(garage.fee(1), 4)", True),
+        ("till.fee.assert_called_with(4)", True),
+        ("garage.check_fee(4)", True),
+    ],
+)
+def test_what_is_fed_to_the_code_is_not_asserted(project, check, is_asserted):
+    files = {"garage.py": GARAGE, "test_post.py": f"def test_fee():\n    {check}\n"}
+    assert ("asserts 4" in best(project, FEE, "", files)[1]) == is_asserted
+
+
 SENDING = "WHEN we send a post THEN the system SHALL stamp the envelope"
 
 

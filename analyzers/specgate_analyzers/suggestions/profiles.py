@@ -14,7 +14,7 @@ from specgate_analyzers.core.text import split_lines
 from specgate_analyzers.python.asserting_calls import is_check, sounds_like_a_check
 from specgate_analyzers.python.source_file import comments_in
 from specgate_analyzers.python.sources import SourceTree
-from specgate_analyzers.python.syntax import last_name
+from specgate_analyzers.python.syntax import Function, last_name
 from specgate_analyzers.suggestions.code import Symbol, Symbols, mentions, name_of, walk
 from specgate_analyzers.suggestions.words import terms_in
 from specgate_analyzers.suite.collector import StaticTest
@@ -26,7 +26,7 @@ Part = Literal["name", "prose", "setting", "checks", "body", "helpers", "reached
 class Assertion:
     place: Place
     terms: frozenset[str]
-    values: frozenset[str]  # its literals, its constants' values and its class names, lowercase
+    values: frozenset[str]  # its literals, constants' values and class names, less its inputs
 
 
 @dataclass(frozen=True)
@@ -85,12 +85,44 @@ class Profiler:
 
     def _assertion(self, file: str, node: ast.stmt | ast.expr, lines: list[str]) -> Assertion:
         checked = [node.test if isinstance(node, ast.Assert) else node]
-        used = self._definitions.used_by(file, checked)
-        literals = [*checked, *(each.constant for each in used if each.constant)]
-        values = {value.lower() for each in walk(literals) for value in _values(each)}
+        literals = [*checked, *self._constants(file, checked)]
+        asserted = list(self._without_inputs(file, checked[0]))
+        constants = self._constants(file, [ast.Name(name_of(each)) for each in asserted])
+        values = {value.lower() for each in (*asserted, *constants) for value in _values(each)}
         text = " ".join(line.strip() for line in lines[node.lineno - 1 : node.end_lineno])
         terms = frozenset(_count(mentions(literals)))
         return Assertion(Place(file, node.lineno, text), terms, frozenset(values))
+
+    def _constants(self, file: str, nodes: Iterable[ast.AST]) -> list[ast.Constant]:
+        return [each.constant for each in self._definitions.used_by(file, nodes) if each.constant]
+
+    def _without_inputs(self, file: str, check: ast.AST) -> Iterator[ast.AST]:
+        """The nodes of a check, less the arguments that it feeds to the code under test.
+
+        A heuristic: those of a function of the project, and of any call whose result is only
+        looked into, as in `client.get(7).status`. `approx(4)` and `Money(4)` state a value.
+        """
+        looked_into: set[ast.AST] = set()
+        waiting = [check]
+        while waiting:
+            yield (node := waiting.pop())
+            if isinstance(node, ast.Attribute | ast.Subscript):
+                looked_into.add(node.value)
+            if isinstance(node, ast.Call) and self._takes_input(file, node, node in looked_into):
+                waiting.append(node.func)
+            else:
+                waiting += ast.iter_child_nodes(node)
+
+    def _takes_input(self, file: str, call: ast.Call, is_looked_into: bool) -> bool:
+        name = last_name(call)
+        if is_check(call) or sounds_like_a_check(name):
+            return False
+        return is_looked_into or any(
+            isinstance(node, Function) and node.name == name
+            for each in self._definitions.used_by(file, [ast.Name(name)])
+            if not self._tree.is_test_code(each.file)
+            for node in each.nodes
+        )
 
     def _read_file(self, file: str) -> tuple[list[str], dict[int, str]]:
         text = self._tree.text(file)
