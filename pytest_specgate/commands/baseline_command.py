@@ -2,6 +2,7 @@
 
 import argparse
 from collections import defaultdict
+from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -11,8 +12,10 @@ from pytest_specgate.commands.gate_run import run_gate
 from pytest_specgate.commands.project import open_project
 from pytest_specgate.exchange import Order
 from pytest_specgate.files import read_json, write_atomically
+from pytest_specgate.reports.gaps import Gap, folded
 from specgate_analyzers.core.baseline import BASELINE_FILE, Entry, format_baseline, read_baseline
 from specgate_analyzers.core.errors import InputError
+from specgate_analyzers.core.places import Place
 from specgate_analyzers.core.records import file_of, function_id
 from specgate_analyzers.core.text import count
 from specgate_analyzers.python.sources import SourceTree
@@ -53,7 +56,8 @@ def run(arguments: argparse.Namespace) -> int:
         report = _run_gate(arguments.options)
     try:
         scope = _scope_of(tree, report)
-        found, obstacles = _gaps(report, scope), _obstacles(report)
+        found, obstacles = _entries(report, scope), _obstacles(report)
+        shown, shallow = _shown_findings(report), _shallow_criteria(report)
     except (KeyError, TypeError, AttributeError, ValueError) as error:
         raise InputError("is not a whole report of --spec-json", str(arguments.report)) from error
 
@@ -71,8 +75,12 @@ def run(arguments: argparse.Namespace) -> int:
     write_atomically(tree.root / BASELINE_FILE, format_baseline(entries.values()).encode())
 
     added, dropped = len(entries.keys() - old.keys()), len(old.keys() - entries.keys())
-    held = count(len(entries), "gap")
-    print(f"{BASELINE_FILE} holds {held}: {added} added, {dropped} dropped. Commit it.")
+    held = count(len(folded(_accepted(shown, entries), shallow)), "gap")
+    change = f"{count(added, 'entry', 'entries')} added, {dropped} dropped"
+    print(f"{BASELINE_FILE} holds {held} ({change}). Commit it.")
+    if idle := sum(key not in found or found[key][1] for key in entries):
+        kept = count(idle, "entry", "entries")
+        print(f"It also keeps {kept} that this run did not look for, or that a waiver covers.")
     for obstacle in obstacles:
         print(f"No baseline lifts this, so the gate still fails: {obstacle}")
     return 0
@@ -115,14 +123,14 @@ def _scope_of(tree: SourceTree, report: Json) -> RunScope:
     )
 
 
-def _gaps(report: Json, scope: RunScope) -> dict[str, tuple[Entry, bool]]:
-    """Each gap, and whether a waiver holds it: then it must fail again when that expires."""
+def _entries(report: Json, scope: RunScope) -> dict[str, tuple[Entry, bool]]:
+    """By fingerprint, with whether a waiver holds it: then it must fail again when that expires."""
     groups = defaultdict(list)
     for finding in report["findings"]:
         # What a change did to the tests belongs to that change, not to the project's state.
         if finding["category"] != "integrity" and not finding["hard_stop"]:
             groups[finding["fingerprint"]].append(finding)
-    gaps = {}
+    entries = {}
     for key, (first, *others) in groups.items():
         feature = first["feature"] or ""
         subject = function_id(first["test"]) if first["test"] else first["file"]
@@ -134,8 +142,51 @@ def _gaps(report: Json, scope: RunScope) -> dict[str, tuple[Entry, bool]]:
             feature=feature,
             count=len({(each["file"], each["line"]) for each in (first, *others)}),
         )
-        gaps[key] = entry, first["waived_by"] not in (None, "baseline")
-    return gaps
+        entries[key] = entry, first["waived_by"] not in (None, "baseline")
+    return entries
+
+
+def _criteria(report: Json) -> dict[str, Json]:
+    return {f"{f['name']}:{each['id']}": each for f in report["features"] for each in f["criteria"]}
+
+
+def _shallow_criteria(report: Json) -> dict[str, list[str]]:
+    return {key: c["tests"] for key, c in _criteria(report).items() if c["status"] == "shallow"}
+
+
+def _shown_findings(report: Json) -> list[Gap]:
+    """Those that reports show, as they would stand if the baseline accepted them all."""
+    quiet = {key for key, each in _criteria(report).items() if each.get("states_no_behaviour")}
+    return [
+        Gap(
+            level="accepted",
+            message=each["message"],
+            fix=each["fix"],
+            rule=each["rule"],
+            place=Place(each["file"], each["line"]),
+            feature=each["feature"],
+            criterion=each["criterion"],
+            test=each["test"],
+            category=each["category"],
+            waived_by="baseline",
+            fingerprint=each["fingerprint"],
+        )
+        for each in report["findings"]
+        if each["waived_by"] in (None, "baseline") and not each["hard_stop"]
+        if each["severity"] == "error" or f"{each['feature']}:{each['criterion']}" not in quiet
+    ]
+
+
+def _accepted(findings: list[Gap], entries: Mapping[str, Entry]) -> list[Gap]:
+    places = defaultdict(set)
+    for each in findings:
+        places[each.fingerprint].add(str(each.place))
+    return [
+        each
+        for each in findings
+        if (entry := entries.get(each.fingerprint))
+        and entry.accepts(str(each.place), among=places[each.fingerprint])
+    ]
 
 
 def _obstacles(report: Json) -> list[str]:

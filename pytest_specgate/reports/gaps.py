@@ -1,7 +1,7 @@
 """Gaps as reports show them: folded into one entry each, ranked, and counted."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal, get_args
 
@@ -9,7 +9,6 @@ from pytest_specgate.reports.wording import VERDICT_MEANINGS, tally
 from specgate_analyzers.core.places import Place
 from specgate_analyzers.core.records import NodeId, function_id
 from specgate_analyzers.core.text import count
-from specgate_analyzers.judgement.model import Judgement
 from specgate_analyzers.mutants.model import MutantResult
 from specgate_analyzers.verdict.result import Verdict
 
@@ -86,16 +85,16 @@ class Gap:
         return self.rule in _RELAXATIONS
 
 
-def folded(ranked: Sequence[Gap], judgements: Sequence[Judgement]) -> list[Gap]:
+def folded(ranked: Sequence[Gap], shallow: Mapping[str, Iterable[str]]) -> list[Gap]:
     """One gap for each criterion, with the findings on the tests that leave it shallow.
 
-    What is accepted stays apart from what is open, and each relaxation stays by itself.
+    `shallow` has the tests of each shallow criterion, by its key. What is accepted stays apart
+    from what is open, and each relaxation stays by itself.
     """
     shallow_because: dict[str, list[str]] = defaultdict(list)
-    for judgement in judgements:
-        if judgement.status == "shallow":
-            for test in judgement.tests:
-                shallow_because[function_id(test)].append(judgement.criterion.key)
+    for key, tests in shallow.items():
+        for test in tests:
+            shallow_because[function_id(test)].append(key)
     groups: dict[object, list[Gap]] = defaultdict(list)
     of_tests = []
     for position, gap in enumerate(ranked):

@@ -93,7 +93,8 @@ class Overview:
 
     def _gaps(self, findings: Sequence[Finding], blockers: Sequence[Blocker]) -> list[Gap]:
         shown = (f for f in findings if f.severity == "error" or f.criterion_key not in self._quiet)
-        found = folded([self._from_finding(finding) for finding in shown], self.judgements)
+        shallow = {j.criterion.key: j.tests for j in self.judgements if j.status == "shallow"}
+        found = folded([self._from_finding(finding) for finding in shown], shallow)
         return [
             *self._failures,
             *(gap for gap in found if gap.level == "error"),

@@ -1,6 +1,7 @@
 """Waivers and the baseline."""
 
 import json
+import re
 
 import pytest
 from hypothesis import given
@@ -48,7 +49,7 @@ def test_each_waiver_lifts_its_gap_or_says_why_not(project):
 
 def test_the_baseline_is_a_ratchet(project):
     with_criteria(project.write(FILES), ADULT)
-    assert "holds 1 gap: 1 added, 0 dropped" in project.command(*RECORD).output
+    assert "holds 1 gap (1 entry added, 0 dropped)" in project.command(*RECORD).output
     assert project.gate(*QUICK).verdict == "RISK-ACCEPTED"
 
     # The new criterion takes the old one's number, but not its entry.
@@ -59,7 +60,8 @@ def test_the_baseline_is_a_ratchet(project):
     with_criteria(project, "WHEN a dog boards THEN the kiosk SHALL charge 50 cents")
     assert project.gate(*QUICK).findings("baseline-stale")
     report = project.root.parent / "project-report.json"
-    assert "0 added, 1 dropped" in project.command("baseline", "--prune", "--report", report).output
+    pruned = project.command("baseline", "--prune", "--report", report)
+    assert "holds 0 gaps (0 entries added, 1 dropped)" in pruned.output
     assert json.loads(project.read(BASELINE_FILE)) == {"schema": 1, "gaps": []}
 
 
@@ -70,6 +72,33 @@ def test_recording_keeps_what_the_run_did_not_look_for_and_leaves_out_security(p
     run = project.command(*RECORD)
     assert "the gate still fails: criterion-uncovered of the security criterion" in run.output
     assert parse_baseline(project.read(BASELINE_FILE)).entries == {"00ff": unseen}
+    assert "It also keeps 1 entry that this run did not look for" in run.output
+
+
+def test_the_baseline_counts_gaps_as_the_next_run_does(project):
+    with_criteria(project.write(FILES), ADULT, "WHEN a dog boards THEN the kiosk SHALL charge 50")
+    settings = project.read("pyproject.toml") + '[tool.pytest-specgate]\nchallenge = ["*"]\n'
+    tests = "tests/test_kiosk.py"
+    tasks = "# Tasks\n\n### T1: Export\n\n**Done when**:\n\n- [ ] The module is exported\n"
+    project.write({"pyproject.toml": settings, SPEC.replace("spec.md", "tasks.md"): tasks})
+    project.replace(tests, "== 150", "is not None")
+    # Findings of no criterion, of which two share an entry.
+    hollow = "\n\ndef test_hollow():\n    fare(1)\n    assert True\n    assert True\n"
+    project.write({tests: project.read(tests) + hollow})
+    with_waivers(project, ('criterion = "kiosk:1.4"', "2999-01-01"))
+    options = (*QUICK, "--spec-lint")
+
+    def counts(*words):
+        said = project.command("baseline", *words, "--", *options).output
+        run = project.gate(*options)
+        assert any(c.get("states_no_behaviour") for c in run.report["features"][0]["criteria"])
+        held = re.search(r"holds (\d+) gaps", said)[1]
+        return int(held), int(re.search(r"(\d+) gaps by baseline", run.output)[1])
+
+    held, accepted = counts()
+    assert held == accepted < len(parse_baseline(project.read(BASELINE_FILE)).entries)
+    project.write({tests: project.read(tests) + "    assert True\n"})
+    assert counts("--prune") == (held, held)
 
 
 def test_a_baseline_from_a_newer_release_is_refused_and_left_as_it_is(project):

@@ -15,7 +15,7 @@ _MEND = "Restore it from version control, or delete it and run `pytest-specgate 
 
 @dataclass(frozen=True, order=True)
 class Entry:
-    """One recorded gap. The fingerprint names it; the words are for whoever reviews the file."""
+    """One recorded finding. The fingerprint names it; the words are for the file's reviewer."""
 
     subject: str  # "feature:ID", a test or a file
     rule: str
@@ -23,6 +23,10 @@ class Entry:
     found_by: str = "coverage"  # or "lint", "light", "full": only such a run can miss it
     feature: str = ""
     count: int = 1  # places that share the fingerprint
+
+    def accepts(self, place: str, among: Iterable[str]) -> bool:
+        """Of the places that have its fingerprint today, it accepts as many as were recorded."""
+        return place in sorted(among)[: self.count]
 
 
 @dataclass(frozen=True)

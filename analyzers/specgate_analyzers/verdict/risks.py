@@ -97,7 +97,7 @@ def _recorded(
 ) -> Iterator[Finding]:
     for finding in filter(_can_be_lifted, findings):
         entry = baseline.entries.get(finding.fingerprint)
-        if entry and str(finding.place) in sorted(places[entry.fingerprint])[: entry.count]:
+        if entry and entry.accepts(str(finding.place), among=places[entry.fingerprint]):
             yield finding
 
 

@@ -14,6 +14,7 @@ from specgate_analyzers.promises.model import Outcome
 from specgate_analyzers.python.provenance import checksum_of
 from specgate_analyzers.python.sources import SourceTree
 from specgate_analyzers.specs.model import Criterion, Feature
+from specgate_analyzers.verdict.claims import states_no_behaviour
 from specgate_analyzers.verdict.result import ClaimResult, FeatureResult
 from specgate_analyzers.verdict.shards import serialise
 
@@ -123,6 +124,7 @@ def _judged_feature(judged: FeatureResult) -> Json:
 
 
 def _judged_criterion(judgement: Judgement) -> Json:
+    quiet = {"states_no_behaviour": True} if states_no_behaviour(judgement) else {}
     return {
         "id": judgement.criterion.id,
         "status": judgement.status,
@@ -131,6 +133,7 @@ def _judged_criterion(judgement: Judgement) -> Json:
         "evidence": [_evidence(evidence) for evidence in judgement.evidence],
         "challenges": [_challenge(challenge) for challenge in judgement.challenges],
         "note": judgement.note,
+        **quiet,
     }
 
 

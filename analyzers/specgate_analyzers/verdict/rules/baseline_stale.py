@@ -27,9 +27,9 @@ _NAMED = 3
 
 def baseline_stale(gone: Sequence[Entry]) -> Finding:
     named = first_few([f"{entry.rule} of {entry.subject}" for entry in gone], _NAMED)
-    gaps = count(len(gone), "gap of the baseline is", "gaps of the baseline are")
+    entries = count(len(gone), "entry of the baseline is", "entries of the baseline are")
     return RULE.finding(
-        f"{gaps} gone: {named}",
+        f"{entries} gone: {named}",
         fix="run `pytest-specgate baseline --prune`, so that no closed gap can come back",
         place=Place(BASELINE_FILE, 1),
     )
