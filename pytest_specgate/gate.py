@@ -247,6 +247,7 @@ class Gate:
             run.checks,
             judged.judgements,
             written=written,
+            ruled={ruling.criterion for ruling in self.faults.harmless},
             changed=self.base.changed_lines if self.base else None,
             shard=self.request.shard,
             console=console,

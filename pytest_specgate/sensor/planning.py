@@ -2,7 +2,7 @@
 
 import zlib
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from typing import get_args
@@ -11,6 +11,7 @@ from pytest_specgate.sensor.budget import Budget
 from pytest_specgate.sensor.cache.inputs import digest
 from pytest_specgate.sensor.cache.ledger import Basis, Ledger
 from pytest_specgate.sensor.cache.stored import load_mutant, store_mutant
+from pytest_specgate.sensor.floor import hold_back, is_emptied
 from specgate_analyzers.checks.model import TestChecks
 from specgate_analyzers.core.findings import Blocker
 from specgate_analyzers.core.records import file_of
@@ -32,6 +33,7 @@ class Question:
     changed: Lines | None
     shard: tuple[int, int] | None
     written: Sequence[Mutant]
+    ruled: Collection[str]  # the criteria that have a `harmless` ruling
 
 
 class Plan:
@@ -51,6 +53,8 @@ class Plan:
         changed = question.changed and sorted((f, sorted(n)) for f, n in question.changed.items())
         self._options = digest(settings.source, settings.exclude, settings.operators, changed)
         self.blockers: list[Blocker] = []
+        self._spares: dict[str, list[Mutant]] = {}  # by criterion
+        self._emptied: set[str] = set()
         self._start_files(Survey())
 
     def aimed(self, survey: Survey, basis_of: Callable[[Judgement], Basis]) -> list[Mutant]:
@@ -64,10 +68,20 @@ class Plan:
             chosen.update(self._derive(stale[start : start + step], survey, basis_of))
             self._budget.advance()
         waiting.sort(key=lambda each: (not each.criterion.gates, not each.criterion.critical))
-        derived = _merged(m for each in waiting for m in chosen[each.criterion.key] or ())
-        if self._settings.sensor == "full":
-            derived = [replace(mutant, scope="suite") for mutant in derived]
-        return list(filter(self._is_in_shard, (*self._question.written, *derived)))
+        derived: list[Mutant] = []
+        for key in (each.criterion.key for each in waiting):
+            mutants = chosen[key] or []
+            if self._settings.sensor == "full":
+                derived += (replace(mutant, scope="suite") for mutant in mutants)
+                continue
+            at_once, self._spares[key] = hold_back(mutants, has_ruling=key in self._question.ruled)
+            derived += at_once
+            self._emptied.update(m.id for m in (*at_once, *self._spares[key]) if is_emptied(m))
+        return list(filter(self._is_in_shard, (*self._question.written, *merged(derived))))
+
+    def spares(self, criteria: Iterable[str]) -> list[Mutant]:
+        """The further emptied functions of criteria whose tests missed the first."""
+        return merged(mutant for key in criteria for mutant in self._spares.get(key, ()))
 
     def others(self, survey: Survey, taken: Iterable[Mutant]) -> Iterator[Mutant]:
         """The rest of this shard's mutants, which only `full` has."""
@@ -144,7 +158,9 @@ class Plan:
 
     def _is_in_shard(self, mutant: Mutant) -> bool:
         shard = self._question.shard
-        return shard is None or zlib.crc32(mutant.id.encode()) % shard[1] == shard[0] - 1
+        # Whether a spare runs depends on another emptied function, so they all share a shard.
+        name = "emptied" if mutant.id in self._emptied else mutant.id
+        return shard is None or zlib.crc32(name.encode()) % shard[1] == shard[0] - 1
 
 
 def one_of_each_statement_first(mutants: Iterable[Mutant]) -> list[Mutant]:
@@ -156,7 +172,7 @@ def one_of_each_statement_first(mutants: Iterable[Mutant]) -> list[Mutant]:
     return [mutant for _, mutant in sorted(ranked, key=lambda pair: pair[0])]
 
 
-def _merged(mutants: Iterable[Mutant]) -> list[Mutant]:
+def merged(mutants: Iterable[Mutant]) -> list[Mutant]:
     """One mutant can serve several criteria, and then faces the tests that any of them asks for."""
     uses = defaultdict(list)
     for mutant in mutants:

@@ -46,8 +46,8 @@ class Progress:
             self._started = monotonic()
         self._total += 1
 
-    def reuse(self) -> None:
-        self._reused += 1
+    def reuse(self, count: int) -> None:
+        self._reused += count
 
     def change(self, before: MutantStatus | None, after: MutantStatus | None) -> None:
         with self._lock:

@@ -22,7 +22,7 @@ from pytest_specgate.sensor.campaign.sites import Locator, MutantSite
 from pytest_specgate.sensor.campaign.suite import SurveyedTests
 from pytest_specgate.sensor.campaign.text_checks import find_text_checks
 from pytest_specgate.sensor.errors import SensorError
-from pytest_specgate.sensor.planning import Plan, Question, one_of_each_statement_first
+from pytest_specgate.sensor.planning import Plan, Question, merged, one_of_each_statement_first
 from pytest_specgate.sensor.progress import Progress
 from pytest_specgate.sensor.protocol import Measures, Usage
 from pytest_specgate.sensor.surveying import Surveyor
@@ -65,6 +65,7 @@ class SensorRun:
         self._book = FateBook(self.ledger, self.tree)
         self._tallies: dict[str, Tally] = {}
         self._shadowed: dict[str, str] = {}
+        self._text_checks_of: dict[tuple[str, ...], dict[str, frozenset[str]]] = {}
         self._lock = threading.Lock()
         self.linked_survey: Survey | None = None
         aimed_at = {aim.criterion for mutant in self.question.written for aim in mutant.aims}
@@ -124,6 +125,7 @@ class SensorRun:
             if is_full:
                 self.surveyor.require(self.functions)
             self._ask_own_tests(tallies, suite)
+            self._ask_spares(plan, tallies, suite)
             missed = [tally for tally in tallies if not tally.fate]
             self._ask_reaching([t for t in missed if t.mutant.scope == "reaching"])
             for_suite = [tally for tally in missed if tally.mutant.scope == "suite"]
@@ -173,12 +175,30 @@ class SensorRun:
     def _ask_own_tests(self, tallies: Sequence[Tally], suite: SurveyedTests) -> None:
         waiting: dict[str, list[Tally]] = defaultdict(list)
         for tally in tallies:
-            for criterion in tally.criteria:
+            for criterion in (each for each in tally.criteria if each not in tally.own):
                 if known := self._book.recall(tally.mutant, self._own_tests[criterion], criterion):
                     self._add(tally, criterion, *known)
                 else:
                     waiting[criterion].append(tally)
         self._run_batches([(self._own_tests[c], c, each) for c, each in waiting.items()], suite)
+
+    def _ask_spares(self, plan: Plan, asked: Sequence[Tally], suite: SurveyedTests) -> None:
+        spares = plan.spares(
+            aim.criterion
+            for tally in asked
+            for aim in tally.mutant.aims
+            if aim.tie == "emptied" and not tally.own[aim.criterion].detected
+        )
+        tallies: list[Tally] = []
+        for mutant in spares:
+            if mutant.id not in self._tallies:
+                tallies += self._enter([mutant], suite)
+            elif mutant.file not in self._shadowed:  # it has faced another criterion's tests
+                tally = self._tallies[mutant.id]
+                before, (tally.mutant,) = tally.fate, merged([tally.mutant, mutant])
+                self._count(tally, before)
+                tallies.append(tally)
+        self._ask_own_tests(tallies, suite)
 
     def _ask_reaching(self, tallies: Sequence[Tally]) -> None:
         if not tallies:
@@ -300,8 +320,11 @@ class SensorRun:
         )
 
     def _text_checks(self, suite: SurveyedTests) -> dict[str, frozenset[str]]:
-        known = {test for test, checks in self.question.checks.items() if checks.reads_source}
-        return find_text_checks(self.pool(), self.tree, suite, known)
+        if suite.tests not in self._text_checks_of:
+            known = {test for test, checks in self.question.checks.items() if checks.reads_source}
+            found = find_text_checks(self.pool(), self.tree, suite, known)
+            self._text_checks_of[suite.tests] = found
+        return self._text_checks_of[suite.tests]
 
     def _ready_pool(self, suite: SurveyedTests) -> Pool:
         pool = self.pool()
@@ -339,8 +362,8 @@ class SensorRun:
         after = tally.fate
         if tally.is_new:
             self.progress.change(before.status if before else None, after.status if after else None)
-        elif after and not before:
-            self.progress.reuse()
+        else:
+            self.progress.reuse(bool(after) - bool(before))
 
     def _find_shadowed(self, measures: Measures) -> Survey:
         """In the survey that it returns, such files seem imported: their mutants are listed."""

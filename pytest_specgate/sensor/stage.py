@@ -114,6 +114,7 @@ class Sensor:
         judgements: Sequence[Judgement],
         *,
         written: Sequence[Mutant],
+        ruled: Collection[str],
         changed: Lines | None,
         shard: tuple[int, int] | None,
         console: "Console",
@@ -128,6 +129,7 @@ class Sensor:
             changed and sorted((file, sorted(lines)) for file, lines in changed.items()),
             changed is None,
             written,
+            sorted(ruled),
         )
         self._catch_up()
         kept = self.cache.read(RESULTS)
@@ -136,7 +138,7 @@ class Sensor:
             return Sensing(settings.sensor, stored.load_results(kept["value"]))
         from pytest_specgate.sensor.planning import Question
 
-        question = Question(checks, judgements, changed, shard, written)
+        question = Question(checks, judgements, changed, shard, written, ruled)
         try:
             sensing = self._measure(tests, question, console)
         finally:

@@ -49,8 +49,9 @@ class Meter:
             self._peak = max(self._peak, _peak_bytes())
         if self._state and (change := self._state.change()):
             self._setters[test] = change == "shared"
-            watching = len(self._setters) < _MOST_SETTERS
-            self._state = State(self._tree, self._launch.watched) if watching else None
+            self._state.catch_up()
+            if len(self._setters) == _MOST_SETTERS:
+                self._state = None
         self._lap()
 
     def finish(self) -> Measures:

@@ -8,12 +8,12 @@ import io
 import os
 import sys
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cache
 from operator import is_
 from pathlib import Path
 from types import CodeType, FrameType, FunctionType, GeneratorType, ModuleType, TracebackType
-from typing import Any, Literal
+from typing import Any, Literal, get_args
 
 import pytest
 
@@ -21,6 +21,7 @@ from pytest_specgate.sensor.workspace.listing import Listing, list_folder
 from specgate_analyzers.python.sources import SourceTree
 
 _MOST_OBJECTS = 50_000
+_GROUP_SIZE = 200
 _CONSTANT = frozenset({str, bytes, int, float, bool, complex, type(None), CodeType, range})
 _MARKS = "_pytest.mark.structures"
 _MACHINERY = (ModuleType, FrameType, TracebackType)
@@ -36,6 +37,7 @@ _OPAQUE = (bytearray, io.StringIO, io.BytesIO)
 _OPAQUE_PACKAGES = ("sqlite3", "array", "numpy", "socket", "_socket")
 
 Reach = Literal["shared", "test-module", "rows"]
+_Holdings = Sequence[tuple[object, list[object]]]  # objects, each with what it refers to
 
 
 def project_modules(root: Path) -> dict[str, ModuleType]:
@@ -57,44 +59,62 @@ def module_files() -> Iterator[tuple[str, ModuleType]]:
                 yield file, module
 
 
+class _Group:
+    """Some objects, and what each refers to. One call tells that all of them are as they were."""
+
+    def __init__(self, reach: Reach, contents: _Holdings) -> None:
+        self.reach = reach
+        self._holders = [holder for holder, _ in contents]
+        self._contents = [held for _, held in contents]
+        self.held = gc.get_referents(*self._holders)
+
+    def changed_contents(self) -> list[list[object]]:
+        """What each object that has changed holds now."""
+        held = gc.get_referents(*self._holders)
+        if _identical(held, self.held):
+            return []
+        pairs = zip(map(_contents, self._holders), self._contents, strict=True)
+        changed = [now for now, before in pairs if not _identical(now, before)]
+        if not changed:  # only bookkeeping
+            self.held = held
+        return changed
+
+    def catch_up(self) -> None:
+        if not _identical(held := gc.get_referents(*self._holders), self.held):
+            self._contents, self.held = [*map(_contents, self._holders)], held
+
+
 class State:
     def __init__(self, tree: SourceTree, watched: Path) -> None:
-        self._root, self._watched = tree.root, watched
-        modules = project_modules(tree.root)
-        self._module_count, self._own_modules = len(sys.modules), len(modules)
-        self._names = {vars(module).get("__name__") for module in modules.values()}
-        self._seen = {id(vars(module)) for module in modules.values()}
-        self._holders: list[Any] = []
+        self._tree, self._watched = tree, watched
+        self._groups: list[_Group] = []
+        self._seen: dict[int, object] = {}  # kept alive, so that no other object gets the ID
+        self._names: set[object] = set()
+        self._room = _MOST_OBJECTS
+        self._module_count = 0
         self.opaque = False  # it holds something whose changes cannot be seen
         self._marks: list[object] = []
-        self._walk_modules([m for file, m in modules.items() if not tree.is_test_module(file)])
-        self._shared_holders = len(self._holders)
-        self._walk_modules([m for file, m in modules.items() if tree.is_test_module(file)])
-        self._module_holders = len(self._holders)
-        self._walk([each for mark in self._marks for each in _contents(mark)], rows=True)
-        self._contents = [*map(_contents, self._holders)]
-        self._held = gc.get_referents(*self._holders)
+        self._walk_modules(self._new_modules())
         self._surroundings = self._look_around()
-        self.size = len(self._held) + 30 * len(self._surroundings[0])  # a measure of one check
+        held = sum(len(group.held) for group in self._groups)
+        self.size = held + 30 * len(self._surroundings[0])  # a measure of one check
 
     def change(self) -> Reach | None:
         """Where something has changed: in reach of any test, of one module's, or of one's rows."""
-        if len(sys.modules) != self._module_count:
-            self._module_count = len(sys.modules)
-            if len(project_modules(self._root)) != self._own_modules:
-                return "shared"
-        if self._look_around() != self._surroundings:
+        if self._new_modules() or self._look_around() != self._surroundings:
             return "shared"
-        held = gc.get_referents(*self._holders)  # one call tells that all is as it was
-        if _identical(held, self._held):
-            return None
-        for index, (holder, before) in enumerate(zip(self._holders, self._contents, strict=True)):
-            if not _identical(_contents(holder), before):
-                if index < self._shared_holders:
-                    return "shared"
-                return "test-module" if index < self._module_holders else "rows"
-        self._held = held
-        return None
+        return next((group.reach for group in self._groups if group.changed_contents()), None)
+
+    def catch_up(self) -> None:
+        """Takes things as they are now for the normal state."""
+        for group in self._groups[:]:
+            for contents in group.changed_contents():
+                self._walk(contents[:], group.reach)
+            group.catch_up()
+        if modules := self._new_modules():
+            self._walk_modules(modules)
+        self._groups.sort(key=lambda group: get_args(Reach).index(group.reach))
+        self._surroundings = self._look_around()
 
     def _look_around(self) -> tuple[Listing, object]:
         try:
@@ -109,29 +129,54 @@ class State:
             threading.active_count(),
         )
 
-    def _walk_modules(self, modules: list[ModuleType]) -> None:
-        self._holders += map(vars, modules)
-        self._walk([value for module in modules for value in _contents(vars(module))])
+    def _new_modules(self) -> dict[str, ModuleType]:
+        if len(sys.modules) == self._module_count:
+            return {}
+        modules = project_modules(self._tree.root).items()
+        new = {file: module for file, module in modules if id(vars(module)) not in self._seen}
+        if not new:
+            self._module_count = len(sys.modules)
+        return new
 
-    def _walk(self, pending: list[object], *, rows: bool = False) -> None:
+    def _walk_modules(self, modules: dict[str, ModuleType]) -> None:
+        by_reach: dict[Reach, list[dict[str, Any]]] = {"shared": [], "test-module": []}
+        for file, module in modules.items():
+            namespace = self._seen[id(vars(module))] = vars(module)
+            self._names.add(namespace.get("__name__"))
+            by_reach["test-module" if self._tree.is_test_module(file) else "shared"] += [namespace]
+        for reach, namespaces in by_reach.items():
+            contents = [(namespace, _contents(namespace)) for namespace in namespaces]
+            self._add(contents, reach)
+            self._walk([value for _, values in contents for value in values], reach)
+        marks, self._marks = self._marks, []
+        self._walk([each for mark in marks for each in _contents(mark)], "rows")
+
+    def _walk(self, pending: list[object], reach: Reach) -> None:
         """Adds every object that these lead to, short of other people's code."""
-        while pending and len(self._holders) < _MOST_OBJECTS:
+        found: list[tuple[object, list[object]]] = []
+        while pending and len(found) < self._room:
             each = pending.pop()
             kind: type = type(each)
-            if kind in _CONSTANT or id(each) in self._seen:
+            if kind in _CONSTANT or (key := id(each)) in self._seen:
                 continue
-            self._seen.add(id(each))
+            self._seen[key] = each
             if type(each) is FunctionType:
                 pending += (vars(each), each.__closure__, each.__defaults__, each.__kwdefaults__)
-            elif kind is pytest.Mark and not rows:
+            elif kind is pytest.Mark and reach != "rows":
                 self._marks.append(each)
             elif _is_mock(kind):
                 self.opaque = True  # it records its calls, in a graph that is too large to walk
             elif self._is_state(each, kind):
                 self.opaque |= _is_opaque(kind)
-                self._holders.append(each)
-                pending += _contents(each)
+                found.append((each, _contents(each)))
+                pending += found[-1][1]
         self.opaque |= bool(pending)
+        self._add(found, reach)
+
+    def _add(self, contents: _Holdings, reach: Reach) -> None:
+        self._room -= len(contents)
+        for start in range(0, len(contents), _GROUP_SIZE):
+            self._groups.append(_Group(reach, contents[start : start + _GROUP_SIZE]))
 
     def _is_state(self, each: object, kind: type) -> bool:
         is_class = issubclass(kind, type)
@@ -139,14 +184,13 @@ class State:
 
 
 def _contents(holder: object) -> list[object]:
-    if type(holder) is dict:
-        items = (
-            item
-            for item in holder.items()
-            if type(item[0]) is not str or item[0] not in _BOOKKEEPING
-        )
-        return [part for item in items for part in item]
-    return gc.get_referents(holder)
+    if type(holder) is not dict:
+        return gc.get_referents(holder)
+    contents: list[object] = []
+    for item in holder.items():
+        if type(item[0]) is not str or item[0] not in _BOOKKEEPING:
+            contents += item
+    return contents
 
 
 def _identical(now: list[object], before: list[object]) -> bool:
@@ -161,6 +205,7 @@ def _is_tooling(kind: type) -> bool:
     return issubclass(kind, _MACHINERY) or _package(kind) in _TOOL_PACKAGES
 
 
+@cache
 def _is_mock(kind: type) -> bool:
     return any(base.__name__ == "NonCallableMock" for base in kind.__mro__)
 

@@ -35,6 +35,7 @@ _MACHINERY = (
     "traceback",
     "warnings",
     "_py_warnings",
+    "fastapi.routing",  # it looks up each endpoint's line, to name it in an error
     "sitecustomize",
     "specgate_placeholders",
     "specgate_claims",

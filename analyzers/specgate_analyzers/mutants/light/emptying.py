@@ -26,7 +26,7 @@ _MOST = 3
 
 
 def emptying(reach: Reach, aimed: Sequence[Attack]) -> Iterator[Attack]:
-    # A stated fault is either noticed or an error, so beside it this seldom decides.
+    # Beside a stated fault this decides only if that one is ruled harmless.
     most = 1 if any(attack.tie == "stated" for attack in aimed) else _MOST
     rivals = _first(most, (_emptied(reach, function) for function in _entries(reach)))
     # A library can do the work from what a class declares, as a validator does.

@@ -149,7 +149,7 @@ class Observer:
 
     def _enter(self, frame: FrameType, recorder: Recorder) -> _Tracer | None:
         code = frame.f_code
-        if _is_resumed(frame):
+        if _is_resumed(frame, code):
             return frame.f_trace
         file = self._file_of(code.co_filename)
         caller = frame.f_back.f_code.co_filename if frame.f_back else ""
@@ -244,9 +244,9 @@ def _random_generators() -> Iterator[Any]:
             yield generator
 
 
-def _is_resumed(frame: FrameType) -> bool:
+def _is_resumed(frame: FrameType, code: CodeType) -> bool:
     """Python reports a call each time that a generator or coroutine goes on."""
-    return bool(frame.f_code.co_flags & _RESUMABLE) and frame.f_lasti > _entry(frame.f_code)
+    return bool(code.co_flags & _RESUMABLE) and frame.f_lasti > _entry(code)
 
 
 def _is_suspended(frame: FrameType) -> bool:

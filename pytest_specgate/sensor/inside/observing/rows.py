@@ -150,6 +150,7 @@ class SqliteTap:
     def __init__(self) -> None:
         self.log: RowLog | None = None
         self._numbers = count()
+        self._has_searched = False
 
     def attach(self, connection: Any) -> None:
         module = sys.modules["_sqlite3"]
@@ -159,9 +160,12 @@ class SqliteTap:
 
     def attach_to_open_connections(self) -> None:
         if module := sys.modules.get("_sqlite3"):
-            gc.unfreeze()
+            # The search passes over frozen objects, and those of the last one are attached.
+            if not self._has_searched:
+                gc.unfreeze()
             holders = gc.get_referrers(module.Connection, *module.Connection.__subclasses__())
             gc.freeze()
+            self._has_searched = True
             for holder in holders:
                 if issubclass(type(holder), module.Connection):
                     self.attach(holder)

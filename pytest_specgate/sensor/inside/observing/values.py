@@ -66,6 +66,8 @@ class Copier:
         self._left = _MOST_PARTS_A_TEST
         self._room = 0
         self._open: set[int] = set()  # the containers around the part being copied
+        self._scalars: dict[tuple[type, object], Received] = {}
+        self._last_copies: dict[str, Received] = {}  # by name
         self.complete = True
         self.mock_names: dict[int, str] = {}
 
@@ -79,7 +81,10 @@ class Copier:
         copied = self._copy(value, name)
         self._left -= room - self._room + 1
         self.complete &= not self.exhausted
-        return copied
+        # Most values stay as they are from one statement to the next, and are then sent once.
+        if copied != self._last_copies.get(name):
+            self._last_copies[name] = copied
+        return self._last_copies[name]
 
     def text(self, text: str) -> str:
         """Without the paths and addresses of this worker, and of bounded length."""
@@ -106,8 +111,15 @@ class Copier:
 
     def _copy(self, value: Any, name: str) -> Received:
         cls = type(value)
+        # Not 0, for the sake of -0.0.
+        is_common = cls is str or cls is int or cls is bool or (cls is float and value != 0)
+        if (is_common or value is None) and (known := self._scalars.get((cls, value))):
+            return known
         if (scalar := self._scalar(value, cls)) is not None:
-            return Received("scalar", name_of(cls), scalar)
+            copied = Received("scalar", name_of(cls), scalar)
+            if is_common or value is None:
+                self._scalars[cls, value] = copied
+            return copied
         if is_mock(value):
             self.mock_names.setdefault(id(value), name)
         if issubclass(cls, _CODE) or is_mock(value) or id(value) in self._open:
@@ -144,7 +156,10 @@ class Copier:
         return None if scalar is None else self.text(str(scalar))
 
     def _key(self, key: object) -> str:
-        return str(self._copy(key, ""))
+        text = str(self._copy(key, ""))
+        if type(key) is tuple and len(key) > 1:
+            return text[1:-1]  # as in `diary["Garden", 9]`
+        return text
 
     def _sequence(self, value: object, name: str, base: Any) -> Received:
         items = ((f"[{index}]", item) for index, item in enumerate(base.__iter__(value)))
