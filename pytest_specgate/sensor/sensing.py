@@ -18,6 +18,7 @@ from pytest_specgate.sensor.campaign.campaign import Campaign
 from pytest_specgate.sensor.campaign.clean_run import check_forced_fault, shadowed_files
 from pytest_specgate.sensor.campaign.fates import Fate
 from pytest_specgate.sensor.campaign.linked import Batch, LinkedCampaign, by_file
+from pytest_specgate.sensor.campaign.rivals import is_settled
 from pytest_specgate.sensor.campaign.sites import Locator, MutantSite
 from pytest_specgate.sensor.campaign.suite import SurveyedTests
 from pytest_specgate.sensor.campaign.text_checks import find_text_checks
@@ -173,14 +174,29 @@ class SensorRun:
                 yield tally
 
     def _ask_own_tests(self, tallies: Sequence[Tally], suite: SurveyedTests) -> None:
-        waiting: dict[str, list[Tally]] = defaultdict(list)
+        asking: dict[str, list[Tally]] = defaultdict(list)
         for tally in tallies:
-            for criterion in (each for each in tally.criteria if each not in tally.own):
-                if known := self._book.recall(tally.mutant, self._own_tests[criterion], criterion):
-                    self._add(tally, criterion, *known)
-                else:
-                    waiting[criterion].append(tally)
-        self._run_batches([(self._own_tests[c], c, each) for c, each in waiting.items()], suite)
+            for criterion in tally.criteria:
+                if criterion not in tally.own:
+                    asking[criterion].append(tally)
+        waiting = {criterion: self._unknown(criterion, each) for criterion, each in asking.items()}
+        wanted = [(self._own_tests[c], c, each) for c, each in waiting.items() if each]
+        self._run_batches(wanted, suite)
+
+    def _unknown(self, criterion: str, tallies: Sequence[Tally]) -> list[Tally]:
+        """Enters what the cache knows of one criterion's mutants, and returns the others."""
+        tests = self._own_tests[criterion]
+        recalled = [(each, self._book.recall(each.mutant, tests, criterion)) for each in tallies]
+        fates = [(tally.mutant, known[0]) for tally, known in recalled if known]
+        unknown = []
+        for tally, known in recalled:
+            if known is None or (
+                known[0].left_to_rival and not is_settled(tally.mutant, criterion, fates)
+            ):
+                unknown.append(tally)
+            else:
+                self._add(tally, criterion, *known)
+        return unknown
 
     def _ask_spares(self, plan: Plan, asked: Sequence[Tally], suite: SurveyedTests) -> None:
         spares = plan.spares(

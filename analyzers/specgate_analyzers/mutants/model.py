@@ -130,6 +130,11 @@ class Sensing:
     skipped: bool = False  # the tests did not run, so no mutant was even chosen
 
 
+def position_of(mutant: Mutant) -> tuple[str, int, str]:
+    """The order in which rivals are reported."""
+    return mutant.file, mutant.start, mutant.id
+
+
 def is_covered_so_far(judgement: Judgement) -> bool:
     """Whether a criterion has evidence that the sensor can still refute."""
     return judgement.status in ("covered", "imprecise") and bool(judgement.evidence)

@@ -7,7 +7,7 @@ from dataclasses import replace
 from specgate_analyzers.core.findings import Blocker, Finding, Severity
 from specgate_analyzers.core.places import Place
 from specgate_analyzers.judgement.model import Assessment, Judgement
-from specgate_analyzers.mutants.model import Aim, MutantResult, is_covered_so_far
+from specgate_analyzers.mutants.model import Aim, MutantResult, is_covered_so_far, position_of
 from specgate_analyzers.python.sources import SourceTree, UnreadableSource
 from specgate_analyzers.verdict.result import Measurements
 from specgate_analyzers.verdict.rules import surviving_mutant
@@ -40,9 +40,7 @@ class _Weighing:
         self.whole = measured.request.shard is None
         self.full = measured.sensing.tier == "full"
         self.aimed: dict[str, _Aimed] = defaultdict(lambda: defaultdict(list))
-        for result in sorted(
-            self.results, key=lambda r: (r.mutant.file, r.mutant.start, r.mutant.id)
-        ):
+        for result in sorted(self.results, key=lambda each: position_of(each.mutant)):
             for aim in result.mutant.aims:
                 self.aimed[aim.criterion][aim].append(result)
 

@@ -9,6 +9,7 @@ from pytest_specgate.sensor.cache.ledger import Basis, Ledger
 from pytest_specgate.sensor.cache.outlines import functions_by_line
 from pytest_specgate.sensor.cache.stored import load_observation
 from pytest_specgate.sensor.campaign.fates import Fate
+from pytest_specgate.sensor.campaign.rivals import observing_aims
 from specgate_analyzers.mutants.model import WRITTEN, Mutant
 from specgate_analyzers.python.sources import SourceTree
 
@@ -66,7 +67,7 @@ class FateBook:
             # The ID of a derived mutant tells it from its like; that of a written one does not.
             place = text[: splice.start].split()[-12:] if mutant.operator == WRITTEN else ()
             edits.append((splice.file, old.split(), splice.replacement, place))
-        observed = any(aim.observe and aim.criterion == criterion for aim in mutant.aims)
+        observed = bool(observing_aims(mutant, criterion))
         return digest(mutant.id, edits, tests, criterion, observed)
 
     def _changed_code(self, mutant: Mutant) -> frozenset[str]:

@@ -17,6 +17,7 @@ class Fate:
     broke_setup: bool = False  # the tests failed at import or in a fixture, before any check
     caught_at: tuple[str, int] | None = None
     observation: Observation | None = None
+    left_to_rival: bool = False  # it was not observed, as a rival had settled its aim
 
     @property
     def detected(self) -> bool:

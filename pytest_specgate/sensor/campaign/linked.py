@@ -13,6 +13,7 @@ from typing import Literal
 
 from pytest_specgate.sensor.campaign.fates import Fate, clearest, fate_of
 from pytest_specgate.sensor.campaign.observations import observe
+from pytest_specgate.sensor.campaign.rivals import is_settled, observing_aims
 from pytest_specgate.sensor.campaign.sites import MutantSite, planted
 from pytest_specgate.sensor.campaign.suite import SurveyedTests
 from pytest_specgate.sensor.errors import WorkerLost
@@ -147,14 +148,17 @@ class _Trials:
             self._clean_runs = 0
             missed = [(site, outcome) for site, outcome in outcomes if not outcome.failures]
             caught = [(site, outcome) for site, outcome in outcomes if outcome.failures]
-            judged += self._misses(missed, way)
-            if not caught:
-                continue
+            kills = [(site, _kill(each), self._basis(way, each)) for site, each in caught]
+            misses = self._misses(missed, way, [*judged, *kills])
             # The control comes last, so it also shows a service that has gone down meanwhile.
             killers = {failure.test for _, outcome in caught for failure in outcome.failures}
-            if self._control(way, killers):
-                judged += [(site, _kill(each), self._basis(way, each)) for site, each in caught]
-            elif way in _FALLBACKS:
+            if not caught or self._control(way, killers):
+                judged += (*misses, *kills)
+                continue
+            if any(fate.left_to_rival for _, fate, _ in misses):  # those kills do not count
+                misses = self._misses(missed, way, judged)
+            judged += misses
+            if way in _FALLBACKS:
                 waiting[_FALLBACKS[way]] += [site for site, _ in caught]
             else:
                 flaky = Fate("unmeasured", reason=f"a test of {owner} is flaky")
@@ -211,13 +215,14 @@ class _Trials:
                 return False
         return True
 
-    def _misses(self, missed: Sequence[tuple[MutantSite, TrialResult]], way: Way) -> list[_Judged]:
+    def _misses(
+        self, missed: Sequence[tuple[MutantSite, TrialResult]], way: Way, others: Sequence[_Judged]
+    ) -> list[_Judged]:
         criterion = self._batch.criterion
-        watched = [
-            site
-            for site, _ in missed
-            if any(aim.observe and aim.criterion == criterion for aim in site.mutant.aims)
-        ]
+        known = [(site.mutant, fate) for site, fate, _ in others]
+        known += ((site.mutant, Fate("survived")) for site, _ in missed)
+        aimed = [site for site, _ in missed if observing_aims(site.mutant, criterion)]
+        watched = [site for site in aimed if not is_settled(site.mutant, criterion, known)]
 
         def run(site: MutantSite | None, trial: Trial) -> TrialResult:
             return self._run(site, trial, way, self._suite.full_limits)
@@ -225,14 +230,12 @@ class _Trials:
         seen = {}
         if watched and way != "in suite":
             seen = observe(run, criterion, self._batch.tests, watched)
-        return [
-            (
-                site,
-                Fate("survived", observation=seen.get(site.mutant.id)),
-                self._basis(way, outcome),
-            )
-            for site, outcome in missed
-        ]
+        misses = []
+        for site, outcome in missed:
+            is_left = site in aimed and site not in watched
+            fate = Fate("survived", observation=seen.get(site.mutant.id), left_to_rival=is_left)
+            misses.append((site, fate, self._basis(way, outcome)))
+        return misses
 
     def _run(self, site: MutantSite | None, trial: Trial, way: Way, limits: Limits) -> TrialResult:
         outcome = self._suite.named(self._send(site, replace(trial, in_order=True), way, limits))

@@ -130,6 +130,8 @@ class _Process:
             return True
         self._watcher.follow_calls(False)
         imported = frozenset(project_modules(self._launch.root))
+        if imported and stage != "collected":
+            self._runner.swapper.find_functions()
         self._send(Parked(self._pid, stage, self._can_fork(), imported))
         while True:
             match order := self._receive():

@@ -15,15 +15,15 @@ from pytest_specgate.sensor.protocol import Swap
 class Swapper:
     def __init__(self, root: Path) -> None:
         self._root = root
-        self._functions: dict[tuple[str, int, str], list[FunctionType]] = defaultdict(list)
+        self._functions: dict[tuple[str, int, str], set[FunctionType]] = defaultdict(set)
         self._originals: list[tuple[FunctionType, CodeType]] = []
-        prefix = os.path.join(root, "")
-        gc.unfreeze()
-        for each in gc.get_objects():
-            if type(each) is FunctionType and (code := each.__code__).co_filename.startswith(
-                prefix
-            ):
-                self._functions[_key(code)].append(each)
+
+    def find_functions(self) -> None:
+        """Adds those that are new since the last `gc.freeze`, so call it before the next."""
+        prefix = os.path.join(self._root, "")
+        for function in [each for each in gc.get_objects() if type(each) is FunctionType]:
+            if (code := function.__code__).co_filename.startswith(prefix):
+                self._functions[_key(code)].add(function)
 
     def apply(self, swap: Swap) -> bool:
         """Whether the process now behaves as if it had imported the mutant."""

@@ -38,11 +38,16 @@ class _Live:
     """What a process needs to serve mutant after mutant. It is made once, before any fork."""
 
     def __init__(
-        self, launch: Launch, tree: SourceTree, session: pytest.Session, called: frozenset[str]
+        self,
+        launch: Launch,
+        tree: SourceTree,
+        session: pytest.Session,
+        called: frozenset[str],
+        swapper: Swapper,
     ) -> None:
         """`called` are functions that have run already, so it is too late to swap them."""
         self._called = called
-        self._swapper, self._rebinder = Swapper(launch.root), Rebinder(launch.root)
+        self._swapper, self._rebinder = swapper, Rebinder(launch.root)
         self.scouts: dict[pytest.Item, Callable[[], object]] = scouts_for(session)
         self.state = State(tree, launch.watched)
 
@@ -70,6 +75,7 @@ class Runner:
         self._collection_errors: list[Failure] = []
         self._failure: Failure | None = None
         self._raised_in: dict[str, Failure] = {}  # by phase, until its report is logged
+        self.swapper = Swapper(launch.root)
         self._live: _Live | None = None
         self._rerunnable = True
 
@@ -84,7 +90,8 @@ class Runner:
                 called = set_up_early(session, goal.selection.fixtures, self._watcher)
                 self._rerunnable = False  # the end of a trial tears them down
             self._watcher.follow_calls(False)
-            self._live = _Live(self._launch, self._tree, session, called)
+            self.swapper.find_functions()
+            self._live = _Live(self._launch, self._tree, session, called, self.swapper)
         if self._meter.tracer:
             session.config.pluginmanager.register(_Contexts(self._meter))
 
