@@ -212,3 +212,28 @@ def test_each_run_on_a_spent_budget_goes_further(project):
     while runs[-1].verdict == "BLOCKED" and len(runs) < 5:
         runs.append(gate("--spec-budget=0"))
     assert runs[-1].verdict == "PASS"
+
+
+@pytest.mark.parametrize(("library", "is_reused"), [("fastapi", True), ("contracts", False)])
+def test_source_that_a_library_reads_counts_unless_it_is_for_errors(project, library, is_reused):
+    reader = "import inspect\n\ndef line_of(code):\n    return inspect.getsourcelines(code)\n"
+    test = f"""
+        import dues
+        from {library}.routing import line_of
+
+        def test_fee():
+            line_of(dues.fee)
+            assert dues.fee(2) == 6
+    """
+    project.write(
+        {
+            f"../outside/{library}/__init__.py": "",
+            f"../outside/{library}/routing.py": reader,
+            "dues.py": "def fee(n):\n    return n * 3\n",
+            "test_dues.py": test,
+        }
+    )
+    outside = {"PYTHONPATH": str(project.root.parent / "outside")}
+    project.gate(*FULL, env=outside)
+    project.replace("dues.py", "def fee", "# Per head.\ndef fee")
+    assert (mutants_run(project.gate(*FULL, env=outside)) == 0) == is_reused
