@@ -104,6 +104,7 @@ class Trial:
     in_order: bool = False  # run `tests` in pytest's order rather than as given
     last: frozenset[str] = frozenset()  # with `in_order`: test functions that follow the others
     log_calls: bool = False  # the outcome's usage names each function that ran
+    logged_tests: int | None = None  # with `log_calls`: only so many tests, from the first
     stop_at: float | None = None  # by `time.time`; a measuring trial begins no function after it
 
 
@@ -193,6 +194,7 @@ class TrialResult:
     wavered: bool = False  # it failed one: by chance, or by state that we cannot see
     measures: Measures | None = None
     cut_short: bool = False  # by `Trial.stop_at`
+    is_logged: bool = False  # the usage has the functions that the last test ran
     receipts: dict[str, Receipt] = field(default_factory=dict)  # by test
     usage: Usage = field(default_factory=Usage)
 

@@ -4,6 +4,7 @@ A shortcut can show a kill, once the killer has passed on clean code. Only the w
 that a mutant survives.
 """
 
+import sys
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from time import monotonic
@@ -21,6 +22,8 @@ _MOST_HANGS = 5
 _QUICK_SECONDS = 0.1
 # A service can go down, so a control holds only for this many times as long as it took.
 _CONTROL_SHELF_LIFE = 100
+# Before Python 3.12, logging calls halves a test's speed, and only the killer's calls are needed.
+_LOGGED_TESTS = None if sys.version_info >= (3, 12) else 1
 
 
 @dataclass(frozen=True)
@@ -67,6 +70,7 @@ class Shortcuts:
                 steady=steady,
                 scout=live,
                 log_calls=live,
+                logged_tests=_LOGGED_TESTS,
             )
             outcome = self.run(worker, site, trial, self._suite.tight_limits, live=live)
             if outcome.refused:
@@ -154,18 +158,20 @@ class Shortcuts:
         failure = first.failures[0]
         in_a_test = bool(failure.test) and not failure.in_collection
         setting = self._suite.leading_to(failure.test) if in_a_test else tests
-        usage = first.usage if live and not failure.ending else None
-        if first.controlled and len(setting) == 1:
+        usage = first.usage if first.is_logged and not failure.ending else None
+        lacks_log = live and worker.logs_usage and not first.is_logged
+        if first.controlled and len(setting) == 1 and not lacks_log:
             return Attempt(failure, usage=usage)
         # A process can be killed from outside, and a tight limit shows nothing.
-        if failure.ending or (in_a_test and tests[: first.ran] != setting):
+        if failure.ending or lacks_log or (in_a_test and tests[: first.ran] != setting):
             ignored = self._text_checks.get(site.mutant.file, frozenset())
-            again = self.run(
-                worker, site, Trial(setting, ignored=ignored), self._suite.full_limits, live=live
-            )
+            trial = Trial(setting, ignored=ignored, log_calls=lacks_log and not failure.ending)
+            again = self.run(worker, site, trial, self._suite.full_limits, live=live)
             if not again.failures:
                 return Attempt()
-            if again.failures[0].test != failure.test:
+            if again.is_logged:
+                usage = again.usage
+            elif again.failures[0].test != failure.test:
                 usage = None
             failure = again.failures[0]
         times = _FIRST_CONTROLS if first.wavered else 1

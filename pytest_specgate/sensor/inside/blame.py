@@ -3,11 +3,18 @@
 import ast
 import traceback
 from collections.abc import Iterator
+from typing import NamedTuple
 
 import pytest
 
 from specgate_analyzers.mutants.model import How
 from specgate_analyzers.python.sources import SourceTree, UnreadableSource
+
+
+class _Frame(NamedTuple):
+    file: str
+    line: int
+    first_line: int  # of its function
 
 
 def how_it_failed(error: BaseException, tree: SourceTree) -> How:
@@ -19,15 +26,15 @@ def how_it_failed(error: BaseException, tree: SourceTree) -> How:
         return "assertion" if checked else "crash"
     frames = list(_project_frames(error, tree))
     # The test itself tripped over the result, or asked for an error and got another.
-    if frames and tree.is_test_code(frames[-1][0]):
+    if frames and tree.is_test_code(frames[-1].file):
         return "assertion"
-    in_tests = ((file, line) for file, line in frames if tree.is_test_code(file))
-    return "assertion" if any(_expects_an_error(tree, *at) for at in in_tests) else "crash"
+    in_tests = (frame for frame in frames if tree.is_test_code(frame.file))
+    return "assertion" if any(_expects_an_error(tree, frame) for frame in in_tests) else "crash"
 
 
 def failed_at(error: BaseException, tree: SourceTree) -> tuple[str, int] | None:
-    in_tests = [at for at in _project_frames(error, tree) if tree.is_test_code(at[0])]
-    return in_tests[-1] if in_tests else None
+    in_tests = [frame for frame in _project_frames(error, tree) if tree.is_test_code(frame.file)]
+    return (in_tests[-1].file, in_tests[-1].line) if in_tests else None
 
 
 def failed_to_import(error: BaseException, tree: SourceTree) -> bool:
@@ -40,16 +47,19 @@ def failed_to_import(error: BaseException, tree: SourceTree) -> bool:
     return False
 
 
-def _project_frames(error: BaseException, tree: SourceTree) -> Iterator[tuple[str, int]]:
+def _project_frames(error: BaseException, tree: SourceTree) -> Iterator[_Frame]:
     prefix = str(tree.root)
     for frame, line in traceback.walk_tb(error.__traceback__):
         if (path := frame.f_code.co_filename).startswith(prefix):
-            yield path[len(prefix) + 1 :].replace("\\", "/"), line or 0
+            file = path[len(prefix) + 1 :].replace("\\", "/")
+            yield _Frame(file, line or 0, frame.f_code.co_firstlineno)
 
 
-def _expects_an_error(tree: SourceTree, file: str, line: int) -> bool:
+def _expects_an_error(tree: SourceTree, frame: _Frame) -> bool:
+    file, line, first_line = frame
     try:
-        if "aises" not in tree.text(file):
+        # Each forked process would parse the file anew.
+        if not any("aises" in each for each in tree.text(file).split("\n")[first_line - 1 : line]):
             return False
         node: ast.AST | None = tree.module(file)
     except UnreadableSource:

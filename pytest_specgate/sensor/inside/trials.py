@@ -121,12 +121,14 @@ class Runner:
             return TrialResult(refused=True, import_error=error, pristine=self._is_pristine())
         if trial.log_calls:
             self._watcher.forget_calls()
-        failures, ran, last_seconds = self._run_until(trial, items)
+        failures, ran, last_seconds, is_logged = self._run_until(trial, items)
         if self._live:
             self._live.undo()
         left = self._left_behind()
         left_state = left not in (None, "rows")
-        outcome = TrialResult(tuple(failures), ran, pristine=not left, left_state=left_state)
+        outcome = TrialResult(
+            tuple(failures), ran, pristine=not left, left_state=left_state, is_logged=is_logged
+        )
         if failures and trial.controls and outcome.pristine and last_seconds < _QUICK_SECONDS:
             passed = self._control(items[ran - 1], trial)
             return replace(outcome, controlled=passed, wavered=not passed, pristine=passed)
@@ -134,8 +136,10 @@ class Runner:
 
     def _run_until(
         self, trial: Trial, items: Sequence[pytest.Item]
-    ) -> tuple[list[Failure], int, float]:
-        failures, ran, seconds = [], 0, 0.0
+    ) -> tuple[list[Failure], int, float, bool]:
+        """The failures, how many tests ran, and the last one's time and whether it was logged."""
+        failures, ran, seconds, is_logged = [], 0, 0.0, False
+        left_to_log = len(items) if trial.logged_tests is None else trial.logged_tests
         for ran, item in enumerate(items, 1):
             if trial.scout and self._live and (scout := self._live.scouts.get(item)):
                 self._pulse.beat(item.nodeid)
@@ -146,7 +150,9 @@ class Runner:
             following = items[ran] if ran < len(items) else None
             if trial.scout and self._live and following in self._live.scouts:
                 following = None
-            self._watcher.follow_calls(trial.log_calls)
+            is_logged = trial.log_calls and left_to_log > 0
+            left_to_log -= 1
+            self._watcher.follow_calls(is_logged)
             failure = self._run_one(item, following)
             self._watcher.follow_calls(False)
             seconds = process_time() - started
@@ -157,7 +163,7 @@ class Runner:
                     with suppress(BaseException):
                         item.session._setupstate.teardown_exact(None)
                     break
-        return failures, ran, seconds
+        return failures, ran, seconds, is_logged
 
     def _control(self, killer: pytest.Item, trial: Trial) -> bool:
         """Several runs when a test first kills, which shows a flaky one; later, one."""

@@ -54,6 +54,7 @@ class Watcher:
         self._started = self._following = False
         self._is_child = False
         self._seen: set[str] = set()
+        self._settled_paths: set[tuple[str, str]] = set()  # logged already, or of no interest
         self._not_ours: set[object] = set()
         self._listed: dict[object, object] = {}
         self._tracer = self._on_call
@@ -76,6 +77,7 @@ class Watcher:
     def begin_test(self, test: str) -> None:
         """Makes this test log all that it uses, also what earlier tests have used."""
         self._seen.clear()
+        self._settled_paths.clear()
         self._write(f"test:{test}")
         if linecache := sys.modules.get("linecache"):
             linecache.clearcache()
@@ -259,11 +261,15 @@ class Watcher:
                     functions.add(noted)
 
     def _note_path(self, kind: str, path: object) -> None:
+        if type(path) is str and (kind, path) in self._settled_paths:
+            return
         name = self._name(path)
         if name and f"{kind}:{name}" not in self._seen and "__pycache__" not in name:
             asker = _asker()
             if asker and asker not in _TOOLS:
                 self._note(f"{kind}:{name}")
+        elif type(path) is str and os.path.isabs(path):
+            self._settled_paths.add((kind, path))
 
     def _name(self, path: Any) -> str | None:
         """None for a descriptor, for Python's own files and for the sensor's temp files."""

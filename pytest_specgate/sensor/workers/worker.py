@@ -76,7 +76,7 @@ class Worker:
         workers: int,
     ) -> None:
         """`announce` tells the guardian of each process."""
-        self._logs_usage, self._usage = logs_usage, UsageLog(folder)
+        self.logs_usage, self._usage = logs_usage, UsageLog(folder)
         self._original, self._folder, self._workers = original, folder, workers
         self._may_fork, self._announce = may_fork, announce
         self._process: subprocess.Popen[bytes] | None = None
@@ -101,7 +101,7 @@ class Worker:
         """Starts the interpreter, which runs nothing of the project's until it is told to."""
         if self._process is None:
             space = self._space
-            if self._logs_usage:
+            if self.logs_usage:
                 self._usage.open()
             self._process = start_process(self._original, space, self._workers)
             self._announce(f"+{self._process.pid}")
@@ -185,7 +185,7 @@ class Worker:
         else:
             status = self._leave(limits)
         outcome = replace(outcome, usage=self._usage.take(level.used))
-        if not self._logs_usage:
+        if not self.logs_usage:
             self._usage.close()
         all_count = trial.tests is None and trial.counted is None and not trial.ignored
         if status and all_count and not outcome.failures:
@@ -224,7 +224,7 @@ class Worker:
             self._pulse.close()
 
     def _as_wanted(self, trial: Trial) -> Trial:
-        return trial if self._logs_usage else replace(trial, log_calls=False)
+        return trial if self.logs_usage else replace(trial, log_calls=False)
 
     def _end_all(self) -> None:
         """Lets the waiting sessions finish, as they may hold outside resources, then kills."""
@@ -262,7 +262,7 @@ class Worker:
             while (reached := stack[-1].parked.stage) != stage:
                 self._fork()
                 following = STAGES[position(reached) + 1]
-                step = Advance(following, self.selection, True, self.preload, self._logs_usage)
+                step = Advance(following, self.selection, True, self.preload, self.logs_usage)
                 self._ask(step, _GENEROUS)
                 stack[-1].mark = self._space.mark()
             self._fork()
