@@ -41,3 +41,14 @@ def test_a_commit_right_after_noise_is_found():
 
     (found,) = differences("test_loan", update("; COMMIT"), update(""))
     assert found.clean == f"{found.faulty}; COMMIT"
+
+
+def test_a_duration_that_agrees_by_chance_is_noise_like_the_others_under_its_key():
+    def log(first, second, fee):
+        lines = (f'{{"elapsed_ms": {each}, "fee": {fee}}}' for each in (first, second))
+        return receipt("\n".join(lines))
+
+    clean = [log(4.2, 0.1, 2.5), log(3.9, 0.1, 2.5)]
+    assert differences("test_loan", clean, [log(4.0, 0.2, 2.5), log(4.4, 0.2, 2.5)]) == []
+    (found,) = differences("test_loan", clean, [log(4.0, 0.2, 3.5), log(4.4, 0.2, 3.5)])
+    assert '"fee": 3.5' in found.faulty

@@ -15,6 +15,7 @@ _VARIES = "<varies>"
 _NOTHING = Received("scalar", "", "nothing")
 _WORD = re.compile(rf"({_VARIES}|[\w.:+/\\-]+)")
 _STRUCTURE = re.compile(r'([";\[\]{}])')  # which generated prose does not have
+_KEYED_NUMBER = re.compile(rf'(?P<key>\b\w+\\?"?[:=] ?)(?P<number>{_VARIES}|\d+\.\d+\b)')
 _LAST_STEP = re.compile(r"(\.\w+|\[[^\[\]]*\])$")
 # Two quick runs can fall into one second. A time that a test has fixed is mostly a round one.
 _CLOCK_TIME = re.compile(r"(?<=\d{4}-\d\d-\d\d[T ])\d\d:\d\d:(?!00[^.]|00$)\d\d[.\d]*")
@@ -79,7 +80,7 @@ def _form(value: Received) -> object:
 def _changed_texts(clean: _Runs, faulty: _Runs) -> tuple[str, str] | None:
     if len({_form(value) for value in faulty}) > 1:
         return None
-    before, after = (_masked([*map(str, side)]) for side in (clean, faulty))
+    before, after = _alike_masked([_masked([*map(str, side)]) for side in (clean, faulty)])
     if _form(clean[0]) == _form(faulty[0]) and _may_be_same(before, after):
         return None
     return before, after
@@ -107,6 +108,17 @@ def _masked(texts: Sequence[str]) -> str:
     if len(first) != len(last):
         return _VARIES
     return "\n".join(map(_masked_line, first, last))
+
+
+def _alike_masked(texts: Sequence[str]) -> list[str]:
+    """Of many durations, some agree by chance. So a number is noise if any under its key is."""
+    found = (each for text in texts if _VARIES in text for each in _KEYED_NUMBER.finditer(text))
+    keys = {each["key"] for each in found if each["number"] == _VARIES}
+
+    def mask(each: re.Match[str]) -> str:
+        return each["key"] + _VARIES if each["key"] in keys else each[0]
+
+    return [_KEYED_NUMBER.sub(mask, text) if keys else text for text in texts]
 
 
 def _masked_line(one: str, other: str) -> str:

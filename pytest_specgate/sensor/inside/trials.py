@@ -1,5 +1,6 @@
 """Runs the tests of one trial in a collected session."""
 
+import gc
 from collections import Counter, defaultdict
 from collections.abc import Callable, Generator, Sequence
 from contextlib import suppress
@@ -121,6 +122,8 @@ class Runner:
             return TrialResult(refused=True, import_error=error, pristine=self._is_pristine())
         if trial.log_calls:
             self._watcher.forget_calls()
+        # When an unclosed connection gives up its lock must not depend on earlier trials.
+        gc.collect(1)
         failures, ran, last_seconds, is_logged = self._run_until(trial, items)
         if self._live:
             self._live.undo()
