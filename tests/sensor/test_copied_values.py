@@ -16,7 +16,7 @@ def test_a_row_reads_the_same_in_whatever_order_its_columns_were_loaded(tmp_path
 def test_a_tuple_key_reads_as_a_test_would_write_it(tmp_path):
     copier = Copier(SimpleNamespace(root=tmp_path, private=tmp_path), [])
     ((suffix, _),) = copier.copy({("Garden", 9): "Ina"}).parts
-    assert suffix == '["Garden", 9]'
+    assert suffix == '[("Garden", 9)]'
 
 
 def test_equal_numbers_of_other_types_stay_apart(tmp_path):

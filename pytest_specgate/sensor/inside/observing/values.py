@@ -158,7 +158,7 @@ class Copier:
     def _key(self, key: object) -> str:
         text = str(self._copy(key, ""))
         if type(key) is tuple and len(key) > 1:
-            return text[1:-1]  # as in `diary["Garden", 9]`
+            return f"({text[1:-1]})"
         return text
 
     def _sequence(self, value: object, name: str, base: Any) -> Received:
