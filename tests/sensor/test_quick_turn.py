@@ -51,7 +51,7 @@ def test_it_follows_the_edits_and_keeps_open_gaps(project):
     run, ran = turn()
     assert (run.exit, run.verdict, ran) == (0, "PARTIAL", [])
     assert run.report["left_out"] == ["tolls:T-1", "tolls:T-2"]
-    assert "2 criteria with no gap" in run.output
+    assert "2 criteria: no error last time" in run.output
 
     project.replace("tolls.py", "return 900", "return int(900)")
     run, ran = turn()

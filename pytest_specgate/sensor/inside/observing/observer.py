@@ -37,6 +37,8 @@ _LIBRARY_FILES = re.compile(
     r"|psycopg/_?(cursor|connection)\w*|asyncpg/connection|mock|logging/__init__)\.py$"
 )
 _FILE_EVENTS = frozenset({"open", "os.rename", "os.remove", "shutil.rmtree"})
+# From Python 3.12 these have no frame of their own, and a report must read the same on each.
+_COMPREHENSIONS = frozenset({"<listcomp>", "<setcomp>", "<dictcomp>"})
 _RESUMABLE = CO_GENERATOR | CO_COROUTINE | CO_ASYNC_GENERATOR
 
 _Tracer = Callable[[FrameType, str, Any], Any]
@@ -149,7 +151,7 @@ class Observer:
 
     def _enter(self, frame: FrameType, recorder: Recorder) -> _Tracer | None:
         code = frame.f_code
-        if _is_resumed(frame, code):
+        if _is_resumed(frame, code) or code.co_name in _COMPREHENSIONS:
             return frame.f_trace
         file = self._file_of(code.co_filename)
         caller = frame.f_back.f_code.co_filename if frame.f_back else ""
