@@ -9,12 +9,14 @@ import gc
 import os
 import sys
 import threading
+import traceback
 from collections.abc import Generator, Iterable
 from contextlib import suppress
 from typing import IO, Any, NoReturn
 
 import psutil
 import pytest
+from _pytest.config import ConftestImportFailure
 
 from pytest_specgate.handover import WORKER_PLUGIN
 from pytest_specgate.sensor.guardian import end_group
@@ -88,7 +90,12 @@ class _Process:
             self._preload(warming.before_conftest(self._goal.preload))
         self.wait_at("preloaded")
         self._owns_session = True
-        return (yield)
+        try:
+            return (yield)
+        except ConftestImportFailure as failure:
+            # Only the last line is read, and pytest's traceback costs more than the import.
+            traceback.print_exception(failure.__cause__, limit=0, chain=False)
+            raise SystemExit(pytest.ExitCode.USAGE_ERROR) from None
 
     @pytest.hookimpl(wrapper=True, tryfirst=True)
     def pytest_cmdline_main(self, config: pytest.Config) -> Generator[None, Any, Any]:

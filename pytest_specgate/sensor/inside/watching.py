@@ -194,7 +194,9 @@ class Watcher:
                 self._note(f"code:{name}" if self._is_child else f"top:{name}")
 
     def _on_listing(self, path: object) -> None:
-        self._note_path("dir", "." if path is None else path)
+        # After each trial the sensor itself lists every folder of the copy.
+        if not str(sys._getframe(2).f_globals.get("__name__")).startswith(_OURS):
+            self._note_path("dir", "." if path is None else path)
 
     def _on_database(self, path: Any) -> None:
         text = os.fsdecode(path)
