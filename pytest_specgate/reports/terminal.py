@@ -201,7 +201,7 @@ def _facts(screen: Screen, overview: Overview, written: Sequence[str]) -> None:
         criteria = count(len(measured.left_out), "criterion", "criteria")
         facts.append(("left out", f"{criteria}: no error last time, and not affected by any edit"))
     if base := measured.comparison:
-        change = f"{base.tests_before} tests before, {base.tests_after} after"
+        change = f"{count(base.tests_before, 'test')} before, {base.tests_after} after"
         facts.append(("base", f"{base.merge_base[:12]}; {change}"))
     if measured.request.coverage or measured.sensing.tier != "off":
         sentence = wording.sensor_sentence(measured.sensing.tier, overview.mutants)
