@@ -106,7 +106,8 @@ def test_a_struck_out_criterion(kiosk):
 @pytest.mark.spec("GATE-11")
 def test_collecting_proves_nothing(kiosk):
     run = kiosk.gate(*QUICK, "--collect-only")
-    assert (run.verdict, run.exit, run.report["gaps_discovered"]) == ("BLOCKED", 1, 1)
+    assert (run.verdict, run.exit) == ("BLOCKED", 1)
+    assert run.report["gaps_discovered"] == len(run.report["blockers"]) == 2
 
 
 @pytest.mark.spec("GATE-12")
