@@ -78,7 +78,10 @@ class _Claims:
             self._claim(f"a server, through {package}")
 
     def _on_open(self, path: Any, mode: object, flags: int) -> None:
-        if flags & (os.O_WRONLY | os.O_RDWR) and not isinstance(path, int):
+        if not flags & (os.O_WRONLY | os.O_RDWR) or isinstance(path, int):
+            return
+        # The worker's own logs are opened for each record, too often to resolve their paths.
+        if os.path.dirname(path) != self._private:
             self._claim_path(path)
 
     def _on_database(self, name: Any) -> None:
