@@ -54,7 +54,7 @@ def test_limit({fixture}):
 def crates(project, names):
     fixture = "import pytest\n\n@pytest.fixture\ndef {}():\n    return 13\n"
     files = {
-        "pytest.ini": "[pytest]\npythonpath = . tests\naddopts = -p sizes\n",
+        "pytest.ini": "[pytest]\npythonpath = . tests\naddopts = -p tests.sizes\n",
         ".specs/features/crates/spec.md": "# Crates\n\n## Acceptance Criteria\n\n",
         "crates.py": "class TooFull(Exception):\n    pass\n",
         "tests/sizes.py": fixture.format("from_plugin"),
